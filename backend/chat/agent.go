@@ -1,0 +1,36 @@
+package chat
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Agent answers the last message of a chat. It holds no connection and no
+// credential of a server: all that it does goes through the Session.
+type Agent interface {
+	// Run returns when the turn is over or ctx is cancelled.
+	Run(ctx context.Context, session Session) error
+}
+
+// Session is one turn's view of its chat.
+type Session interface {
+	// Items returns the transcript so far.
+	Items(ctx context.Context) ([]Item, error)
+	// Tools returns what the model may call now.
+	Tools(ctx context.Context) ([]Tool, error)
+	// Say adds streamed text to the current reply, starting one if need be.
+	Say(text string)
+	// Call ends the current reply, runs a tool and returns its final item. A
+	// failed, denied or cancelled call is an item too; an error means that the
+	// call could not be recorded.
+	Call(ctx context.Context, request CallRequest) (Item, error)
+}
+
+// CallRequest asks for one tool call.
+type CallRequest struct {
+	CatalogName string
+	// Arguments may be malformed; the call then fails and says so.
+	Arguments json.RawMessage
+	CallID    string
+	Batch     string
+}

@@ -1,0 +1,33 @@
+package chat
+
+import "encoding/json"
+
+// Approval is a question to the user: may this call run?
+type Approval struct {
+	ID     string `json:"id"`
+	ChatID string `json:"chatId"`
+	// ItemID is the call's own item or, for an App's call, the App's item.
+	ItemID int64 `json:"itemId"`
+	// Caller is model or app. A yes to an App covers its server in this chat,
+	// so DecisionOnce and DecisionAlways mean the same there.
+	Caller      Caller          `json:"caller" ts_type:"'model' | 'app'"`
+	Server      string          `json:"server"`
+	CatalogName string          `json:"catalogName"`
+	Title       string          `json:"title"`
+	Arguments   json.RawMessage `json:"arguments" ts_type:"Record<string, unknown>"`
+	// Scope narrows what "always" covers, such as the site for fetch. Empty
+	// means every call of the tool.
+	Scope string `json:"scope,omitempty"`
+	// Warning is a reason for care, to be shown with the question.
+	Warning string `json:"warning,omitempty"`
+}
+
+// Decision answers an Approval.
+type Decision string
+
+// The decisions.
+const (
+	DecisionOnce   Decision = "once"
+	DecisionAlways Decision = "always"
+	DecisionDeny   Decision = "deny"
+)

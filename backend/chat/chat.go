@@ -1,0 +1,39 @@
+// Package chat holds the words that every other package shares: chats, their
+// items, the events that describe changes to them, and the Agent contract.
+// It imports only the standard library.
+//
+// The ts_type tags give the generated TypeScript its union types.
+package chat
+
+import "errors"
+
+// ErrNotFound reports a chat, item, nudge or server that does not exist.
+var ErrNotFound = errors.New("not found")
+
+// ErrBusy reports that a chat is already running a turn.
+var ErrBusy = errors.New("this chat is still working on the last message")
+
+// Chat is one conversation. Times are Unix milliseconds.
+type Chat struct {
+	ID        string `json:"id"`
+	Title     string `json:"title"`
+	CreatedAt int64  `json:"createdAt"`
+	UpdatedAt int64  `json:"updatedAt"`
+	// Demo chats have discovery on, and may reach the loopback demo site.
+	Demo bool `json:"demo"`
+	// Running is true while a process holds the chat's lease.
+	Running bool `json:"running"`
+}
+
+// Snapshot is a chat's whole state. Events numbered above Seq bring it up to
+// date; applying one that it already reflects does no harm.
+type Snapshot struct {
+	Seq       int64      `json:"seq"`
+	Chat      Chat       `json:"chat"`
+	Items     []Item     `json:"items"`
+	Approvals []Approval `json:"approvals"`
+	// Nudges holds those still to be shown: pending and installed.
+	Nudges []Nudge `json:"nudges"`
+	// DemoURL is the demo site's page, in a demo chat.
+	DemoURL string `json:"demoUrl,omitempty"`
+}

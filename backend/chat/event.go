@@ -1,0 +1,35 @@
+package chat
+
+// EventType says what an Event reports.
+type EventType string
+
+// The types of event. Each carries the whole new value, so applying one twice
+// does no harm.
+const (
+	// EventChat carries Chat: new, retitled, started or stopped running.
+	EventChat        EventType = "chat"
+	EventChatDeleted EventType = "chatDeleted"
+	// EventItem carries Item: new or changed. Streamed text only ever grows.
+	EventItem EventType = "item"
+	// EventApproval carries Approval: a question is open.
+	EventApproval EventType = "approval"
+	// EventApprovalClosed carries Approval: it was answered or withdrawn.
+	EventApprovalClosed EventType = "approvalClosed"
+	// EventNudge carries Nudge: new or changed.
+	EventNudge EventType = "nudge"
+	// EventServers says that servers, their state or their tools changed.
+	EventServers EventType = "servers"
+	// EventSettings says that a setting, such as the theme, changed.
+	EventSettings EventType = "settings"
+)
+
+// Event is one change. Seq counts up from 1 without gaps within a process.
+type Event struct {
+	Seq      int64     `json:"seq"`
+	Type     EventType `json:"type" ts_type:"'chat' | 'chatDeleted' | 'item' | 'approval' | 'approvalClosed' | 'nudge' | 'servers' | 'settings'"`
+	ChatID   string    `json:"chatId,omitempty"`
+	Chat     *Chat     `json:"chat,omitempty"`
+	Item     *Item     `json:"item,omitempty"`
+	Approval *Approval `json:"approval,omitempty"`
+	Nudge    *Nudge    `json:"nudge,omitempty"`
+}

@@ -1,0 +1,90 @@
+package chat
+
+import "encoding/json"
+
+// Kind says what a transcript item is.
+type Kind string
+
+// The kinds of item.
+const (
+	KindUser      Kind = "user"
+	KindAssistant Kind = "assistant"
+	KindTool      Kind = "tool"
+	// KindNotice is Dowser speaking to the user; no model sees it. With
+	// StatusFailed it is an error.
+	KindNotice Kind = "notice"
+)
+
+// Status says how far an item has come.
+type Status string
+
+// The states of an item. All but waiting and running are final.
+const (
+	// StatusWaiting is a tool call that waits for approval.
+	StatusWaiting   Status = "waiting"
+	StatusRunning   Status = "running"
+	StatusDone      Status = "done"
+	StatusFailed    Status = "failed"
+	StatusDenied    Status = "denied"
+	StatusCancelled Status = "cancelled"
+)
+
+// Final reports whether an item in this state will change no more.
+func (s Status) Final() bool { return s != StatusWaiting && s != StatusRunning }
+
+// Item is one entry of a transcript, neutral as to provider and agent. IDs
+// grow in transcript order.
+type Item struct {
+	ID        int64     `json:"id"`
+	ChatID    string    `json:"chatId"`
+	Kind      Kind      `json:"kind" ts_type:"'user' | 'assistant' | 'tool' | 'notice'"`
+	Status    Status    `json:"status" ts_type:"'waiting' | 'running' | 'done' | 'failed' | 'denied' | 'cancelled'"`
+	Text      string    `json:"text"`
+	Call      *ToolCall `json:"call,omitempty"`
+	CreatedAt int64     `json:"createdAt"`
+}
+
+// Caller says who asked for a tool call.
+type Caller string
+
+// The callers.
+const (
+	CallerModel Caller = "model"
+	CallerUser  Caller = "user"
+	CallerApp   Caller = "app"
+)
+
+// ToolCall is the record of one call. Every final call has a Result.
+type ToolCall struct {
+	CatalogName string `json:"catalogName"`
+	// Server is empty for a built-in tool.
+	Server string `json:"server"`
+	// Title is for display and never used for matching.
+	Title  string `json:"title"`
+	Caller Caller `json:"caller" ts_type:"'model' | 'user' | 'app'"`
+	// CallID is the agent's own name for the call.
+	CallID string `json:"callId,omitempty"`
+	// Batch is shared by the calls that a model asked for in one reply.
+	Batch     string          `json:"batch,omitempty"`
+	Arguments json.RawMessage `json:"arguments" ts_type:"Record<string, unknown>"`
+	// Result is the whole MCP CallToolResult.
+	Result json.RawMessage `json:"result,omitempty" ts_type:"unknown"`
+	// App is set when the catalog says that the result renders as an App.
+	App *App `json:"app,omitempty"`
+}
+
+// App is the stored decision to render a call as an MCP App.
+type App struct {
+	ResourceURI string `json:"resourceUri"`
+	// Tool is the tools/list entry that decided it.
+	Tool json.RawMessage `json:"tool" ts_type:"unknown"`
+	// Page is the digest of the stored AppPage; empty if it could not be read.
+	Page string `json:"page,omitempty"`
+}
+
+// AppPage is an App's resource as its server gave it.
+type AppPage struct {
+	HTML string
+	// Meta is the resource's _meta.ui, not yet validated; it may be empty.
+	Meta json.RawMessage
+}

@@ -1,0 +1,197 @@
+// Package scriptedmodel is a loopback server that speaks the Chat Completions
+// wire format and answers from a script. Only tests import it.
+package scriptedmodel
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// Message is one message of a request.
+type Message struct {
+	Role       string `json:"role"`
+	Content    string `json:"content"`
+	ToolCallID string `json:"tool_call_id"`
+	ToolCalls  []struct {
+		ID       string
+		Function struct{ Name, Arguments string }
+	} `json:"tool_calls"`
+}
+
+// Request is what the model was sent.
+type Request struct {
+	Model    string
+	Messages []Message
+	Tools    []struct {
+		Function struct {
+			Name, Description string
+			Parameters        json.RawMessage
+		}
+	}
+	Header http.Header `json:"-"`
+	Body   string      `json:"-"`
+}
+
+// Last returns the newest message.
+func (r Request) Last() Message { return r.Messages[len(r.Messages)-1] }
+
+// Tool returns the offered name that ends in suffix, or "".
+func (r Request) Tool(suffix string) string {
+	for _, tool := range r.Tools {
+		if strings.HasSuffix(tool.Function.Name, suffix) {
+			return tool.Function.Name
+		}
+	}
+	return ""
+}
+
+// Call is a tool call in a Reply. Name is matched with [Request.Tool], and
+// sent as it is when no offered tool fits.
+type Call struct{ Name, Arguments string }
+
+// Reply is the model's answer to one request.
+type Reply struct {
+	Text  string
+	Calls []Call
+	// Hang keeps the stream open after the text, until the client leaves.
+	Hang bool
+	// Status, if set, answers with an API error whose message is Text.
+	Status int
+}
+
+// Server is a running scripted model.
+type Server struct {
+	// URL is the value for the base_url setting.
+	URL string
+
+	mu       sync.Mutex
+	requests []Request
+}
+
+// Start serves script until the test ends.
+func Start(t testing.TB, script func(Request) Reply) *Server {
+	t.Helper()
+	model := &Server{}
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return // The client left.
+		}
+		request := Request{Header: r.Header, Body: string(body)}
+		if err := json.Unmarshal(body, &request); err != nil {
+			t.Errorf("the model got a malformed request: %v", err)
+			return
+		}
+		if err := checkPairs(request.Messages); err != nil {
+			t.Errorf("a provider would refuse this request: %v", err)
+		}
+		model.mu.Lock()
+		model.requests = append(model.requests, request)
+		number := len(model.requests)
+		model.mu.Unlock()
+		answer(w, r, request, script(request), number)
+	})
+	server := httptest.NewServer(mux)
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	model.URL = server.URL + "/v1"
+	return model
+}
+
+// ByPrompt is a script that looks the user's message up in replies, and
+// answers a tool result with "Result: " and that result's text.
+func ByPrompt(replies map[string]Reply) func(Request) Reply {
+	return func(request Request) Reply {
+		last := request.Last()
+		if last.Role == "tool" {
+			return Reply{Text: "Result: " + last.Content}
+		}
+		if reply, ok := replies[last.Content]; ok {
+			return reply
+		}
+		return Reply{Text: "You said: " + last.Content}
+	}
+}
+
+// Requests returns all that the model has been sent.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+// checkPairs holds the providers' rule that each call is answered at once.
+func checkPairs(messages []Message) error {
+	var open []string
+	for _, message := range messages {
+		if message.Role == "tool" {
+			at := slices.Index(open, message.ToolCallID)
+			if at < 0 {
+				return fmt.Errorf("result %q answers no call", message.ToolCallID)
+			}
+			open = slices.Delete(open, at, at+1)
+			continue
+		}
+		if len(open) > 0 {
+			break
+		}
+		for _, call := range message.ToolCalls {
+			open = append(open, call.ID)
+		}
+	}
+	if len(open) > 0 {
+		return fmt.Errorf("calls %q have no result", open)
+	}
+	return nil
+}
+
+type object = map[string]any
+
+func answer(w http.ResponseWriter, r *http.Request, request Request, reply Reply, number int) {
+	if reply.Status != 0 {
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(reply.Status)
+		_ = json.NewEncoder(w).Encode(object{"error": object{"message": reply.Text}})
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	send := func(delta object, finish any) {
+		chunk, _ := json.Marshal(object{
+			"id": "scripted", "object": "chat.completion.chunk", "model": request.Model,
+			"choices": []object{{"index": 0, "delta": delta, "finish_reason": finish}},
+		})
+		_, _ = fmt.Fprintf(w, "data: %s\n\n", chunk)
+		_ = http.NewResponseController(w).Flush()
+	}
+	for word := range strings.SplitAfterSeq(reply.Text, " ") {
+		send(object{"role": "assistant", "content": word}, nil)
+	}
+	if reply.Hang {
+		<-r.Context().Done()
+		return
+	}
+	finish := "stop"
+	for index, call := range reply.Calls {
+		finish = "tool_calls"
+		if offered := request.Tool(call.Name); offered != "" {
+			call.Name = offered
+		}
+		id := fmt.Sprintf("call_%d_%d", number, index)
+		send(object{"tool_calls": []object{{"index": index, "id": id, "type": "function", "function": object{"name": call.Name}}}}, nil)
+		for piece := range slices.Chunk([]rune(call.Arguments), 16) {
+			send(object{"tool_calls": []object{{"index": index, "function": object{"arguments": string(piece)}}}}, nil)
+		}
+	}
+	send(object{}, finish)
+	_, _ = io.WriteString(w, "data: [DONE]\n\n")
+}
