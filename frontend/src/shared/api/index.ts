@@ -1,0 +1,33 @@
+import * as bindings from "../../../wailsjs/go/main/App";
+import { EventsOn } from "../../../wailsjs/runtime/runtime";
+import type { Catalog, HostEvent, ServerStatus, SettingsView, Snapshot } from "./types";
+
+export type * from "./types";
+
+// Go sends a nil slice as null, which the generated types do not admit.
+const list = <T>(values: T[] | null): T[] => values ?? [];
+const statuses = (servers: ServerStatus[]) => list(servers).map((s) => ({ ...s, tools: list(s.tools) }));
+
+/** The window's bindings. Calls reject with a string and may finish out of order; lists are never null. */
+export const api = {
+  ...bindings,
+  Chats: async () => list(await bindings.Chats()),
+  Servers: async () => statuses(await bindings.Servers()),
+  async Catalog(chatId: string): Promise<Catalog> {
+    const { builtin, servers } = await bindings.Catalog(chatId);
+    return { builtin: list(builtin), servers: statuses(servers) };
+  },
+  async Settings(): Promise<SettingsView> {
+    const view = await bindings.Settings();
+    return { ...view, overridden: list(view.overridden) };
+  },
+  async Snapshot(chatId: string): Promise<Snapshot> {
+    const { items, approvals, nudges, ...rest } = await bindings.Snapshot(chatId);
+    return { ...rest, items: list(items), approvals: list(approvals), nudges: list(nudges) };
+  },
+};
+
+/** Calls `handler` with each batch of events, until the returned function is called. */
+export function onEvents(handler: (batch: HostEvent[]) => void): () => void {
+  return EventsOn("events", handler);
+}
