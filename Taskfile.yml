@@ -1,0 +1,148 @@
+version: "3"
+
+run: once
+
+vars:
+  VERSION:
+    sh: git describe --tags --dirty 2>/dev/null || echo dev
+  LDFLAGS: -s -w -X main.version={{.VERSION}}
+  WINDOW_TAGS: desktop{{if eq OS "linux"}},webkit2_41{{end}}
+  GOLANGCI_VERSION: v2.15.0
+  GOLANGCI_DIR: build/tools/golangci-lint-{{.GOLANGCI_VERSION}}
+
+env:
+  CGO_ENABLED: "1"
+
+tasks:
+  default:
+    silent: true
+    cmd: '"{{.TASK_EXE}}" --list'
+
+  run:
+    desc: Build Dowser and open its window
+    deps: [build:window]
+    cmd: build/bin/dowser-desktop{{exeExt}}
+
+  build:
+    desc: Write dowser-desktop and dowser to build/bin
+    cmds:
+      - task: build:window
+      - go build -ldflags "{{.LDFLAGS}}" -o build/bin/dowser{{exeExt}} ./cmd/dowser
+
+  dev:
+    desc: Open the window with the inspector, and rebuild the page on each change (Ctrl+C ends both)
+    cmds:
+      - task: frontend
+      - task: dev:both
+
+  test:
+    desc: Run every test
+    cmds:
+      - task: test:go
+      - task: test:frontend
+      - task: test:e2e
+
+  test:go:
+    desc: Run the Go tests, with the race detector
+    deps: [system]
+    cmd: go test -race ./... {{.CLI_ARGS}}
+
+  test:frontend:
+    desc: Run the front end's tests
+    deps: [bindings, npm:frontend]
+    dir: frontend
+    cmd: npm test
+
+  test:e2e:
+    desc: Run the real-window tests (Linux); flags for go test follow --
+    platforms: [linux]
+    deps: [e2e:setup]
+    cmd: go test -tags e2e -count=1 -timeout 20m -v ./e2e {{.CLI_ARGS}}
+
+  lint:
+    desc: Run golangci-lint, Biome and tsc
+    deps: [frontend, golangci-lint]
+    cmds:
+      - "{{.GOLANGCI_DIR}}/golangci-lint{{exeExt}} run"
+      - npm --prefix frontend run lint
+
+  bindings:
+    desc: Generate frontend/wailsjs, the TypeScript view of app.go
+    deps: [system]
+    sources: ["*.go", "backend/**/*.go", go.mod, exclude: "**/*_test.go"]
+    generates: [frontend/wailsjs/go/models.ts]
+    cmd: go run -tags bindings . -tsoutputtype interfaces
+
+  screenshots:
+    desc: Retake the pictures in docs/images (Linux)
+    platforms: [linux]
+    deps: [e2e:setup]
+    cmd: go test -tags e2e -count=1 ./e2e -run TestScreenshots -images ../docs/images
+
+  build:window:
+    internal: true
+    deps: [frontend]
+    cmd: >-
+      go build -tags {{.WINDOW_TAGS}},production
+      -ldflags "{{.LDFLAGS}}{{if eq OS "windows"}} -H windowsgui{{end}}"
+      -o build/bin/dowser-desktop{{exeExt}} .
+
+  dev:both:
+    internal: true
+    deps: [dev:page, dev:window]
+
+  dev:page:
+    internal: true
+    dir: frontend
+    cmd: npm run build -- --watch --emptyOutDir=false --minify=false --sourcemap
+
+  dev:window:
+    internal: true
+    cmd: go run -tags {{.WINDOW_TAGS}},dev . -assetdir frontend/dist
+
+  frontend:
+    internal: true
+    deps: [bindings, npm:frontend]
+    dir: frontend
+    sources: ["*.{html,json,ts}", "public/**/*", "src/**/*", "wailsjs/**/*"]
+    generates: [dist/index.html]
+    cmd: npm run build
+
+  e2e:setup:
+    internal: true
+    cmds:
+      - build/install-packages test
+      - task: frontend
+      - task: npm:e2e
+
+  npm:frontend: &npm
+    internal: true
+    dir: frontend
+    preconditions:
+      - sh: command -v npm
+        msg: "Building Dowser takes Node 20.19 or later, which is not on PATH: https://nodejs.org/"
+    # npm writes its own copy of the lock file at the end of an install.
+    status: [test node_modules/.package-lock.json -nt package-lock.json]
+    cmd: npm ci --ignore-scripts --no-audit --no-fund
+
+  npm:e2e:
+    <<: *npm
+    dir: e2e
+
+  golangci-lint:
+    internal: true
+    status: ["test -f {{.GOLANGCI_DIR}}/golangci-lint{{exeExt}}"]
+    cmd: >-
+      GOBIN="{{.ROOT_DIR}}/{{.GOLANGCI_DIR}}"
+      go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@{{.GOLANGCI_VERSION}}
+
+  system:
+    internal: true
+    silent: true
+    cmds:
+      - platforms: [linux, darwin]
+        cmd: build/install-packages build
+      - platforms: [windows]
+        cmd: >-
+          command -v gcc >/dev/null ||
+          { echo "SQLite takes a C compiler. Run: winget install BrechtSanders.WinLibs.POSIX.UCRT" >&2; exit 1; }
