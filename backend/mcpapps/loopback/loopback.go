@@ -1,0 +1,73 @@
+// Package loopback runs HTTP servers that only this computer can use, and
+// only under their own address.
+package loopback
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"strconv"
+	"time"
+)
+
+const headerTimeout = 30 * time.Second
+
+// Server is an HTTP server on 127.0.0.1.
+type Server struct {
+	host    string
+	server  *http.Server
+	stopped chan struct{}
+	// serveErr may be read once stopped is closed.
+	serveErr error
+}
+
+// Serve serves handler on port, or on any free port if port is 0. The handler
+// may trust a request's Host: it is always the server's own.
+func Serve(port int, handler http.Handler) (*Server, error) {
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp4", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
+	if err != nil {
+		return nil, fmt.Errorf("open a loopback port: %w", err)
+	}
+	host := listener.Addr().String()
+	s := &Server{
+		host:    host,
+		server:  &http.Server{Handler: guard(host, handler), ReadHeaderTimeout: headerTimeout},
+		stopped: make(chan struct{}),
+	}
+	go func() {
+		defer close(s.stopped)
+		if err := s.server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			s.serveErr = err
+		}
+	}()
+	return s, nil
+}
+
+// Host returns 127.0.0.1:PORT.
+func (s *Server) Host() string { return s.host }
+
+// Origin returns http://127.0.0.1:PORT.
+func (s *Server) Origin() string { return "http://" + s.host }
+
+// Close drops every connection and frees the port.
+func (s *Server) Close() error {
+	err := s.server.Close()
+	<-s.stopped
+	return errors.Join(err, s.serveErr)
+}
+
+// guard checks the Host header because a web page can point a name of its own
+// at 127.0.0.1 (DNS rebinding), and its requests then come from this computer.
+func guard(host string, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		peer, err := netip.ParseAddrPort(r.RemoteAddr)
+		if err != nil || !peer.Addr().IsLoopback() || r.Host != host {
+			http.Error(w, "This server answers only this computer, at its own address.", http.StatusForbidden)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}

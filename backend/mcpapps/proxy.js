@@ -1,0 +1,38 @@
+// The trusted page between the window and one App. It frames the App and relays
+// JSON-RPC between the two, and to nobody else.
+
+const RESERVED = "ui/notifications/sandbox-";
+
+// The window's origin differs by platform, so the window names it. Only the
+// window knows this page's address.
+const hostOrigin = new URLSearchParams(location.hash.slice(1)).get("host");
+const guestOrigin = new URL(document.body.dataset.guest).origin;
+
+const guest = document.createElement("iframe");
+guest.title = "App";
+guest.referrerPolicy = "no-referrer";
+guest.setAttribute("sandbox", document.body.dataset.sandbox);
+guest.src = document.body.dataset.guest;
+
+function notifyHost(name) {
+  parent.postMessage({ jsonrpc: "2.0", method: RESERVED + name, params: {} }, hostOrigin);
+}
+
+// A frame is transparent only while its colour scheme is its parent's.
+function followTheme({ method, params, result }) {
+  const context = method === "ui/notifications/host-context-changed" ? params : result?.hostContext;
+  if (context?.theme) document.documentElement.style.colorScheme = context.theme;
+}
+
+addEventListener("message", ({ source, origin, data }) => {
+  if (data?.jsonrpc !== "2.0" || String(data.method).startsWith(RESERVED)) return;
+  if (source === parent && origin === hostOrigin) {
+    followTheme(data);
+    guest.contentWindow.postMessage(data, guestOrigin);
+  } else if (source === guest.contentWindow && origin === guestOrigin) {
+    parent.postMessage(data, hostOrigin);
+  }
+});
+
+notifyHost("proxy-ready");
+document.body.append(guest);
