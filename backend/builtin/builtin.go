@@ -1,0 +1,39 @@
+// Package builtin holds the tools that need no server.
+package builtin
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/netguard"
+)
+
+// Tool is one built-in tool.
+type Tool struct {
+	Definition *mcp.Tool
+	// Review says what to ask before a call. It contacts nothing.
+	Review func(Call) Review
+	// Run makes the call. Its error is fit to show to a person or a model.
+	Run func(context.Context, Call) (*mcp.CallToolResult, error)
+}
+
+// Call is one use of a Tool.
+type Call struct {
+	ChatID    string
+	Arguments json.RawMessage
+	Allow     netguard.Allowlist
+	Caller    chat.Caller
+	// Approved is true when a person said yes to this call or to its Scope.
+	Approved bool
+}
+
+// Review is a tool's own view of a call that awaits approval.
+type Review struct {
+	// Exempt calls need no approval.
+	Exempt bool
+	// Scope and Warning are as in chat.Approval.
+	Scope, Warning string
+}

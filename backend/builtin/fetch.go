@@ -1,0 +1,116 @@
+package builtin
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/netguard"
+)
+
+// partLength is how many characters of a page one call returns.
+const partLength = 40_000
+
+const fetchSchema = `{
+	"type": "object",
+	"properties": {
+		"url": {"type": "string", "description": "The address of the page"},
+		"start": {"type": "integer", "minimum": 0, "description": "The character to start at, to read on in a long page"}
+	},
+	"required": ["url"]
+}`
+
+// Fetch returns the tool that reads a web page as Markdown.
+func Fetch(guard *netguard.Guard) Tool {
+	return Tool{
+		Definition: &mcp.Tool{
+			Name:        "fetch",
+			Title:       "Fetch a page",
+			Description: "Read a web page as Markdown. Text and JSON come back as they are. A long page comes in parts, each of which says where the next one starts.",
+			InputSchema: json.RawMessage(fetchSchema),
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
+		},
+		Review: reviewFetch,
+		Run: func(ctx context.Context, call Call) (*mcp.CallToolResult, error) {
+			text, err := runFetch(ctx, guard, call)
+			if err != nil {
+				return nil, err
+			}
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil
+		},
+	}
+}
+
+func parseFetch(arguments json.RawMessage) (target *url.URL, start int, err error) {
+	var parsed struct {
+		URL   string
+		Start int
+	}
+	if json.Unmarshal(arguments, &parsed) != nil || strings.TrimSpace(parsed.URL) == "" || parsed.Start < 0 {
+		return nil, 0, errors.New(`fetch needs "url", the address of a page, and may have "start", a whole number from 0`)
+	}
+	if target, err = netguard.ParseURL(parsed.URL); err != nil {
+		return nil, 0, fmt.Errorf("cannot fetch %.200q: %w", parsed.URL, err)
+	}
+	return target, parsed.Start, nil
+}
+
+func reviewFetch(call Call) Review {
+	target, _, err := parseFetch(call.Arguments)
+	if err != nil {
+		// Run will only explain the mistake. Asking would offer an "always" with no site.
+		return Review{Exempt: true}
+	}
+	review := Review{Scope: netguard.Site(target), Exempt: call.Allow.Allows(target)}
+	if !review.Exempt && netguard.ShowsPrivate(target) {
+		review.Warning = review.Scope + " is on this computer or your private network."
+	}
+	return review
+}
+
+func runFetch(ctx context.Context, guard *netguard.Guard, call Call) (string, error) {
+	target, start, err := parseFetch(call.Arguments)
+	if err != nil {
+		return "", err
+	}
+	// A person must have typed the address, or have seen that it is private.
+	trusted := call.Caller == chat.CallerUser || call.Approved && netguard.ShowsPrivate(target)
+	response, err := download(ctx, newClient(guard, call.Allow, target, trusted), target)
+	if err != nil {
+		return "", fmt.Errorf("cannot fetch %s: %w", target.Redacted(), err)
+	}
+	page, err := readPage(ctx, response)
+	if err != nil {
+		return "", fmt.Errorf("cannot read %s: %w", response.url.Redacted(), err)
+	}
+	text, err := part(page.text, start)
+	if err != nil {
+		return "", err
+	}
+	heading := "URL: " + response.url.Redacted()
+	if page.title != "" {
+		heading = "Title: " + page.title + "\n" + heading
+	}
+	return heading + "\n\n" + text, nil
+}
+
+func part(text string, start int) (string, error) {
+	if strings.TrimSpace(text) == "" {
+		return "[The page has no text. It may need JavaScript, which fetch does not run.]", nil
+	}
+	characters := []rune(text)
+	if start >= len(characters) {
+		return "", fmt.Errorf("start is %d, but the page has only %d characters", start, len(characters))
+	}
+	end := start + partLength
+	if end >= len(characters) {
+		return string(characters[start:]), nil
+	}
+	return fmt.Sprintf("%s\n\n[The page has %d characters. To read on, call fetch again with start=%d.]", string(characters[start:end]), len(characters), end), nil
+}

@@ -1,0 +1,161 @@
+// Package config reads and saves Dowser's settings. Defaults come first, then
+// config.yaml, then DOWSER_<KEY> variables, then flags.
+package config
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/knadh/koanf/providers/confmap"
+	"github.com/knadh/koanf/v2"
+)
+
+// A layer holds the validated values of one source, by key.
+type layer map[string]any
+
+// put sets key, or unsets it when value is nil.
+func (l layer) put(key string, value any) {
+	if value == nil {
+		delete(l, key)
+		return
+	}
+	l[key] = value
+}
+
+// Config is the settings of one process. It is safe for concurrent use.
+type Config struct {
+	path      string
+	apiKey    string
+	overrides layer
+
+	mu       sync.Mutex
+	file     layer
+	warnings []string
+	settings Settings
+}
+
+// Load reads the file at path, which need not exist, under environ and flags.
+// A blank value counts as not set.
+func Load(path string, environ []string, flags map[string]string) (*Config, error) {
+	overrides, err := readOverrides(environ, flags)
+	if err != nil {
+		return nil, err
+	}
+	config := &Config{path: path, overrides: overrides, apiKey: strings.TrimSpace(variable(environ, variableFor(KeyAPIKey)))}
+	if _, err := config.Reload(); err != nil {
+		return nil, err
+	}
+	return config, nil
+}
+
+func variableFor(key string) string { return "DOWSER_" + strings.ToUpper(key) }
+
+func readOverrides(environ []string, flags map[string]string) (layer, error) {
+	overrides := layer{}
+	for _, definition := range definitions() {
+		name := variableFor(definition.key)
+		value, err := definition.read(variable(environ, name))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		overrides.put(definition.key, value)
+	}
+	for key, text := range flags {
+		definition, value, err := validate(key, text)
+		if err != nil {
+			return nil, fmt.Errorf("--%s: %w", strings.ReplaceAll(key, "_", "-"), err)
+		}
+		if value != nil {
+			overrides.put(definition.key, value)
+		}
+	}
+	return overrides, nil
+}
+
+func validate(key, text string) (setting, any, error) {
+	definition, err := find(key)
+	if err != nil {
+		return setting{}, nil, err
+	}
+	value, err := definition.read(text)
+	return definition, value, err
+}
+
+// Settings returns the values in force.
+func (c *Config) Settings() Settings {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	settings := c.settings
+	settings.DiscoveryAllowHosts = append([]string{}, settings.DiscoveryAllowHosts...)
+	return settings
+}
+
+// Warnings describes what config.yaml holds to no effect: an api_key, or a
+// key that is not a setting.
+func (c *Config) Warnings() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.warnings)
+}
+
+// Overridden lists the keys that the environment or a flag fixes, api_key too.
+func (c *Config) Overridden() []string {
+	keys := slices.DeleteFunc(Keys(), func(key string) bool { return c.overrides[key] == nil })
+	if c.apiKey != "" {
+		keys = append(keys, KeyAPIKey)
+	}
+	return keys
+}
+
+// Set validates, saves and applies one setting; a blank value resets it. An
+// overridden key is saved all the same, and the override still wins.
+func (c *Config) Set(key, value string) error {
+	definition, parsed, err := validate(key, value)
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := save(c.path, definition.key, parsed); err != nil {
+		return err
+	}
+	c.file.put(definition.key, parsed)
+	return c.merge()
+}
+
+// Reload reads the file again. On an error the last good settings stay.
+func (c *Config) Reload() (changed bool, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	file, warnings, err := readFile(c.path)
+	if err != nil {
+		return false, err
+	}
+	before := c.settings
+	c.file, c.warnings = file, warnings
+	err = c.merge()
+	return !reflect.DeepEqual(before, c.settings), err
+}
+
+func (c *Config) merge() error {
+	defaults := layer{}
+	for _, definition := range definitions() {
+		defaults[definition.key] = definition.fallback
+	}
+	merged := koanf.New(".")
+	for _, source := range []layer{defaults, c.file, c.overrides} {
+		if err := merged.Load(confmap.Provider(source, ""), nil); err != nil {
+			return fmt.Errorf("merge settings: %w", err)
+		}
+	}
+	var settings Settings
+	if err := merged.UnmarshalWithConf("", &settings, koanf.UnmarshalConf{Tag: "json"}); err != nil {
+		return fmt.Errorf("merge settings: %w", err)
+	}
+	settings.APIKey = c.apiKey
+	c.settings = settings
+	return nil
+}

@@ -1,0 +1,78 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// Paths says where Dowser's files are.
+type Paths struct {
+	ConfigFile, DataDir, Database, SecretsFile, LogFile string
+	// Portable is true when DOWSER_HOME holds them all.
+	Portable bool
+}
+
+// Locate returns the paths that environ implies. It creates nothing.
+func Locate(environ []string) (Paths, error) { return locate(runtime.GOOS, environ) }
+
+func locate(goos string, environ []string) (Paths, error) {
+	if home := variable(environ, "DOWSER_HOME"); home != "" {
+		home, err := filepath.Abs(home)
+		if err != nil {
+			return Paths{}, fmt.Errorf("DOWSER_HOME: %w", err)
+		}
+		paths := pathsIn(home, home)
+		paths.Portable = true
+		return paths, nil
+	}
+	folder := func(override, home, usual, name string) string {
+		if dir := variable(environ, override); filepath.IsAbs(dir) {
+			return filepath.Join(dir, name)
+		}
+		if dir := variable(environ, home); dir != "" {
+			return filepath.Join(dir, usual, name)
+		}
+		return ""
+	}
+	var configDir, dataDir string
+	switch goos {
+	case "windows":
+		configDir = folder("APPDATA", "USERPROFILE", "AppData/Roaming", "Dowser")
+		dataDir = folder("LOCALAPPDATA", "USERPROFILE", "AppData/Local", "Dowser")
+	case "darwin":
+		configDir = folder("", "HOME", "Library/Application Support", "Dowser")
+		dataDir = configDir
+	default:
+		configDir = folder("XDG_CONFIG_HOME", "HOME", ".config", "dowser")
+		dataDir = folder("XDG_DATA_HOME", "HOME", ".local/share", "dowser")
+	}
+	if configDir == "" || dataDir == "" {
+		return Paths{}, errors.New("the environment names no home folder: set DOWSER_HOME to a folder for Dowser's files")
+	}
+	return pathsIn(configDir, dataDir), nil
+}
+
+func pathsIn(configDir, dataDir string) Paths {
+	return Paths{
+		ConfigFile:  filepath.Join(configDir, "config.yaml"),
+		DataDir:     dataDir,
+		Database:    filepath.Join(dataDir, "dowser.db"),
+		SecretsFile: filepath.Join(dataDir, "secrets.json"),
+		LogFile:     filepath.Join(dataDir, "dowser.log"),
+	}
+}
+
+// variable returns the last value of name in environ, as os/exec would use.
+func variable(environ []string, name string) string {
+	var found string
+	for _, entry := range environ {
+		key, value, _ := strings.Cut(entry, "=")
+		if key != "" && (key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name)) {
+			found = value
+		}
+	}
+	return found
+}

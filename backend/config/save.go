@@ -1,0 +1,124 @@
+package config
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/dowser-app/dowser/internal/lockedfile"
+)
+
+// SetInFile validates one setting and saves it in the file at path; a blank
+// value removes it. Comments and other keys stay, even invalid ones.
+func SetInFile(path, key, value string) error {
+	definition, parsed, err := validate(key, value)
+	if err != nil {
+		return err
+	}
+	return save(path, definition.key, parsed)
+}
+
+func save(path, key string, value any) error {
+	err := lockedfile.Update(path, func() ([]byte, error) {
+		doc, err := readDocument(path)
+		if err != nil {
+			return nil, err
+		}
+		if err := doc.set(key, value); err != nil {
+			return nil, err
+		}
+		return doc.encode()
+	})
+	if err != nil {
+		return fmt.Errorf("save %s: %w", key, err)
+	}
+	return nil
+}
+
+// set leaves one entry for key, or none when value is nil.
+func (d document) set(key string, value any) error {
+	var replacement *yaml.Node
+	if value != nil {
+		replacement = &yaml.Node{}
+		if err := replacement.Encode(value); err != nil {
+			return err
+		}
+	}
+	var kept []*yaml.Node
+	var orphans []string // The comments of removed entries.
+	for pair := range slices.Chunk(d.mapping.Content, 2) {
+		name, old := pair[0], pair[1]
+		if canonicalKey(name.Value) == key {
+			detachAliases(d.mapping, old)
+			if replacement == nil {
+				orphans = append(orphans, name.HeadComment, name.LineComment, old.LineComment, name.FootComment)
+				continue
+			}
+			inheritComments(name, old, replacement)
+			old, replacement = replacement, nil
+		}
+		name.HeadComment, orphans = joinComments(append(orphans, name.HeadComment)), nil
+		kept = append(kept, name, old)
+	}
+	if replacement != nil {
+		kept = append(kept, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, replacement)
+	}
+	d.root.FootComment = joinComments(append(orphans, d.root.FootComment))
+	d.mapping.Content, d.mapping.Style = kept, 0
+	return nil
+}
+
+// detachAliases copies old to where it is referred to, so that other keys keep their values.
+func detachAliases(node, old *yaml.Node) {
+	if node.Alias == old {
+		node.Kind, node.Tag, node.Value, node.Style, node.Content, node.Alias = old.Kind, old.Tag, old.Value, old.Style, old.Content, nil
+		return
+	}
+	for _, child := range node.Content {
+		detachAliases(child, old)
+	}
+}
+
+func inheritComments(name, old, replacement *yaml.Node) {
+	if replacement.Kind == yaml.ScalarNode {
+		replacement.LineComment = old.LineComment
+	} else if old.LineComment != "" {
+		name.LineComment = old.LineComment
+	}
+	for _, item := range replacement.Content {
+		if i := slices.IndexFunc(old.Content, func(was *yaml.Node) bool { return was.Value == item.Value }); i >= 0 {
+			*item = *old.Content[i]
+		}
+	}
+}
+
+func joinComments(comments []string) string {
+	return strings.Join(slices.DeleteFunc(comments, func(comment string) bool { return comment == "" }), "\n")
+}
+
+func (d document) encode() ([]byte, error) {
+	var out bytes.Buffer
+	if preamble := bytes.TrimSpace(d.preamble); len(preamble) > 0 {
+		out.Write(preamble)
+		out.WriteByte('\n')
+	}
+	if len(d.mapping.Content) > 0 {
+		encoder := yaml.NewEncoder(&out)
+		encoder.SetIndent(2)
+		if err := encoder.Encode(d.root); err != nil {
+			return nil, err
+		}
+		if err := encoder.Close(); err != nil {
+			return nil, err
+		}
+	} else if comments := joinComments([]string{d.root.HeadComment, d.mapping.HeadComment, d.mapping.FootComment, d.root.FootComment}); comments != "" {
+		out.WriteString(comments + "\n")
+	}
+	if d.crlf {
+		return bytes.ReplaceAll(out.Bytes(), []byte("\n"), []byte("\r\n")), nil
+	}
+	return out.Bytes(), nil
+}

@@ -1,0 +1,138 @@
+package secrets
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+const (
+	mask = "[redacted]"
+	// minSecretLength keeps values such as "true" or "eu" from riddling ordinary text.
+	minSecretLength = 6
+)
+
+// Redactor masks known secrets in text. The zero value masks nothing.
+type Redactor struct{ forms []string }
+
+// NewRedactor returns a redactor of values, as they are and escaped for JSON or
+// a URL. Of "Bearer x" it knows x too. Values below six bytes are ignored.
+func NewRedactor(values ...string) Redactor {
+	var forms []string
+	for _, value := range values {
+		value = strings.TrimSpace(value)
+		secrets := []string{value}
+		if scheme, token, _ := strings.Cut(value, " "); slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) {
+			secrets = append(secrets, strings.TrimSpace(token))
+		}
+		for _, secret := range secrets {
+			if len(secret) >= minSecretLength {
+				forms = append(forms, spellings(secret)...)
+			}
+		}
+	}
+	slices.Sort(forms)
+	return Redactor{slices.Compact(forms)}
+}
+
+func spellings(secret string) []string {
+	query, plain := url.QueryEscape(secret), escapeJSON(secret, false)
+	return []string{
+		secret, query, strings.ReplaceAll(query, "+", "%20"), url.PathEscape(secret),
+		plain, strings.ReplaceAll(plain, "/", `\/`), escapeJSON(secret, true),
+	}
+}
+
+// escapeJSON returns text as a JSON string, less the quotes.
+func escapeJSON(text string, escapeHTML bool) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(escapeHTML)
+	_ = encoder.Encode(text) // A string always encodes.
+	return out.String()[1 : out.Len()-len("\"\n")]
+}
+
+// String masks the secrets in text. Secrets that overlap become one mask.
+func (r Redactor) String(text string) string {
+	var spans [][2]int
+	for _, form := range r.forms {
+		for from := 0; ; {
+			i := strings.Index(text[from:], form)
+			if i < 0 {
+				break
+			}
+			from += i + len(form)
+			spans = append(spans, [2]int{from - len(form), from})
+		}
+	}
+	if spans == nil {
+		return text
+	}
+	slices.SortFunc(spans, func(a, b [2]int) int { return a[0] - b[0] })
+	var out strings.Builder
+	done := 0
+	for _, span := range spans {
+		if span[0] >= done {
+			out.WriteString(text[done:span[0]] + mask)
+		}
+		done = max(done, span[1])
+	}
+	return out.String() + text[done:]
+}
+
+// JSON masks the secrets in the strings and keys of a document, however they
+// are escaped. Every other byte stays, so valid JSON stays valid.
+func (r Redactor) JSON(document json.RawMessage) json.RawMessage {
+	if len(r.forms) == 0 || len(document) == 0 {
+		return document
+	}
+	if !json.Valid(document) {
+		return json.RawMessage(r.String(string(document)))
+	}
+	out := make(json.RawMessage, 0, len(document))
+	for {
+		start := bytes.IndexByte(document, '"')
+		if start < 0 {
+			return append(out, document...)
+		}
+		end := start + 1
+		for ; document[end] != '"'; end++ {
+			if document[end] == '\\' {
+				end++
+			}
+		}
+		out = append(append(out, document[:start]...), r.literal(document[start:end+1])...)
+		document = document[end+1:]
+	}
+}
+
+func (r Redactor) literal(quoted []byte) []byte {
+	var text string
+	_ = json.Unmarshal(quoted, &text) // The document is valid.
+	if clean := r.String(text); clean != text {
+		return []byte(`"` + escapeJSON(clean, false) + `"`)
+	}
+	return quoted
+}
+
+// Error masks the secrets in an error's message. errors.Is and errors.As still
+// see the original.
+func (r Redactor) Error(err error) error {
+	if err == nil {
+		return nil
+	}
+	if message := r.String(err.Error()); message != err.Error() {
+		return redactedError{message, err}
+	}
+	return err
+}
+
+type redactedError struct {
+	message string
+	cause   error
+}
+
+func (e redactedError) Error() string { return e.message }
+func (e redactedError) Unwrap() error { return e.cause }
