@@ -1,0 +1,54 @@
+// Package format reads what sites publish for agents: AI Catalogs and MCP
+// Server Cards. It fetches nothing, and trusts nothing that it reads.
+package format
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The media types of the formats.
+const (
+	CatalogType = "application/ai-catalog+json"
+	CardType    = "application/mcp-server-card+json"
+)
+
+// The most characters kept of a site's text.
+const (
+	maxTitle = 200
+	maxProse = 1000
+)
+
+// decode reads JSON in UTF-8 or, after a byte order mark, UTF-16.
+func decode(data []byte, into any) error {
+	text, _, err := transform.Bytes(textunicode.BOMOverride(textunicode.UTF8.NewDecoder()), data)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
+}
+
+// hidden reports characters that can steer a terminal, reorder text or hide in
+// it. Joiners are not among them: Persian and emoji need those.
+func hidden(r rune) bool {
+	return unicode.IsControl(r) || unicode.Is(unicode.Cf, r) && !unicode.Is(unicode.Join_Control, r)
+}
+
+// plain returns text as one line of at most limit visible characters.
+func plain(text string, limit int) string {
+	text = strings.Join(strings.Fields(strings.Map(func(r rune) rune {
+		if hidden(r) && !unicode.IsSpace(r) {
+			return -1
+		}
+		return r
+	}, text)), " ")
+	if len([]rune(text)) > limit {
+		return fmt.Sprintf("%.*s…", limit-1, text)
+	}
+	return text
+}
