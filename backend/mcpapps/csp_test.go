@@ -89,10 +89,10 @@ func TestWhichDomainsAnAppMayDeclare(t *testing.T) {
 
 func TestADomainAddsAtMostOneSource(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"https://", "a", ".com", "*.", "*", "/", ":1", " ", "\t", "\n", ";", ",", "'", "é"})
-	rapid.Check(t, func(t *rapid.T) {
-		domain := "https://a.com" + strings.Join(rapid.SliceOfN(piece, 0, 5).Draw(t, "pieces"), "")
+	for seed := range 2000 {
+		domain := "https://a.com" + strings.Join(rapid.SliceOfN(piece, 0, 5).Example(seed), "")
 		if source, ok := cspSource(domain, false); ok && strings.ContainsAny(source, " \t\n;,'é") {
 			t.Fatalf("%q became %q", domain, source)
 		}
-	})
+	}
 }
