@@ -28,6 +28,8 @@ type Offer struct {
 	Instructions string `json:"instructions,omitempty"`
 	// Fields are what the user fills in before connecting.
 	Fields []Field `json:"fields,omitempty"`
+	// Demo is set by Dowser, never by a site: the offer is the demo site's.
+	Demo bool `json:"demo,omitempty"`
 }
 
 // Field is one input of an install form.

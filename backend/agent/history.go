@@ -1,0 +1,74 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/llm"
+)
+
+// maxResultBytes is how much of one result a model gets, about 25,000 tokens.
+// The transcript keeps all of it.
+const maxResultBytes = 100_000
+
+// history turns a transcript into a model's messages. A call that the user
+// ran appears as one of the model's own, so that its result arrives as a
+// tool's words and never as the user's.
+func history(items []chat.Item) []llm.Message {
+	var messages []llm.Message
+	var batch string
+	usedIDs := map[string]bool{}
+	for _, item := range items {
+		switch item.Kind {
+		case chat.KindUser:
+			messages = append(messages, llm.Message{Role: llm.RoleUser, Text: item.Text})
+		case chat.KindAssistant:
+			messages = append(messages, llm.Message{Role: llm.RoleAssistant, Text: item.Text})
+		case chat.KindTool:
+			if len(messages) == 0 || !continues(messages[len(messages)-1], batch, item.Call) {
+				messages = append(messages, llm.Message{Role: llm.RoleAssistant})
+			}
+			batch = item.Call.Batch
+			last := &messages[len(messages)-1]
+			last.Calls = append(last.Calls, llm.Call{
+				ID:        callID(item, usedIDs),
+				Name:      alias(item.Call.CatalogName),
+				Arguments: string(item.Call.Arguments),
+				Result:    resultText(item),
+			})
+		case chat.KindNotice:
+			// For the user only.
+		}
+	}
+	return messages
+}
+
+// continues reports whether call came in the same reply as last.
+func continues(last llm.Message, lastBatch string, call *chat.ToolCall) bool {
+	return last.Role == llm.RoleAssistant && (len(last.Calls) == 0 || (call.Batch != "" && call.Batch == lastBatch))
+}
+
+// callID keeps the provider's ID, unless it gave none or repeats itself.
+func callID(item chat.Item, used map[string]bool) string {
+	id := item.Call.CallID
+	if id == "" || used[id] {
+		// Nine letters and digits suit the strictest provider.
+		id = fmt.Sprintf("c%08d", item.ID)
+	}
+	used[id] = true
+	return id
+}
+
+func resultText(item chat.Item) string {
+	text := cmp.Or(chat.ResultText(item.Call.Result), "(no output)")
+	if len(text) > maxResultBytes {
+		text = fmt.Sprintf("%s\n[Cut here: the result has %d bytes. The user can see all of it.]",
+			strings.ToValidUTF8(text[:maxResultBytes], ""), len(text))
+	}
+	if item.Status == chat.StatusFailed {
+		return "Error: " + text
+	}
+	return text
+}

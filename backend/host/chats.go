@@ -1,0 +1,44 @@
+package host
+
+import "github.com/dowser-app/dowser/backend/chat"
+
+// Chats returns every chat, the most recently used first.
+func (h *Host) Chats() ([]chat.Chat, error) {
+	if err := h.journal.Recover(); err != nil {
+		return nil, err
+	}
+	return h.journal.Chats()
+}
+
+// NewChat starts an empty chat.
+func (h *Host) NewChat() (chat.Chat, error) { return h.journal.AddChat(chat.Chat{}) }
+
+// DeleteChat stops a chat and removes it. The servers that it installed stay.
+func (h *Host) DeleteChat(id string) error {
+	if turn := h.turn(id); turn != nil {
+		turn.cancel()
+		<-turn.Done()
+	}
+	h.sidecar.Cancel(id)
+	if err := h.toolbox.Withdraw(id); err != nil {
+		return err
+	}
+	return h.journal.DeleteChat(id)
+}
+
+// Snapshot returns a chat's whole state.
+func (h *Host) Snapshot(chatID string) (chat.Snapshot, error) {
+	if err := h.journal.Recover(); err != nil {
+		return chat.Snapshot{}, err
+	}
+	snapshot, err := h.journal.Snapshot(chatID)
+	if err != nil || !snapshot.Chat.Demo {
+		return snapshot, err
+	}
+	site, err := h.demo.get()
+	if err != nil {
+		return snapshot, err
+	}
+	snapshot.DemoURL = site.URL()
+	return snapshot, nil
+}

@@ -1,0 +1,175 @@
+// Package host holds Dowser's use cases and wires the capability packages
+// together. The window and the terminal are thin layers over one Host.
+package host
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"sync"
+
+	"github.com/dowser-app/dowser/backend/builtin"
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/config"
+	"github.com/dowser-app/dowser/backend/demo"
+	"github.com/dowser-app/dowser/backend/discovery"
+	"github.com/dowser-app/dowser/backend/journal"
+	"github.com/dowser-app/dowser/backend/mcpapps"
+	"github.com/dowser-app/dowser/backend/mcpconn"
+	"github.com/dowser-app/dowser/backend/netguard"
+	"github.com/dowser-app/dowser/backend/secrets"
+	"github.com/dowser-app/dowser/backend/store"
+	"github.com/dowser-app/dowser/backend/toolbox"
+)
+
+var errClosed = errors.New("Dowser is closing") //nolint:staticcheck // A proper name.
+
+// Options configures a Host.
+type Options struct {
+	// Environ is the process's environment.
+	Environ []string
+	// Flags overrule every other source of settings, by key.
+	Flags   map[string]string
+	Version string
+	// Guard replaces the address guard, so that a test can inject its network.
+	Guard *netguard.Guard
+}
+
+// Subscription is one front end's queue of events.
+type Subscription = journal.Subscription
+
+// Host is one running Dowser. Its methods may be called concurrently.
+type Host struct {
+	paths   config.Paths
+	config  *config.Config
+	vault   *secrets.Vault
+	log     *slog.Logger
+	logFile *os.File
+	journal *journal.Journal
+	guard   *netguard.Guard
+	// direct carries requests to addresses that the user entered: the model,
+	// and servers added by hand.
+	direct  *http.Transport
+	pool    *mcpconn.Pool
+	toolbox *toolbox.Toolbox
+	sidecar *discovery.Sidecar
+	demo    lazy[*demo.Site]
+	sandbox lazy[*mcpapps.Sandbox]
+
+	// lifetime ends at Close, which then waits for busy.
+	lifetime context.Context //nolint:containedctx // It is the host's lifetime, not a request's.
+	end      context.CancelFunc
+	busy     sync.WaitGroup
+
+	mu    sync.Mutex
+	turns map[string]*Turn
+	// installing holds the nudges being installed, with the names that they reserved.
+	installing map[int64]chat.Server
+}
+
+// Open loads the settings and opens the database. It connects to nothing.
+func Open(options Options) (*Host, error) {
+	paths, err := config.Locate(options.Environ)
+	if err != nil {
+		return nil, err
+	}
+	h := &Host{paths: paths, guard: options.Guard, turns: map[string]*Turn{}, installing: map[int64]chat.Server{}}
+	if h.config, err = config.Load(paths.ConfigFile, options.Environ, options.Flags); err != nil {
+		return nil, err
+	}
+	database, err := store.Open(paths.Database)
+	if err != nil {
+		return nil, err
+	}
+	if h.logFile, err = openLog(paths.LogFile); err != nil {
+		return nil, errors.Join(err, database.Close())
+	}
+	h.log = slog.New(slog.NewTextHandler(h.logFile, nil))
+	h.journal = journal.New(database)
+	h.lifetime, h.end = context.WithCancel(context.Background())
+	h.wire(options)
+	return h, nil
+}
+
+func (h *Host) wire(options Options) {
+	h.vault = secrets.Open(secrets.Options{
+		Service: keyringService(h.paths), File: h.paths.SecretsFile, DisableKeyring: h.config.Settings().DisableKeyring,
+	})
+	if h.guard == nil {
+		h.guard = netguard.New(netguard.Options{})
+	}
+	h.direct = http.DefaultTransport.(*http.Transport).Clone() //nolint:forcetypeassert,errcheck // It always is one.
+	h.pool = mcpconn.NewPool(mcpconn.Options{
+		Version: options.Version, Environ: options.Environ, Logger: h.log, Resolve: h.resolve,
+		Changed: func() { h.journal.Publish(chat.Event{Type: chat.EventServers}) },
+	})
+	h.sidecar = discovery.New(discovery.Options{Guard: h.guard, Logger: h.log, Propose: h.propose})
+	h.toolbox = toolbox.New(toolbox.Options{
+		Journal: h.journal, Pool: h.pool, Logger: h.log, Builtins: []builtin.Tool{builtin.Fetch(h.guard)},
+		Policy: h.toolPolicy, Observe: h.observe,
+	})
+	h.demo.start = h.startDemoSite
+	h.sandbox.start = mcpapps.Start
+}
+
+// keyringService keeps the secrets of each DOWSER_HOME apart.
+func keyringService(paths config.Paths) string {
+	if !paths.Portable {
+		return "Dowser"
+	}
+	sum := sha256.Sum256([]byte(paths.DataDir))
+	return fmt.Sprintf("Dowser (%x)", sum[:4])
+}
+
+// Close stops every turn, probe and server, and waits for them.
+func (h *Host) Close() error {
+	h.mu.Lock()
+	closed := h.lifetime.Err() != nil
+	h.end()
+	h.mu.Unlock()
+	if closed {
+		return nil
+	}
+	h.busy.Wait()
+	h.sidecar.Close()
+	h.pool.Close()
+	h.guard.Close()
+	h.direct.CloseIdleConnections()
+	return errors.Join(h.sandbox.close(), h.demo.close(), h.journal.Close(), h.logFile.Close())
+}
+
+// Subscribe returns a queue of every event from now on.
+func (h *Host) Subscribe() *Subscription { return h.journal.Subscribe() }
+
+// enter registers work that Close must cancel and wait for. The caller must
+// call leave once.
+func (h *Host) enter(ctx context.Context) (_ context.Context, leave func(), err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.lifetime.Err() != nil {
+		return nil, nil, errClosed
+	}
+	h.busy.Add(1)
+	ctx, cancel := context.WithCancel(ctx)
+	unwatch := context.AfterFunc(h.lifetime, cancel)
+	return ctx, func() {
+		unwatch()
+		cancel()
+		h.busy.Done()
+	}, nil
+}
+
+// within runs work between enter and leave.
+func within[T any](ctx context.Context, h *Host, work func(context.Context) (T, error)) (T, error) {
+	ctx, leave, err := h.enter(ctx)
+	if err != nil {
+		var zero T
+		return zero, err
+	}
+	defer leave()
+	return work(ctx)
+}

@@ -1,0 +1,75 @@
+package host
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/journal"
+)
+
+// flushInterval batches streamed text: smooth to read, and a crash loses no more.
+const flushInterval = 50 * time.Millisecond
+
+// reply records an agent's streamed text as one item at a time.
+type reply struct {
+	journal *journal.Journal
+	chatID  string
+
+	mu    sync.Mutex
+	item  chat.Item
+	text  strings.Builder
+	timer *time.Timer
+}
+
+func (r *reply) add(text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.text.Len() == 0 && strings.TrimSpace(text) == "" {
+		return // Many models send a blank line before a tool call.
+	}
+	r.text.WriteString(text)
+	if r.item.ID == 0 {
+		// The first words show at once. end saves again, and reports a failure.
+		_ = r.save(chat.StatusRunning)
+	} else if r.timer == nil {
+		r.timer = time.AfterFunc(flushInterval, r.flush)
+	}
+}
+
+func (r *reply) flush() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.timer != nil {
+		r.timer = nil
+		_ = r.save(chat.StatusRunning) // As in add.
+	}
+}
+
+// end gives the current item, if there is one, its final status.
+func (r *reply) end(status chat.Status) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.timer != nil {
+		r.timer.Stop()
+		r.timer = nil
+	}
+	if r.text.Len() == 0 {
+		return nil
+	}
+	err := r.save(status)
+	r.item = chat.Item{}
+	r.text.Reset()
+	return err
+}
+
+func (r *reply) save(status chat.Status) error {
+	r.item.ChatID, r.item.Kind, r.item.Status, r.item.Text = r.chatID, chat.KindAssistant, status, r.text.String()
+	if r.item.ID != 0 {
+		return r.journal.UpdateItem(r.item)
+	}
+	var err error
+	r.item, err = r.journal.AddItem(r.item)
+	return err
+}

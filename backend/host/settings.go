@@ -1,0 +1,111 @@
+package host
+
+import (
+	"errors"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/config"
+	"github.com/dowser-app/dowser/backend/netguard"
+	"github.com/dowser-app/dowser/backend/toolbox"
+)
+
+// SettingsView is the settings as a front end may see them: without the key.
+type SettingsView struct {
+	Values config.Settings `json:"values"`
+	// Overridden lists the keys that the environment or a flag has fixed.
+	Overridden []string `json:"overridden"`
+	HasAPIKey  bool     `json:"hasApiKey"`
+	// SecretsFile is set when secrets go to that owner-only file and not to a keyring.
+	SecretsFile string `json:"secretsFile,omitempty"`
+	ModelReady  bool   `json:"modelReady"`
+	// Problem says what is wrong with config.yaml or the keyring; the last
+	// good settings stay in force.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Settings rereads config.yaml and returns what is in force.
+func (h *Host) Settings() SettingsView {
+	fileErr := h.reload()
+	key, keyErr := h.apiKey()
+	view := SettingsView{
+		Values: h.config.Settings(), Overridden: append([]string{}, h.config.Overridden()...),
+		HasAPIKey: key != "", ModelReady: h.modelReady(),
+	}
+	view.Values.APIKey = ""
+	if h.vault.UsesFile() {
+		view.SecretsFile = h.paths.SecretsFile
+	}
+	problems := h.config.Warnings()
+	if err := errors.Join(fileErr, keyErr); err != nil {
+		problems = append([]string{err.Error()}, problems...)
+	}
+	view.Problem = strings.Join(problems, "\n")
+	return view
+}
+
+// Theme returns the theme setting without asking the keyring, which may be slow.
+func (h *Host) Theme() string { return h.config.Settings().Theme }
+
+// SetSetting saves a setting, which holds at once. An empty value resets it.
+func (h *Host) SetSetting(key, value string) error {
+	var err error
+	if key == config.KeyAPIKey {
+		err = h.setAPIKey(strings.TrimSpace(value))
+	} else {
+		err = h.config.Set(key, value)
+	}
+	if err == nil {
+		h.settingsChanged()
+	}
+	return err
+}
+
+func (h *Host) setAPIKey(key string) error {
+	key = strings.TrimSpace(strings.TrimPrefix(key, "Bearer "))
+	switch {
+	case key == "":
+		return h.vault.Delete(apiKeySecret)
+	case !httpguts.ValidHeaderFieldValue(key):
+		return errors.New("the API key holds a line break or control character; paste it again")
+	}
+	return h.vault.Set(apiKeySecret, key)
+}
+
+// reload picks up what an editor or another Dowser wrote to config.yaml.
+func (h *Host) reload() error {
+	changed, err := h.config.Reload()
+	if changed {
+		h.settingsChanged()
+	}
+	return err
+}
+
+func (h *Host) settingsChanged() {
+	h.journal.Publish(chat.Event{Type: chat.EventSettings})
+}
+
+// chatSettings returns the settings as they hold in one chat, fresh from the
+// file. A demo chat has discovery on and may reach the demo site.
+func (h *Host) chatSettings(chatID string) config.Settings {
+	if err := h.reload(); err != nil {
+		h.log.Warn("keeping the last good settings", "error", err)
+	}
+	settings := h.config.Settings()
+	if c, err := h.journal.Chat(chatID); err == nil && c.Demo {
+		if settings.DiscoveryMode == config.DiscoveryOff {
+			settings.DiscoveryMode = config.DiscoveryLight
+		}
+		if site, err := h.demo.get(); err == nil {
+			settings.DiscoveryAllowHosts = append([]string{site.Host()}, settings.DiscoveryAllowHosts...)
+		}
+	}
+	return settings
+}
+
+func (h *Host) toolPolicy(chatID string) toolbox.Policy {
+	settings := h.chatSettings(chatID)
+	return toolbox.Policy{Auto: settings.ApprovalMode == config.ApprovalAuto, Allow: netguard.Allowlist(settings.DiscoveryAllowHosts)}
+}

@@ -1,0 +1,32 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/toolbox"
+)
+
+// Catalog returns what a chat can call now, and starts connecting its servers.
+// With no chat it returns what every chat can call.
+func (h *Host) Catalog(chatID string) (chat.Catalog, error) { return h.toolbox.Catalog(chatID) }
+
+// AwaitCatalog is Catalog after a short wait for servers still connecting.
+func (h *Host) AwaitCatalog(ctx context.Context, chatID string) (chat.Catalog, error) {
+	return within(ctx, h, func(ctx context.Context) (chat.Catalog, error) { return h.toolbox.AwaitCatalog(ctx, chatID) })
+}
+
+// CallTool runs one call for the user outside any chat, and stores nothing.
+func (h *Host) CallTool(ctx context.Context, catalogName string, arguments json.RawMessage) (chat.Item, error) {
+	return within(ctx, h, func(ctx context.Context) (chat.Item, error) {
+		return h.toolbox.Call(ctx, toolbox.Request{
+			Caller: chat.CallerUser, CallRequest: chat.CallRequest{CatalogName: catalogName, Arguments: arguments},
+		})
+	})
+}
+
+// Answer gives the user's decision on an open approval.
+func (h *Host) Answer(approvalID string, decision chat.Decision) error {
+	return h.toolbox.Answer(approvalID, decision)
+}

@@ -1,0 +1,96 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+const maxTitleLength = 60
+
+// Turn is the work that one message set off.
+type Turn struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+	err    error
+}
+
+// Done closes when the turn is over and all of its events are queued.
+func (t *Turn) Done() <-chan struct{} { return t.done }
+
+// Err waits for the turn to end. It returns [context.Canceled] after Stop, or
+// the failure, which the transcript shows too.
+func (t *Turn) Err() error {
+	<-t.done
+	return t.err
+}
+
+// Stop cancels the chat's turn, if this process is running one.
+func (h *Host) Stop(chatID string) {
+	if turn := h.turn(chatID); turn != nil {
+		turn.cancel()
+	}
+}
+
+func (h *Host) turn(chatID string) *Turn {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.turns[chatID]
+}
+
+// startTurn leases the chat, records the user's text and runs work in the
+// background.
+func (h *Host) startTurn(chatID, text string, work func(context.Context, *session) error) (*Turn, error) {
+	ctx, leave, err := h.enter(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	turn := &Turn{cancel: cancel, done: make(chan struct{})}
+	if err := h.begin(chatID, text, turn); err != nil {
+		cancel()
+		leave()
+		return nil, err
+	}
+	go func() {
+		defer leave()
+		defer close(turn.done)
+		s := &session{host: h, chatID: chatID, reply: reply{journal: h.journal, chatID: chatID}}
+		turn.err = errors.Join(s.finish(ctx, work(ctx, s)), h.release(chatID))
+	}()
+	return turn, nil
+}
+
+// begin holds the lock throughout, so that whoever sees the chat running can
+// also stop it.
+func (h *Host) begin(chatID, text string, turn *Turn) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if err := h.journal.Begin(chatID, title(text)); err != nil {
+		return err
+	}
+	if _, err := h.journal.AddItem(chat.Item{ChatID: chatID, Kind: chat.KindUser, Status: chat.StatusDone, Text: text}); err != nil {
+		return errors.Join(err, h.journal.End(chatID))
+	}
+	h.turns[chatID] = turn
+	return nil
+}
+
+func (h *Host) release(chatID string) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.turns, chatID)
+	return h.journal.End(chatID)
+}
+
+// title makes a chat's title from the first line of its first message.
+func title(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	letters := []rune(strings.Join(strings.Fields(line), " "))
+	if len(letters) > maxTitleLength {
+		return strings.TrimSpace(string(letters[:maxTitleLength-1])) + "…"
+	}
+	return string(letters)
+}

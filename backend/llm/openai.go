@@ -1,0 +1,169 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+)
+
+const (
+	defaultOpenAIURL = "https://api.openai.com/v1"
+	// maxErrorText keeps a proxy's HTML error page out of the transcript.
+	maxErrorText = 500
+)
+
+// OpenAIOptions says which Chat Completions model to use.
+type OpenAIOptions struct {
+	// BaseURL defaults to OpenAI's own.
+	BaseURL string
+	Model   string
+	// APIKey may be empty, as it is for local servers.
+	APIKey string
+	Client *http.Client
+}
+
+type openAI struct {
+	completions openai.ChatCompletionService
+	options     OpenAIOptions
+}
+
+// NewOpenAI returns a model that speaks Chat Completions.
+func NewOpenAI(options OpenAIOptions) Model {
+	options.BaseURL = cmp.Or(options.BaseURL, defaultOpenAIURL)
+	// The service, unlike the SDK's client, takes nothing from the environment,
+	// so a key meant for OpenAI never goes to another base URL.
+	settings := []option.RequestOption{option.WithBaseURL(options.BaseURL), option.WithHTTPClient(options.Client)}
+	if options.APIKey != "" {
+		settings = append(settings, option.WithHeader("Authorization", "Bearer "+options.APIKey))
+	}
+	return &openAI{completions: openai.NewChatCompletionService(settings...), options: options}
+}
+
+func (m *openAI) Reply(ctx context.Context, request Request, say func(string)) ([]Call, error) {
+	stream := m.completions.NewStreaming(ctx, openai.ChatCompletionNewParams{
+		Model:    m.options.Model,
+		Messages: openAIMessages(request),
+		Tools:    openAITools(request.Tools),
+	})
+	defer func() { _ = stream.Close() }()
+	var calls callCollector
+	var finish string
+	answered := false
+	for stream.Next() {
+		for _, choice := range stream.Current().Choices {
+			answered = true
+			finish = cmp.Or(choice.FinishReason, finish)
+			if text := choice.Delta.Content + choice.Delta.Refusal; text != "" {
+				say(text)
+			}
+			for _, piece := range choice.Delta.ToolCalls {
+				calls.add(piece)
+			}
+		}
+	}
+	switch {
+	case stream.Err() != nil:
+		return nil, m.explain(stream.Err())
+	case !answered:
+		return nil, fmt.Errorf("%s did not answer with a Chat Completions stream; check the base URL (it often ends in /v1)", m.options.BaseURL)
+	case finish == "length":
+		return nil, errors.New("the reply was cut off at the model's length limit")
+	case finish == "content_filter":
+		return nil, errors.New("the provider's content filter stopped the reply")
+	}
+	return calls.calls, nil
+}
+
+// callCollector joins the streamed pieces of tool calls.
+type callCollector struct {
+	calls []Call
+	// open maps a stream index to the position of its latest call.
+	open map[int64]int
+}
+
+func (c *callCollector) add(piece openai.ChatCompletionChunkChoiceDeltaToolCall) {
+	at, known := c.open[piece.Index]
+	// Some providers number every call 0 and tell them apart by ID alone.
+	if !known || (piece.ID != "" && piece.Function.Name != "" && piece.ID != c.calls[at].ID) {
+		if c.open == nil {
+			c.open = map[int64]int{}
+		}
+		at = len(c.calls)
+		c.open[piece.Index] = at
+		c.calls = append(c.calls, Call{ID: piece.ID})
+	}
+	c.calls[at].Name = cmp.Or(c.calls[at].Name, piece.Function.Name)
+	c.calls[at].Arguments += piece.Function.Arguments
+}
+
+func openAIMessages(request Request) []openai.ChatCompletionMessageParamUnion {
+	messages := []openai.ChatCompletionMessageParamUnion{openai.SystemMessage(request.System)}
+	for _, message := range request.Messages {
+		if message.Role == RoleUser {
+			messages = append(messages, openai.UserMessage(message.Text))
+			continue
+		}
+		assistant := &openai.ChatCompletionAssistantMessageParam{}
+		if message.Text != "" {
+			assistant.Content.OfString = openai.String(message.Text)
+		}
+		messages = append(messages, openai.ChatCompletionMessageParamUnion{OfAssistant: assistant})
+		for _, call := range message.Calls {
+			assistant.ToolCalls = append(assistant.ToolCalls, openai.ChatCompletionMessageToolCallUnionParam{
+				OfFunction: &openai.ChatCompletionMessageFunctionToolCallParam{
+					ID:       call.ID,
+					Function: openai.ChatCompletionMessageFunctionToolCallFunctionParam{Name: call.Name, Arguments: call.Arguments},
+				},
+			})
+			messages = append(messages, openai.ToolMessage(call.Result, call.ID))
+		}
+	}
+	return messages
+}
+
+func openAITools(tools []Tool) []openai.ChatCompletionToolUnionParam {
+	var params []openai.ChatCompletionToolUnionParam
+	for _, tool := range tools {
+		var schema map[string]any
+		if json.Unmarshal(tool.InputSchema, &schema) != nil || schema == nil {
+			schema = map[string]any{}
+		}
+		// Providers refuse the whole request over a schema without these two.
+		schema["type"] = "object"
+		if schema["properties"] == nil {
+			schema["properties"] = map[string]any{}
+		}
+		params = append(params, openai.ChatCompletionFunctionTool(openai.FunctionDefinitionParam{
+			Name: tool.Name, Description: openai.String(tool.Description), Parameters: schema,
+		}))
+	}
+	return params
+}
+
+// explain turns the SDK's error into one that says what to do.
+func (m *openAI) explain(err error) error {
+	if unreachable, ok := errors.AsType[*url.Error](err); ok {
+		return fmt.Errorf("the model at %s cannot be reached: %w", m.options.BaseURL, unreachable.Err)
+	}
+	refusal, ok := errors.AsType[*openai.Error](err)
+	if !ok {
+		return fmt.Errorf("the model's reply broke off: %w", err)
+	}
+	detail := strings.TrimSpace(cmp.Or(refusal.Message, refusal.RawJSON(), http.StatusText(refusal.StatusCode)))
+	var advice string
+	switch refusal.StatusCode {
+	case http.StatusUnauthorized, http.StatusForbidden:
+		advice = "; check the API key"
+	case http.StatusNotFound:
+		advice = "; check the base URL and the model's name"
+	}
+	return fmt.Errorf("the model provider answered %d (%.*s)%s", refusal.StatusCode, maxErrorText, detail, advice)
+}

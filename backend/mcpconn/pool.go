@@ -1,0 +1,156 @@
+package mcpconn
+
+import (
+	"context"
+	"log/slog"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+// Options configures a Pool.
+type Options struct {
+	Version string
+	// Environ is Dowser's environment, of which stdio servers get a small part.
+	Environ []string
+	Logger  *slog.Logger
+	// Resolve adds a server's secrets to its record. It may be slow.
+	Resolve func(chat.Server) (Target, error)
+	// Changed is called when a connection's state or tools have changed.
+	Changed func()
+}
+
+// Pool holds at most one connection per server, shared by every chat.
+type Pool struct {
+	options Options
+	ctx     context.Context //nolint:containedctx // It is the pool's lifetime, not a request's.
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+
+	mu    sync.Mutex
+	conns map[string]*Conn
+}
+
+// NewPool returns a pool with no connection yet.
+func NewPool(options Options) *Pool {
+	ctx, cancel := context.WithCancel(context.Background())
+	return &Pool{options: options, ctx: ctx, cancel: cancel, conns: map[string]*Conn{}}
+}
+
+// Close ends every connection and waits for their processes.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	p.cancel()
+	p.mu.Unlock()
+	p.running.Wait()
+}
+
+// Peek returns the server's connection, or nil if none was started.
+func (p *Pool) Peek(server chat.Server) *Conn {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.current(server)
+}
+
+// Get returns the server's connection, starting one if there is none. A failed
+// one stays failed: asking for a state must not change it.
+func (p *Pool) Get(server chat.Server) *Conn {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if conn := p.current(server); conn != nil {
+		return conn
+	}
+	return p.restart(server)
+}
+
+// Revive is Get that also replaces a failed connection.
+func (p *Pool) Revive(server chat.Server) *Conn {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if conn := p.current(server); conn != nil {
+		if state, _ := conn.State(); state != chat.ServerFailed {
+			return conn
+		}
+	}
+	return p.restart(server)
+}
+
+// Try connects to a server that is not installed. The caller must Adopt or
+// Close the connection.
+func (p *Pool) Try(ctx context.Context, server chat.Server, target Target) (*Conn, error) {
+	p.mu.Lock()
+	conn := p.start(server, func() (Target, error) { return target, nil })
+	p.mu.Unlock()
+	if err := conn.Await(ctx); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+// Adopt makes a connection from Try the one of its server.
+func (p *Pool) Adopt(conn *Conn) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.put(conn)
+}
+
+// Drop ends the named server's connection, if it has one.
+func (p *Pool) Drop(name string) {
+	p.mu.Lock()
+	conn := p.conns[name]
+	delete(p.conns, name)
+	p.mu.Unlock()
+	if conn != nil {
+		conn.Close()
+	}
+}
+
+// current ignores a connection to an earlier server of the same name, which
+// another process may have replaced.
+func (p *Pool) current(server chat.Server) *Conn {
+	conn := p.conns[server.Name]
+	if conn == nil {
+		return nil
+	}
+	server.AllChats = conn.server.AllChats
+	if !reflect.DeepEqual(conn.server, server) {
+		return nil
+	}
+	return conn
+}
+
+func (p *Pool) restart(server chat.Server) *Conn {
+	conn := p.start(server, func() (Target, error) { return p.options.Resolve(server) })
+	p.put(conn)
+	p.options.Changed()
+	return conn
+}
+
+func (p *Pool) put(conn *Conn) {
+	if earlier := p.conns[conn.server.Name]; earlier != nil {
+		earlier.stop()
+	}
+	p.conns[conn.server.Name] = conn
+}
+
+func (p *Pool) start(server chat.Server, resolve func() (Target, error)) *Conn {
+	ctx, stop := context.WithCancel(p.ctx)
+	conn := &Conn{
+		server: server, started: time.Now(), stop: stop, state: chat.ServerConnecting,
+		settled: make(chan struct{}), done: make(chan struct{}),
+	}
+	if err := ctx.Err(); err != nil {
+		conn.fail(err)
+		close(conn.settled)
+		close(conn.done)
+		return conn
+	}
+	p.running.Go(func() {
+		defer stop()
+		p.run(ctx, conn, resolve)
+	})
+	return conn
+}

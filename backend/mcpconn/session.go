@@ -1,0 +1,180 @@
+package mcpconn
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dowser-app/dowser/backend/mcpapps"
+	"github.com/dowser-app/dowser/backend/secrets"
+)
+
+const (
+	// connectTimeout leaves npx time to download a server.
+	connectTimeout = 60 * time.Second
+	// discoverTimeout is how long an older server may ignore server/discover
+	// before the older handshake is tried.
+	discoverTimeout = 3 * time.Second
+	maxTools        = 5000
+	maxMessageBytes = 64 << 20
+)
+
+// link is a transport with what it alone knows about a failure.
+type link interface {
+	transport() mcp.Transport
+	// explain improves on the SDK's error, which is nil after a clean end.
+	explain(err error) error
+	// close unblocks all that uses the link, and waits for what it started.
+	close()
+}
+
+// run is a connection's whole life.
+func (p *Pool) run(ctx context.Context, c *Conn, resolve func() (Target, error)) {
+	settle := sync.OnceFunc(func() { close(c.settled) })
+	c.fail(p.serve(ctx, c, resolve, settle))
+	settle()
+	p.options.Changed()
+	close(c.done)
+}
+
+// serve connects, calls ready, and keeps the tool list fresh. It returns why
+// the connection ended.
+func (p *Pool) serve(ctx context.Context, c *Conn, resolve func() (Target, error), ready func()) error {
+	target, err := resolve()
+	if err != nil {
+		return err
+	}
+	c.redactor = target.Redactor
+	wire, err := p.open(target)
+	if err != nil {
+		return err
+	}
+	defer wire.close()
+
+	stale := make(chan struct{}, 1)
+	connecting, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	// The SDK's handshake does not give up everywhere that its context does.
+	keepOpen := context.AfterFunc(connecting, wire.close)
+	session, err := p.newClient(stale).Connect(connecting, wire.transport(), nil)
+	if err != nil {
+		return whyNotConnected(connecting, wire, err)
+	}
+	ended := make(chan struct{})
+	var endErr error
+	go func() {
+		endErr = session.Wait()
+		close(ended)
+	}()
+	defer func() {
+		hangUp(session, wire)
+		<-ended
+	}()
+
+	tools, err := listTools(connecting, session, target.Redactor)
+	if err != nil || !keepOpen() {
+		return whyNotConnected(connecting, wire, err)
+	}
+	c.session = session
+	c.setTools(tools)
+	ready()
+	for {
+		p.options.Changed()
+		select {
+		case <-ctx.Done():
+			return errors.New("the connection was closed")
+		case <-ended:
+			return wire.explain(endErr)
+		case <-stale:
+			p.refresh(ctx, c)
+		}
+	}
+}
+
+// refresh reads the tool list again; if that fails, the old one stays.
+func (p *Pool) refresh(ctx context.Context, c *Conn) {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	tools, err := listTools(ctx, c.session, c.redactor)
+	if err != nil {
+		p.options.Logger.Warn("tool list not refreshed", "server", c.server.Name, "error", c.redactor.Error(err))
+		return
+	}
+	c.setTools(tools)
+}
+
+// hangUp says goodbye, but does not let a call in flight or a stuck server
+// hold things up.
+func hangUp(session *mcp.ClientSession, wire link) {
+	impatience := time.AfterFunc(time.Second, wire.close)
+	defer impatience.Stop()
+	_ = session.Close() // Nobody is left to tell.
+}
+
+func whyNotConnected(ctx context.Context, wire link, err error) error {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return fmt.Errorf("the server did not answer within %s", connectTimeout)
+	}
+	return wire.explain(err)
+}
+
+func (p *Pool) open(target Target) (link, error) {
+	if target.Launch.URL != "" {
+		return newHTTPLink(target)
+	}
+	return startProcess(target.Launch, p.options.Environ)
+}
+
+func (p *Pool) newClient(stale chan<- struct{}) *mcp.Client {
+	capabilities := &mcp.ClientCapabilities{}
+	capabilities.AddExtension(mcpapps.Extension, map[string]any{"mimeTypes": []string{mcpapps.MIMEType}})
+	client := mcp.NewClient(&mcp.Implementation{Name: "dowser", Title: "Dowser", Version: p.options.Version}, &mcp.ClientOptions{
+		Capabilities: capabilities,
+		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) {
+			select {
+			case stale <- struct{}{}:
+			default:
+			}
+		},
+	})
+	client.AddSendingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			if method == "server/discover" {
+				limited, cancel := context.WithTimeout(ctx, discoverTimeout)
+				defer cancel()
+				return next(limited, method, request)
+			}
+			return next(ctx, method, request)
+		}
+	})
+	return client
+}
+
+func listTools(ctx context.Context, session *mcp.ClientSession, redactor secrets.Redactor) ([]*mcp.Tool, error) {
+	var listed []*mcp.Tool
+	for tool, err := range session.Tools(ctx, nil) {
+		if err != nil {
+			if offers := session.InitializeResult().Capabilities; offers == nil || offers.Tools == nil {
+				return nil, nil // It never claimed to have tools.
+			}
+			return nil, err
+		}
+		if len(listed) == maxTools {
+			return nil, fmt.Errorf("the server lists more than %d tools", maxTools)
+		}
+		listed = append(listed, tool)
+	}
+	// Descriptions go to a model, so they are cleaned as results are.
+	text, err := json.Marshal(listed)
+	if err != nil {
+		return nil, err
+	}
+	var tools []*mcp.Tool
+	err = json.Unmarshal(redactor.JSON(text), &tools)
+	return tools, err
+}

@@ -1,0 +1,53 @@
+package serverspec
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+// CheckLaunch says why a launch cannot work, if it cannot. Its errors repeat
+// no value, since any may be a secret.
+func CheckLaunch(launch chat.Launch) error {
+	switch {
+	case (launch.URL == "") == (launch.Command == ""):
+		return errors.New("a server needs either a URL or a command")
+	case launch.URL != "":
+		return checkHTTP(launch)
+	case len(launch.Headers) > 0:
+		return errors.New("headers are for a server with a URL; a command takes environment variables")
+	}
+	for name, value := range launch.Env {
+		if name == "" || strings.ContainsAny(name, "= \x00") {
+			return errors.New("an environment variable's name may not be empty or hold = or a space")
+		}
+		if strings.Contains(value, "\x00") {
+			return fmt.Errorf("the value of %s holds a NUL character", name)
+		}
+	}
+	return nil
+}
+
+func checkHTTP(launch chat.Launch) error {
+	address, err := url.Parse(launch.URL)
+	if err != nil || (address.Scheme != "http" && address.Scheme != "https") || address.Hostname() == "" {
+		return errors.New("a server's URL must be a web address that starts with https:// or http://")
+	}
+	if len(launch.Env) > 0 || len(launch.Args) > 0 {
+		return errors.New("arguments and environment variables are for a command; a server with a URL takes headers")
+	}
+	for name, value := range launch.Headers {
+		if !httpguts.ValidHeaderFieldName(name) {
+			return errors.New("a header's name may hold only letters, digits and hyphens, as in Authorization")
+		}
+		if !httpguts.ValidHeaderFieldValue(value) {
+			return fmt.Errorf("the value of the header %s holds a line break or control character", name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,121 @@
+package serverspec
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+const mask = "***"
+
+// secretName matches the names of variables, flags and parameters that hold
+// credentials.
+var secretName = regexp.MustCompile(`(?i)(key|token|secret|passw(or)?d|pass|pwd|auth(orization)?|credentials?|cookie|signature|sig)([^a-z]|$)|(^|[^a-z])pat$`)
+
+// Sealed is the part of a server that belongs in the vault.
+type Sealed struct {
+	Launch chat.Launch `json:"launch"`
+	// Secrets are the values to keep out of results, errors and logs.
+	Secrets []string `json:"secrets"`
+}
+
+// Seal splits a launch into the record for the database and what must go to
+// the vault, which is nil if the record says it all. Every header and variable
+// goes to the vault; known lists values that are secret whatever they look like.
+func Seal(launch chat.Launch, known []string) (chat.Server, *Sealed) {
+	secrets := slices.Concat(known, secretsInURL(launch.URL), secretsInArgs(launch.Args))
+	for _, values := range []map[string]string{launch.Headers, launch.Env} {
+		for name, value := range values {
+			secrets = append(secrets, secretsInPair(name, value)...)
+		}
+	}
+	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
+	// Longest first, so that a secret inside another leaves none of the other.
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	secrets = slices.Compact(secrets)
+
+	server := chat.Server{
+		URL:         masked(launch.URL, secrets),
+		Command:     launch.Command,
+		HeaderNames: slices.Sorted(maps.Keys(launch.Headers)),
+		EnvNames:    slices.Sorted(maps.Keys(launch.Env)),
+	}
+	for _, arg := range launch.Args {
+		server.Args = append(server.Args, masked(arg, secrets))
+	}
+	if len(secrets)+len(launch.Headers)+len(launch.Env) == 0 {
+		return server, nil
+	}
+	return server, &Sealed{Launch: launch, Secrets: secrets}
+}
+
+// masked hides each secret where it stands as a whole word, so that a short
+// one does not eat letters out of a host name.
+func masked(text string, secrets []string) string {
+	for _, secret := range secrets {
+		forms := []string{regexp.QuoteMeta(secret), regexp.QuoteMeta(url.QueryEscape(secret)), regexp.QuoteMeta(url.PathEscape(secret))}
+		pattern := `(^|[^A-Za-z0-9.])(?:` + strings.Join(forms, "|") + `)($|[^A-Za-z0-9.])`
+		if len(secret) >= 8 {
+			pattern = `()(?:` + strings.Join(forms, "|") + `)()`
+		}
+		if word, err := regexp.Compile(pattern); err == nil {
+			text = word.ReplaceAllString(text, "${1}"+mask+"${2}")
+		} else {
+			text = strings.ReplaceAll(text, secret, mask) // Not valid UTF-8.
+		}
+	}
+	return text
+}
+
+func secretsInPair(name, value string) []string {
+	if secretName.MatchString(name) {
+		return []string{strings.TrimSpace(value)}
+	}
+	return secretsInURL(value)
+}
+
+// secretsInURL finds a password and credential parameters, as they are written.
+func secretsInURL(text string) []string {
+	address, err := url.Parse(text)
+	if err != nil || address.Host == "" {
+		return nil
+	}
+	var secrets []string
+	if address.User != nil {
+		_, rest, _ := strings.Cut(text, "//")
+		authority, _, _ := strings.Cut(rest, "/")
+		user := authority[:max(0, strings.LastIndex(authority, "@"))]
+		// With no password, the user part is the token.
+		secrets = append(secrets, user[strings.Index(user, ":")+1:])
+	}
+	for pair := range strings.SplitSeq(address.RawQuery, "&") {
+		if name, value, ok := strings.Cut(pair, "="); ok && secretName.MatchString(name) {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
+}
+
+// secretsInArgs reads --token VALUE, --token=VALUE, TOKEN=VALUE,
+// "Authorization: VALUE" and URLs.
+func secretsInArgs(args []string) []string {
+	var secrets []string
+	for i, arg := range args {
+		switch at := strings.IndexAny(arg, "=:"); {
+		case i > 0 && isBareFlag(args[i-1]) && !strings.HasPrefix(arg, "-") && secretName.MatchString(args[i-1]):
+			secrets = append(secrets, arg)
+		case at > 0 && !strings.HasPrefix(arg[at:], "://"):
+			secrets = append(secrets, secretsInPair(arg[:at], arg[at+1:])...)
+		default:
+			secrets = append(secrets, secretsInURL(arg)...)
+		}
+	}
+	return secrets
+}
+
+func isBareFlag(arg string) bool { return strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") }

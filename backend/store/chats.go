@@ -1,0 +1,64 @@
+package store
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"strings"
+	"time"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+const selectChats = "SELECT id, title, created_at, updated_at, demo, lease IS NOT NULL FROM chats "
+
+// chatIDLength gives 60 bits: short enough to type after --resume.
+const chatIDLength = 12
+
+func now() int64 { return time.Now().UnixMilli() }
+
+func scanChat(rows *sql.Rows) (chat.Chat, error) {
+	var c chat.Chat
+	err := rows.Scan(&c.ID, &c.Title, &c.CreatedAt, &c.UpdatedAt, &c.Demo, &c.Running)
+	return c, err
+}
+
+// AddChat stores a new chat with the draft's Title and Demo.
+func (s *Store) AddChat(draft chat.Chat) (chat.Chat, error) {
+	draft.ID = strings.ToLower(rand.Text()[:chatIDLength])
+	draft.CreatedAt = now()
+	draft.UpdatedAt = draft.CreatedAt
+	_, err := s.db.Exec("INSERT INTO chats (id, title, created_at, updated_at, demo) VALUES (?, ?, ?, ?, ?)",
+		draft.ID, draft.Title, draft.CreatedAt, draft.UpdatedAt, draft.Demo)
+	return draft, err
+}
+
+// Chat returns one chat.
+func (s *Store) Chat(id string) (chat.Chat, error) {
+	return one(s.db, scanChat, "chat", selectChats+"WHERE id = ?", id)
+}
+
+// Chats returns every chat, the most recently used first.
+func (s *Store) Chats() ([]chat.Chat, error) {
+	return list(s.db, scanChat, selectChats+"ORDER BY updated_at DESC, rowid DESC")
+}
+
+// Touch marks the chat as used now, and gives it the title if it has none.
+func (s *Store) Touch(id, title string) error {
+	return change(s.db, "chat", "UPDATE chats SET updated_at = ?, title = iif(title = '', ?, title) WHERE id = ?", now(), title, id)
+}
+
+// DeleteChat removes a chat with all that only it uses. Servers stay.
+func (s *Store) DeleteChat(id string) error {
+	return transact(s.db, func(tx *sql.Tx) error {
+		if _, err := tx.Exec(`DELETE FROM app_pages
+			WHERE digest IN (SELECT page FROM items WHERE chat_id = ?1)
+			AND NOT EXISTS (SELECT 1 FROM items WHERE page = digest AND chat_id != ?1)`, id); err != nil {
+			return err
+		}
+		if err := change(tx, "chat", "DELETE FROM chats WHERE id = ?", id); err != nil {
+			return err
+		}
+		_, err := tx.Exec("DELETE FROM grants WHERE chat_id = ?", id)
+		return err
+	})
+}

@@ -1,0 +1,80 @@
+package store
+
+import (
+	"database/sql"
+	"fmt"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+// Lease makes this process the one that runs the chat, until Release. It
+// returns [chat.ErrBusy] if a live process, this one included, has it.
+func (s *Store) Lease(chatID string) error {
+	if err := s.Recover(); err != nil {
+		return err
+	}
+	return transact(s.db, func(tx *sql.Tx) error {
+		holder, err := one(tx, scanValue[sql.NullString], "chat", "SELECT lease FROM chats WHERE id = ?", chatID)
+		switch {
+		case err != nil:
+			return err
+		case holder.String == s.owner.id:
+			return chat.ErrBusy
+		case holder.Valid:
+			return fmt.Errorf("%w, in another Dowser window or terminal", chat.ErrBusy)
+		}
+		_, err = tx.Exec("UPDATE chats SET lease = ? WHERE id = ?", s.owner.id, chatID)
+		return err
+	})
+}
+
+// Release ends this process's lease on the chat.
+func (s *Store) Release(chatID string) error {
+	_, err := s.db.Exec("UPDATE chats SET lease = NULL, updated_at = ? WHERE id = ? AND lease = ?", now(), chatID, s.owner.id)
+	return err
+}
+
+// Recover closes the turns and withdraws the questions of processes that have
+// died. It leaves those of live processes alone.
+func (s *Store) Recover() error {
+	owners, err := list(s.db, scanValue[string], "SELECT lease FROM chats WHERE lease IS NOT NULL UNION SELECT owner FROM approvals")
+	if err != nil {
+		return err
+	}
+	for _, id := range owners {
+		alive, err := s.owner.alive(id)
+		if err == nil && !alive {
+			err = transact(s.db, func(tx *sql.Tx) error { return closeTurns(tx, id) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func closeTurns(tx *sql.Tx, deadOwner string) error {
+	items, err := list(tx, scanItem, selectItems+
+		"WHERE chat_id IN (SELECT id FROM chats WHERE lease = ?) AND status IN (?, ?)",
+		deadOwner, chat.StatusWaiting, chat.StatusRunning)
+	if err != nil {
+		return err
+	}
+	for _, item := range items {
+		switch {
+		case item.Call != nil && item.Status == chat.StatusWaiting:
+			item.Call.Result = chat.ErrorResult("Dowser closed before this call was approved. It did not run.")
+		case item.Call != nil:
+			item.Call.Result = chat.ErrorResult("Dowser closed during this call. Whether it took effect is unknown.")
+		}
+		item.Status = chat.StatusCancelled
+		if err := updateItem(tx, item); err != nil {
+			return err
+		}
+	}
+	if _, err := tx.Exec("UPDATE chats SET lease = NULL WHERE lease = ?", deadOwner); err != nil {
+		return err
+	}
+	_, err = tx.Exec("DELETE FROM approvals WHERE owner = ?", deadOwner)
+	return err
+}

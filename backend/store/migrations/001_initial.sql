@@ -1,0 +1,76 @@
+CREATE TABLE chats (
+    id         TEXT PRIMARY KEY,
+    title      TEXT NOT NULL DEFAULT '',
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL,
+    demo       INTEGER NOT NULL DEFAULT 0,
+    -- The process that is running a turn, or NULL.
+    lease      TEXT
+) STRICT;
+CREATE INDEX chats_by_update ON chats (updated_at);
+CREATE INDEX chats_by_lease ON chats (lease) WHERE lease IS NOT NULL;
+
+CREATE TABLE app_pages (
+    digest TEXT PRIMARY KEY,
+    html   TEXT NOT NULL,
+    meta   TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE items (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id    TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+    kind       TEXT NOT NULL,
+    status     TEXT NOT NULL,
+    text       TEXT NOT NULL,
+    -- Repeats call.app.page, so that unused pages can be found.
+    page       TEXT,
+    created_at INTEGER NOT NULL,
+    call       TEXT
+) STRICT;
+CREATE INDEX items_by_chat ON items (chat_id, id);
+CREATE INDEX items_by_page ON items (page) WHERE page IS NOT NULL;
+
+CREATE TABLE approvals (
+    id      TEXT PRIMARY KEY,
+    chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+    -- The process that waits for the answer.
+    owner   TEXT NOT NULL,
+    body    TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE grants (
+    -- Empty for a grant that holds in every chat.
+    chat_id     TEXT NOT NULL,
+    server      TEXT NOT NULL,
+    subject     TEXT NOT NULL,
+    scope       TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    PRIMARY KEY (chat_id, server, subject, scope)
+) STRICT;
+
+CREATE TABLE nudges (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id  TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+    endpoint TEXT NOT NULL,
+    state    TEXT NOT NULL,
+    body     TEXT NOT NULL,
+    UNIQUE (chat_id, endpoint)
+) STRICT;
+
+CREATE TABLE servers (
+    name      TEXT PRIMARY KEY COLLATE NOCASE,
+    all_chats INTEGER NOT NULL,
+    body      TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE chat_servers (
+    chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+    server  TEXT NOT NULL COLLATE NOCASE REFERENCES servers ON DELETE CASCADE,
+    PRIMARY KEY (chat_id, server)
+) STRICT;
+
+-- Small things that Dowser remembers for itself; settings are in config.yaml.
+CREATE TABLE memos (
+    key   TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+) STRICT;

@@ -1,0 +1,56 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/mattn/go-sqlite3"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+// AddServer stores a server. It never replaces one; names ignore letter case.
+func (s *Store) AddServer(server chat.Server) error { return addServer(s.db, server) }
+
+func addServer(q querier, server chat.Server) error {
+	_, err := q.Exec("INSERT INTO servers (name, all_chats, body) VALUES (?, ?, ?)", server.Name, server.AllChats, asJSON{server})
+	if refusal, ok := errors.AsType[sqlite3.Error](err); ok && refusal.ExtendedCode == sqlite3.ErrConstraintPrimaryKey {
+		return fmt.Errorf("a server named %q already exists; remove it or choose another name", server.Name)
+	}
+	return err
+}
+
+// Server returns one server.
+func (s *Store) Server(name string) (chat.Server, error) {
+	return one(s.db, scanJSON[chat.Server], "server", "SELECT body FROM servers WHERE name = ?", name)
+}
+
+// Servers returns every server, by name.
+func (s *Store) Servers() ([]chat.Server, error) {
+	return list(s.db, scanJSON[chat.Server], "SELECT body FROM servers ORDER BY name")
+}
+
+// ChatServers returns the servers active in a chat, by name. With no chat it
+// returns those for all chats.
+func (s *Store) ChatServers(chatID string) ([]chat.Server, error) {
+	return list(s.db, scanJSON[chat.Server],
+		"SELECT body FROM servers WHERE all_chats OR name IN (SELECT server FROM chat_servers WHERE chat_id = ?) ORDER BY name", chatID)
+}
+
+// RemoveServer removes a server with its grants, so that a later one of the
+// same name inherits nothing, and with the nudges that installed it, so that
+// it can be offered again. It returns those nudges, closed.
+func (s *Store) RemoveServer(name string) (closed []chat.Nudge, err error) {
+	err = transact(s.db, func(tx *sql.Tx) error {
+		if err := change(tx, "server", "DELETE FROM servers WHERE name = ?", name); err != nil {
+			return err
+		}
+		if _, err := tx.Exec("DELETE FROM grants WHERE server = ?", name); err != nil {
+			return err
+		}
+		closed, err = list(tx, scanNudge, "DELETE FROM nudges WHERE body ->> 'server' = ? RETURNING body, id, ?", name, chat.NudgeClosed)
+		return err
+	})
+	return closed, err
+}

@@ -1,0 +1,147 @@
+package toolbox
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dowser-app/dowser/backend/builtin"
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/store"
+)
+
+// ErrDenied reports that the user said no to a call.
+var ErrDenied = errors.New("the user denied this call")
+
+// question is an open Approval. Those who would ask the same share one.
+type question struct {
+	approval chat.Approval
+	grant    store.Grant
+	waiters  int
+	// answered closes once decision is set.
+	answered chan struct{}
+	decision chat.Decision
+}
+
+// approve returns once a model's call may run, and whether a person said so.
+func (t *Toolbox) approve(ctx context.Context, item *chat.Item, tool entry, call builtin.Call) (bool, error) {
+	var review builtin.Review
+	if tool.builtin != nil && tool.builtin.Review != nil {
+		review = tool.builtin.Review(call)
+	}
+	if review.Exempt {
+		return false, nil
+	}
+	grant := store.Grant{Server: tool.Server, Subject: tool.CatalogName, Scope: review.Scope}
+	if tool.builtin == nil {
+		// Dowser's own tools change with its updates, which need no new yes.
+		grant.Fingerprint = fingerprint(tool.definition)
+	}
+	if granted, err := t.options.Journal.Granted(grant); err != nil || granted {
+		return granted, err
+	}
+	item.Status = chat.StatusWaiting
+	if err := t.save(item); err != nil {
+		return false, err
+	}
+	err := t.ask(ctx, grant, chat.Approval{
+		ChatID: item.ChatID, ItemID: item.ID, Caller: call.Caller, Server: tool.Server, CatalogName: tool.CatalogName,
+		Title: tool.Title, Arguments: call.Arguments, Scope: review.Scope, Warning: review.Warning,
+	})
+	return err == nil, err
+}
+
+func fingerprint(definition any) string {
+	text, _ := json.Marshal(definition) // It was JSON a moment ago.
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:])
+}
+
+// ask waits for the user's answer, unless grant is already given.
+func (t *Toolbox) ask(ctx context.Context, grant store.Grant, approval chat.Approval) error {
+	q, err := t.join(grant, approval)
+	if q == nil {
+		return err
+	}
+	select {
+	case <-q.answered:
+		if q.decision == chat.DecisionDeny {
+			return ErrDenied
+		}
+		return nil
+	case <-ctx.Done():
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if q.waiters--; q.waiters == 0 && t.questions[q.approval.ID] != nil {
+			return errors.Join(ctx.Err(), t.settle(q, chat.DecisionDeny))
+		}
+		return ctx.Err()
+	}
+}
+
+// join opens a question, or joins the one that an App of the same server has
+// open. It returns nil if there is nothing to ask.
+func (t *Toolbox) join(grant store.Grant, approval chat.Approval) (*question, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if granted, err := t.options.Journal.Granted(grant); err != nil || granted {
+		return nil, err
+	}
+	for _, q := range t.questions {
+		if approval.Caller == chat.CallerApp && q.grant == grant {
+			q.waiters++
+			return q, nil
+		}
+	}
+	approval.ID = rand.Text()
+	if err := t.options.Journal.AddApproval(approval); err != nil {
+		return nil, err
+	}
+	q := &question{approval: approval, grant: grant, waiters: 1, answered: make(chan struct{})}
+	t.questions[approval.ID] = q
+	return q, nil
+}
+
+// Answer gives the user's decision on an open approval.
+func (t *Toolbox) Answer(approvalID string, decision chat.Decision) error {
+	if !slices.Contains([]chat.Decision{chat.DecisionOnce, chat.DecisionAlways, chat.DecisionDeny}, decision) {
+		return fmt.Errorf("%q is no decision; use once, always or deny", decision)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	q := t.questions[approvalID]
+	if q == nil {
+		return fmt.Errorf("that question is no longer open: %w", chat.ErrNotFound)
+	}
+	if decision == chat.DecisionAlways || (decision == chat.DecisionOnce && q.approval.Caller == chat.CallerApp) {
+		if err := t.options.Journal.AddGrant(q.grant); err != nil {
+			return err
+		}
+	}
+	return t.settle(q, decision)
+}
+
+// Withdraw denies every open question of a chat that is going away.
+func (t *Toolbox) Withdraw(chatID string) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var err error
+	for _, q := range t.questions {
+		if q.approval.ChatID == chatID {
+			err = errors.Join(err, t.settle(q, chat.DecisionDeny))
+		}
+	}
+	return err
+}
+
+func (t *Toolbox) settle(q *question, decision chat.Decision) error {
+	delete(t.questions, q.approval.ID)
+	q.decision = decision
+	defer close(q.answered)
+	return t.options.Journal.RemoveApproval(q.approval)
+}

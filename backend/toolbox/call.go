@@ -1,0 +1,133 @@
+package toolbox
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/dowser-app/dowser/backend/builtin"
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+const maxArgumentBytes = 8 << 20
+
+// Call runs a tool for a model or a person and returns the call's final item,
+// which always has a result. An error means that it could not be recorded.
+func (t *Toolbox) Call(ctx context.Context, request Request) (chat.Item, error) {
+	call := &chat.ToolCall{
+		CatalogName: request.CatalogName, Title: request.CatalogName, Caller: request.Caller,
+		CallID: request.CallID, Batch: request.Batch,
+	}
+	item := chat.Item{ChatID: request.ChatID, Kind: chat.KindTool, Status: chat.StatusRunning, Call: call}
+	var badArguments error
+	call.Arguments, badArguments = ParseArguments(request.Arguments)
+	tool, err := t.find(ctx, request.ChatID, request.CatalogName, request.Caller)
+	if err == nil {
+		call.Server, call.Title, err = tool.Server, tool.Title, badArguments
+	}
+	if err == nil {
+		err = t.run(ctx, &item, tool)
+	}
+	conclude(ctx, &item, err)
+	err = t.save(&item)
+	return item, err
+}
+
+// run takes a call through approval to its result, recording it on the way.
+func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry) error {
+	policy := t.options.Policy(item.ChatID)
+	call := builtin.Call{ChatID: item.ChatID, Arguments: item.Call.Arguments, Allow: policy.Allow, Caller: item.Call.Caller}
+	var err error
+	if call.Caller != chat.CallerUser && !policy.Auto {
+		if call.Approved, err = t.approve(ctx, item, tool, call); err != nil {
+			return err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// Recorded before it runs, so that a crash cannot hide a call that took effect.
+	item.Status = chat.StatusRunning
+	if err := t.save(item); err != nil {
+		return err
+	}
+	if item.ChatID != "" {
+		t.options.Observe(item.ChatID, tool.Name, call.Arguments)
+	}
+	switch {
+	case tool.builtin != nil:
+		item.Call.Result, err = runBuiltin(ctx, tool.builtin, call)
+	case tool.HasApp && item.ChatID != "":
+		item.Call.Result, item.Call.App, err = t.callWithApp(ctx, tool, call.Arguments)
+	default:
+		item.Call.Result, err = tool.conn.Call(ctx, tool.Name, call.Arguments)
+	}
+	return err
+}
+
+func runBuiltin(ctx context.Context, tool *builtin.Tool, call builtin.Call) (json.RawMessage, error) {
+	result, err := tool.Run(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(result)
+}
+
+// conclude gives the item its final status, and a result if it has none.
+func conclude(ctx context.Context, item *chat.Item, err error) {
+	end := func(status chat.Status, message string) {
+		item.Status, item.Call.Result = status, chat.ErrorResult(message)
+	}
+	switch {
+	case err == nil:
+		var outcome struct{ IsError bool }
+		if item.Status = chat.StatusDone; json.Unmarshal(item.Call.Result, &outcome) != nil || outcome.IsError {
+			item.Status = chat.StatusFailed
+		}
+	case errors.Is(err, ErrDenied):
+		end(chat.StatusDenied, "The user denied this call. It did not run.")
+	case ctx.Err() == nil:
+		end(chat.StatusFailed, err.Error())
+	case item.ID == 0 || item.Status == chat.StatusWaiting:
+		end(chat.StatusCancelled, "Stopped before this call ran.")
+	default:
+		end(chat.StatusCancelled, "Stopped during this call. Whether it took effect is unknown.")
+	}
+}
+
+func (t *Toolbox) save(item *chat.Item) error {
+	switch {
+	case item.ChatID == "":
+		return nil
+	case item.ID != 0:
+		return t.options.Journal.UpdateItem(*item)
+	}
+	var err error
+	*item, err = t.options.Journal.AddItem(*item)
+	return err
+}
+
+// ParseArguments returns a call's arguments as a JSON object; none at all are
+// an empty one. With an error it returns an empty object too, so that the
+// call can still be recorded and sent back to a provider.
+func ParseArguments(text []byte) (json.RawMessage, error) {
+	empty := json.RawMessage("{}")
+	text = bytes.TrimSpace(text)
+	switch {
+	case len(text) == 0 || string(text) == "null":
+		return empty, nil
+	case len(text) > maxArgumentBytes:
+		return empty, fmt.Errorf("the arguments are larger than %d MiB", maxArgumentBytes>>20)
+	}
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, []byte(strings.ToValidUTF8(string(text), "\uFFFD"))); err != nil {
+		return empty, fmt.Errorf("the arguments are not valid JSON (%w): %.200s", err, text)
+	}
+	if text[0] != '{' {
+		return empty, fmt.Errorf(`the arguments must be a JSON object, such as {"name": "value"}, not %.200s`, text)
+	}
+	return compact.Bytes(), nil
+}

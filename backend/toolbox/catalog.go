@@ -1,0 +1,149 @@
+package toolbox
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dowser-app/dowser/backend/builtin"
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/mcpapps"
+	"github.com/dowser-app/dowser/backend/mcpconn"
+)
+
+// ConnectWait is how long after a server began connecting a turn goes on
+// without it.
+const ConnectWait = 8 * time.Second
+
+// Catalog returns what a chat can call now, and starts connecting its servers.
+func (t *Toolbox) Catalog(chatID string) (chat.Catalog, error) {
+	servers, err := t.options.Journal.ChatServers(chatID)
+	catalog := chat.Catalog{Servers: []chat.ServerStatus{}}
+	for _, tool := range t.options.Builtins {
+		catalog.Builtin = append(catalog.Builtin, describe("", tool.Definition))
+	}
+	for _, server := range servers {
+		catalog.Servers = append(catalog.Servers, Status(server, t.options.Pool.Get(server)))
+	}
+	return catalog, err
+}
+
+// AwaitCatalog is Catalog after giving failed servers another try and waiting
+// up to [ConnectWait] for those still connecting.
+func (t *Toolbox) AwaitCatalog(ctx context.Context, chatID string) (chat.Catalog, error) {
+	servers, err := t.options.Journal.ChatServers(chatID)
+	if err != nil {
+		return chat.Catalog{}, err
+	}
+	conns := make([]*mcpconn.Conn, len(servers))
+	for i, server := range servers {
+		conns[i] = t.options.Pool.Revive(server)
+	}
+	for _, conn := range conns {
+		limited, cancel := context.WithDeadline(ctx, conn.Started().Add(ConnectWait))
+		_ = conn.Await(limited) // The catalog shows how it went.
+		cancel()
+	}
+	if err := ctx.Err(); err != nil {
+		return chat.Catalog{}, err
+	}
+	return t.Catalog(chatID)
+}
+
+// Status describes a server and its connection, which may be nil.
+func Status(server chat.Server, conn *mcpconn.Conn) chat.ServerStatus {
+	status := chat.ServerStatus{Server: server, State: chat.ServerIdle, Tools: []chat.Tool{}}
+	if conn == nil {
+		return status
+	}
+	var err error
+	if status.State, err = conn.State(); err != nil {
+		status.Error = err.Error()
+	}
+	seen := map[string]bool{}
+	for _, tool := range conn.Tools() {
+		// Providers refuse a request that names a tool twice. The first is the one that runs.
+		if !seen[tool.Name] && mcpapps.VisibleTo(tool, chat.CallerModel) {
+			status.Tools = append(status.Tools, describe(server.Name, tool))
+		}
+		seen[tool.Name] = true
+	}
+	return status
+}
+
+func describe(server string, tool *mcp.Tool) chat.Tool {
+	schema, _ := json.Marshal(tool.InputSchema) // It was JSON a moment ago.
+	described := chat.Tool{
+		CatalogName: tool.Name,
+		Server:      server,
+		Name:        tool.Name,
+		Title:       tool.Title,
+		Description: tool.Description,
+		InputSchema: schema,
+		HasApp:      mcpapps.ResourceURI(tool) != "",
+	}
+	if server != "" {
+		described.CatalogName = chat.CatalogName(server, tool.Name)
+	}
+	if tool.Annotations != nil {
+		described.Title = cmp.Or(described.Title, tool.Annotations.Title)
+	}
+	described.Title = cmp.Or(described.Title, tool.Name)
+	return described
+}
+
+// entry is a tool of the catalog with the means to run it: conn or builtin.
+type entry struct {
+	chat.Tool
+	definition *mcp.Tool
+	conn       *mcpconn.Conn
+	builtin    *builtin.Tool
+}
+
+// find looks a tool up by its catalog name, the only thing ever matched. A
+// tool hidden from the caller is as unknown as one that does not exist.
+func (t *Toolbox) find(ctx context.Context, chatID, catalogName string, caller chat.Caller) (entry, error) {
+	unknown := fmt.Errorf("there is no tool named %q here", catalogName)
+	serverName, toolName, ofServer := strings.Cut(catalogName, chat.NameSeparator)
+	if !ofServer {
+		for _, tool := range t.options.Builtins {
+			if tool.Definition.Name == catalogName {
+				return entry{Tool: describe("", tool.Definition), definition: tool.Definition, builtin: &tool}, nil
+			}
+		}
+		return entry{}, fmt.Errorf("%w; a server's tools are named SERVER%sTOOL", unknown, chat.NameSeparator)
+	}
+	conn, err := t.connect(ctx, chatID, serverName)
+	if err != nil {
+		return entry{}, err
+	}
+	tools := conn.Tools()
+	at := slices.IndexFunc(tools, func(tool *mcp.Tool) bool { return tool.Name == toolName })
+	if at < 0 || !mcpapps.VisibleTo(tools[at], caller) {
+		return entry{}, unknown
+	}
+	return entry{Tool: describe(serverName, tools[at]), definition: tools[at], conn: conn}, nil
+}
+
+// connect returns the ready connection to one of the chat's servers.
+func (t *Toolbox) connect(ctx context.Context, chatID, name string) (*mcpconn.Conn, error) {
+	servers, err := t.options.Journal.ChatServers(chatID)
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(servers, func(server chat.Server) bool { return server.Name == name })
+	if at < 0 {
+		return nil, fmt.Errorf("no server named %q is active here", name)
+	}
+	conn := t.options.Pool.Revive(servers[at])
+	if err := conn.Await(ctx); err != nil {
+		return nil, fmt.Errorf("server %s: %w", name, err)
+	}
+	return conn, nil
+}

@@ -1,0 +1,56 @@
+// Package toolbox is the one path of every tool call, whoever makes it:
+// visibility, approval, record, server, record. It also knows each chat's
+// catalog, which alone decides whether a result is an App.
+package toolbox
+
+import (
+	"encoding/json"
+	"log/slog"
+	"sync"
+
+	"github.com/dowser-app/dowser/backend/builtin"
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/journal"
+	"github.com/dowser-app/dowser/backend/mcpconn"
+	"github.com/dowser-app/dowser/backend/netguard"
+)
+
+// Policy is what the settings say about one chat's calls.
+type Policy struct {
+	// Auto runs calls without asking.
+	Auto  bool
+	Allow netguard.Allowlist
+}
+
+// Options configures a Toolbox.
+type Options struct {
+	Journal  *journal.Journal
+	Pool     *mcpconn.Pool
+	Builtins []builtin.Tool
+	Logger   *slog.Logger
+	// Policy is asked at each call, so that a changed setting holds at once.
+	Policy func(chatID string) Policy
+	// Observe hears of each call that is allowed to run. It must not block.
+	Observe func(chatID, toolName string, arguments json.RawMessage)
+}
+
+// Toolbox runs tool calls for all chats.
+type Toolbox struct {
+	options Options
+
+	mu        sync.Mutex
+	questions map[string]*question
+}
+
+// New returns a toolbox.
+func New(options Options) *Toolbox {
+	return &Toolbox{options: options, questions: map[string]*question{}}
+}
+
+// Request is a call by a model or a person.
+type Request struct {
+	chat.CallRequest
+	// ChatID is empty for a call outside any chat, which is not recorded.
+	ChatID string
+	Caller chat.Caller
+}
