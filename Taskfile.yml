@@ -71,7 +71,7 @@ tasks:
     deps: [system]
     sources: ["*.go", "backend/**/*.go", go.mod, exclude: "**/*_test.go"]
     generates: [frontend/wailsjs/go/models.ts]
-    cmd: go run -tags bindings . -tsoutputtype interfaces
+    cmd: go run -tags bindings . -tsoutputtype interfaces >/dev/null
 
   screenshots:
     desc: Retake the pictures in docs/images (Linux)

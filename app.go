@@ -1,0 +1,188 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"sync"
+
+	"github.com/pkg/browser"
+	"github.com/wailsapp/wails/v2/pkg/runtime"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/host"
+	"github.com/dowser-app/dowser/backend/mcpapps"
+)
+
+// version is set by the linker.
+var version = "dev"
+
+var errNotWebLink = errors.New("only http and https links can be opened")
+
+// App is what the page may call. Its methods only pass through to the host,
+// which documents them and enforces all policy.
+type App struct {
+	host          *host.Host // nil if there is a problem
+	problem       error
+	sandboxOrigin string
+
+	lifetime  context.Context
+	end       context.CancelFunc
+	window    chan context.Context // receives Wails' context once the window exists
+	forwarder sync.WaitGroup
+}
+
+// openApp always returns an App: someone who double-clicked has no terminal,
+// so the window has to open to say what went wrong.
+func openApp(environ []string) *App {
+	app := &App{window: make(chan context.Context, 1)}
+	app.lifetime, app.end = context.WithCancel(context.Background())
+	if app.problem = app.openHost(environ); app.problem != nil {
+		fmt.Fprintln(os.Stderr, "dowser-desktop:", app.problem)
+		return app
+	}
+	events := app.host.Subscribe()
+	app.forwarder.Go(func() {
+		defer events.Close()
+		select {
+		case <-app.lifetime.Done():
+		case window := <-app.window:
+			forward(app.lifetime, events, func(batch []chat.Event) { runtime.EventsEmit(window, "events", batch) })
+		}
+	})
+	return app
+}
+
+func (a *App) openHost(environ []string) error {
+	opened, err := host.Open(host.Options{Environ: environ, Version: version})
+	if err != nil {
+		return err
+	}
+	if a.sandboxOrigin, err = opened.SandboxOrigin(); err != nil {
+		return errors.Join(err, opened.Close())
+	}
+	a.host = opened
+	return nil
+}
+
+func (a *App) attach(window context.Context) { a.window <- window }
+
+func (a *App) theme() string {
+	if a.host == nil {
+		return ""
+	}
+	return a.host.Settings().Values.Theme
+}
+
+func (a *App) close() error {
+	a.end()
+	a.forwarder.Wait()
+	if a.host == nil {
+		return nil
+	}
+	return a.host.Close()
+}
+
+// Ready announces, for scripts that wait, that the page takes input.
+func (a *App) Ready() { fmt.Fprintln(os.Stderr, "window ready") }
+
+// Version returns Dowser's version.
+func (a *App) Version() string { return version }
+
+// StartupProblem says why Dowser could not start, if so. The page must then
+// call nothing that needs the host.
+func (a *App) StartupProblem() string {
+	if a.problem == nil {
+		return ""
+	}
+	return a.problem.Error()
+}
+
+// Chats lists the chats, newest first.
+func (a *App) Chats() ([]chat.Chat, error) { return a.host.Chats() }
+
+// NewChat starts an empty chat.
+func (a *App) NewChat() (chat.Chat, error) { return a.host.NewChat() }
+
+// StartDemo starts the demo site and a chat that may reach it.
+func (a *App) StartDemo() (chat.Chat, error) { return a.host.StartDemo() }
+
+// DeleteChat removes a chat and its transcript.
+func (a *App) DeleteChat(id string) error { return a.host.DeleteChat(id) }
+
+// Snapshot returns a chat's whole state.
+func (a *App) Snapshot(chatID string) (chat.Snapshot, error) { return a.host.Snapshot(chatID) }
+
+// Send starts a turn with text that a person typed. Events report the rest.
+func (a *App) Send(chatID, text string) error {
+	_, err := a.host.Send(chatID, text)
+	return err
+}
+
+// RunTool starts a turn that calls one tool.
+func (a *App) RunTool(chatID, catalogName, argumentsJSON string) error {
+	_, err := a.host.RunTool(chatID, catalogName, json.RawMessage(argumentsJSON))
+	return err
+}
+
+// Stop cancels a chat's turn.
+func (a *App) Stop(chatID string) { a.host.Stop(chatID) }
+
+// Answer decides an approval: once, always or deny.
+func (a *App) Answer(approvalID, decision string) error {
+	return a.host.Answer(approvalID, chat.Decision(decision))
+}
+
+// Catalog returns what a chat can call.
+func (a *App) Catalog(chatID string) (chat.Catalog, error) { return a.host.Catalog(chatID) }
+
+// Install connects to a nudge's server with the values from its form.
+func (a *App) Install(nudgeID int64, values map[string]string) (chat.Nudge, error) {
+	return a.host.Install(a.lifetime, nudgeID, values)
+}
+
+// Dismiss puts a nudge away.
+func (a *App) Dismiss(nudgeID int64) error { return a.host.Dismiss(nudgeID) }
+
+// Servers lists the installed servers.
+func (a *App) Servers() ([]chat.ServerStatus, error) { return a.host.Servers() }
+
+// AddServer saves a server for all chats.
+func (a *App) AddServer(name string, launch chat.Launch) error { return a.host.AddServer(name, launch) }
+
+// RemoveServer uninstalls a server.
+func (a *App) RemoveServer(name string) error { return a.host.RemoveServer(name) }
+
+// Reconnect connects to a server afresh.
+func (a *App) Reconnect(name string) error { return a.host.Reconnect(name) }
+
+// Settings returns the settings, less the API key.
+func (a *App) Settings() host.SettingsView { return a.host.Settings() }
+
+// SetSetting saves one setting; an empty value resets it.
+func (a *App) SetSetting(key, value string) error { return a.host.SetSetting(key, value) }
+
+// OpenApp returns a one-use address for an item's MCP App.
+func (a *App) OpenApp(itemID int64) (mcpapps.Frame, error) { return a.host.OpenApp(a.lifetime, itemID) }
+
+// CallAppTool calls a tool for an item's MCP App, and returns the result as JSON.
+func (a *App) CallAppTool(itemID int64, toolName, argumentsJSON string) (string, error) {
+	result, err := a.host.CallAppTool(a.lifetime, itemID, toolName, json.RawMessage(argumentsJSON))
+	return string(result), err
+}
+
+// OpenLink opens a web address in the user's browser. Other schemes are
+// refused, since they would start other programs.
+func (a *App) OpenLink(address string) error {
+	link, err := url.Parse(address)
+	if err != nil || (link.Scheme != "http" && link.Scheme != "https") || link.Hostname() == "" {
+		return errNotWebLink
+	}
+	if err := browser.OpenURL(link.String()); err != nil {
+		return fmt.Errorf("opening the browser: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/wailsapp/wails/v2/pkg/logger"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+func TestOpenLinkRefusesOtherSchemes(t *testing.T) {
+	t.Setenv("PATH", "") // Should the check break, there is no browser to start.
+	for _, address := range []string{"", "file:///tmp/x", "javascript:void 0", "wails://wails/", "--help", "http:x", " https://example.com"} {
+		if err := (&App{}).OpenLink(address); !errors.Is(err, errNotWebLink) {
+			t.Errorf("OpenLink(%q) = %v", address, err)
+		}
+	}
+}
+
+type recordingLogger struct {
+	logger.Logger
+	line string
+}
+
+func (l *recordingLogger) Error(line string) { l.line = line }
+
+func TestLogLeavesOutArguments(t *testing.T) {
+	var log recordingLogger
+	discreetLogger{&log}.Error(`process message error: C{"name":"main.App.SetSetting","args":["api_key","sk-} -> secret"]} -> nil pointer`)
+	if strings.Contains(log.line, "secret") || !strings.HasSuffix(log.line, "nil pointer") {
+		t.Errorf("logged %q", log.line)
+	}
+}
+
+// queue is an eventSource that a test fills.
+type queue struct {
+	ready  chan struct{}
+	mu     sync.Mutex
+	events []chat.Event
+}
+
+func (q *queue) Ready() <-chan struct{} { return q.ready }
+
+func (q *queue) Take() (events []chat.Event) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	events, q.events = q.events, nil
+	return events
+}
+
+func (q *queue) push(event chat.Event) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.events = append(q.events, event)
+	select {
+	case q.ready <- struct{}{}:
+	default:
+	}
+}
+
+func TestForwardBatchesByFrame(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const frames, perFrame = 10, 100
+		source := &queue{ready: make(chan struct{}, 1)}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		go func() {
+			for seq := range int64(frames * perFrame) {
+				source.push(chat.Event{Seq: seq})
+				time.Sleep(frame / perFrame)
+			}
+		}()
+
+		var batches, next int64
+		forward(ctx, source, func(batch []chat.Event) {
+			batches++
+			for _, event := range batch {
+				if event.Seq != next {
+					t.Fatalf("got event %d, want %d", event.Seq, next)
+				}
+				next++
+			}
+		})
+		if next != frames*perFrame || batches < frames || batches > frames+1 {
+			t.Errorf("%d events came in %d batches over %d frames", next, batches, frames)
+		}
+	})
+}

@@ -1,0 +1,68 @@
+//go:build production || dev
+
+package main
+
+/*
+#cgo pkg-config: gtk+-3.0
+#cgo webkit2_41 pkg-config: webkit2gtk-4.1
+#cgo !webkit2_41 pkg-config: webkit2gtk-4.0
+#include <gtk/gtk.h>
+#include <webkit2/webkit2.h>
+
+static WebKitWebView *find_view(GList *widgets) {
+	WebKitWebView *view = NULL;
+	for (GList *item = widgets; item && !view; item = item->next) {
+		if (WEBKIT_IS_WEB_VIEW(item->data)) view = item->data;
+		else if (GTK_IS_CONTAINER(item->data)) view = find_view(gtk_container_get_children(item->data));
+	}
+	g_list_free(widgets);
+	return view;
+}
+
+// wails:// documents may load in the main frame only.
+static gboolean refuse_framed_page(WebKitWebView *view, WebKitPolicyDecision *decision, WebKitPolicyDecisionType type, gpointer unused) {
+	if (type != WEBKIT_POLICY_DECISION_TYPE_RESPONSE) return FALSE;
+	WebKitResponsePolicyDecision *response = WEBKIT_RESPONSE_POLICY_DECISION(decision);
+	const char *uri = webkit_uri_response_get_uri(webkit_response_policy_decision_get_response(response));
+	if (!g_str_has_prefix(uri, "wails:") || webkit_response_policy_decision_is_main_frame_main_resource(response)) return FALSE;
+	webkit_policy_decision_ignore(decision);
+	return TRUE;
+}
+
+static void add_script(WebKitUserContentManager *manager, WebKitUserScript *script) {
+	webkit_user_content_manager_add_script(manager, script);
+	webkit_user_script_unref(script);
+}
+
+// Moves Wails' "external" handler out of the page's world into an isolated
+// one, and relays to it from the top frame only. The handler keeps its name,
+// so Wails' own callback still gets the messages.
+static gboolean isolate_bridge(gpointer unused) {
+	WebKitWebView *view = find_view(gtk_window_list_toplevels());
+	if (!view) return G_SOURCE_CONTINUE;
+	WebKitUserContentManager *manager = webkit_web_view_get_user_content_manager(view);
+	webkit_user_content_manager_unregister_script_message_handler(manager, "external");
+	webkit_user_content_manager_register_script_message_handler_in_world(manager, "external", "ipc");
+	add_script(manager, webkit_user_script_new_for_world(
+		"window.addEventListener('host-ipc', event => webkit.messageHandlers.external.postMessage(event.detail))",
+		WEBKIT_USER_CONTENT_INJECT_TOP_FRAME, WEBKIT_USER_SCRIPT_INJECT_AT_DOCUMENT_START, "ipc", NULL, NULL));
+	add_script(manager, webkit_user_script_new(
+		"Object.defineProperty(window, 'webkit', {value: {messageHandlers: {external: {postMessage(message) {"
+		"  window.dispatchEvent(new CustomEvent('host-ipc', {detail: String(message)}))"
+		"}}}}})",
+		WEBKIT_USER_CONTENT_INJECT_TOP_FRAME, WEBKIT_USER_SCRIPT_INJECT_AT_DOCUMENT_START, NULL, NULL));
+	g_signal_connect(view, "decide-policy", G_CALLBACK(refuse_framed_page), NULL);
+	return G_SOURCE_REMOVE;
+}
+
+static void schedule_isolation(void) { g_idle_add_full(G_PRIORITY_HIGH, isolate_bridge, NULL, NULL); }
+*/
+import "C"
+
+// prepareWebview keeps MCP Apps away from the Go bindings. WebKitGTK gives
+// Wails' message handler to every frame and does not say which one used it.
+// The work runs first in GTK's main loop, so call this before wails.Run.
+//
+// This file has the tags under which Wails opens a window, so no Linux build
+// has a window without it.
+func prepareWebview() { C.schedule_isolation() }

@@ -1,0 +1,7 @@
+//go:build !linux || !(production || dev)
+
+package main
+
+// prepareWebview has nothing to do here. On macOS and Windows, Wails checks
+// which frame sent a message; and without these tags it opens no window.
+func prepareWebview() {}
