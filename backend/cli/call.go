@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/backend/host"
+)
+
+func (p *program) callCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:     "call SERVER__TOOL [JSON]",
+		Short:   "Call one tool, with no model and no chat",
+		Long:    "Call one tool and print the text of its result. JSON is its arguments, or - to read them from a pipe.",
+		Example: `  dowser call fetch '{"url": "https://example.com"}'`,
+		Args:    cobra.RangeArgs(1, 2),
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx, text := command.Context(), strings.Join(args[1:], "")
+			if text == "-" {
+				var err error
+				if text, err = p.ReadAll(ctx); err != nil {
+					return err
+				}
+			}
+			arguments, err := parseArguments(text)
+			if err != nil {
+				return usageError{err}
+			}
+			return p.withHost(func(h *host.Host) error {
+				item, err := h.CallTool(ctx, args[0], arguments)
+				if err != nil {
+					return err
+				}
+				return p.printResult(item, asJSON)
+			})
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print the whole result as JSON")
+	return command
+}
+
+func parseArguments(text string) (json.RawMessage, error) {
+	var arguments json.RawMessage
+	if err := json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(text), "{}")), &arguments); err != nil {
+		return nil, fmt.Errorf("the arguments are not JSON: %w", err)
+	}
+	if arguments[0] != '{' {
+		return nil, errors.New(`the arguments must be a JSON object, such as {"name": "value"}`)
+	}
+	return arguments, nil
+}
+
+func (p *program) printResult(item chat.Item, asJSON bool) error {
+	if asJSON {
+		if err := printJSON(p.Out, item.Call.Result); err != nil {
+			return err
+		}
+	}
+	if item.Status != chat.StatusDone {
+		return callError(item)
+	}
+	if !asJSON {
+		p.Out.Line(console.Plain, chat.ResultText(item.Call.Result))
+		if item.Call.App != nil {
+			p.Err.Line(console.Dim, "This tool has an App, which shows when you call it in the Dowser window.")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,261 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/backend/host"
+)
+
+// scriptWait bounds the wait for probes before a piped line is read. Without
+// it, a script's "y" would be read before the nudge that it answers.
+const scriptWait = 2 * time.Second
+
+const chatHelp = `  /fetch URL          read a page as Markdown
+  /tool NAME [JSON]   call a tool yourself; with no JSON, a terminal asks for its arguments
+  /tools              list this chat's tools
+  /offers             show the offers that you have not answered
+  /help               show this list
+  /exit               quit, as Ctrl-D does
+Ctrl-C stops a reply.`
+
+var errNudged = errors.New("a nudge arrived")
+
+func (p *program) chatCommand() *cobra.Command {
+	var resume string
+	command := &cobra.Command{
+		Use:   "chat [--resume ID]",
+		Short: "Chat in the terminal",
+		Long:  "Chat in the terminal. From a pipe it reads one prompt or answer a line.\n\n" + chatHelp,
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return p.withHost(func(h *host.Host) error { return p.chat(command.Context(), h, resume, h.NewChat) })
+		},
+	}
+	command.Flags().StringVar(&resume, "resume", "", "continue the chat with this `ID`")
+	return command
+}
+
+func (p *program) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Try discovery on a demo site, with no model and no network",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return p.withHost(func(h *host.Host) error { return p.chat(command.Context(), h, "", h.StartDemo) })
+		},
+	}
+}
+
+// dialogue is a conversation that goes on until the user leaves.
+type dialogue struct {
+	*conversation
+	// askAt holds, for each nudge that was shown and is still pending, the value
+	// of turns at which to show it again.
+	askAt map[int64]int
+	turns int
+	// leaving is set by Ctrl-C at an empty prompt; a second one quits.
+	leaving bool
+}
+
+func (p *program) chat(ctx context.Context, h *host.Host, id string, create func() (chat.Chat, error)) error {
+	// Between two steps, Ctrl-C has nothing to stop and must not end the chat.
+	_, release := p.Interruptible(ctx)
+	defer release()
+	return p.converse(h, id, create, func(c *conversation) error {
+		restore, err := c.Hold()
+		if err != nil {
+			return err
+		}
+		defer restore()
+		c.view, c.talk = textView{answer: c.Out, progress: c.Out}, c.Out
+		d := &dialogue{conversation: c, askAt: map[int64]int{}}
+		if err = d.greet(); err != nil {
+			return err
+		}
+		for err == nil {
+			err = cmp.Or(d.step(ctx), context.Cause(ctx), c.Out.Err())
+		}
+		if c.Typed() && !c.isEmpty() {
+			c.talk.Linef(console.Dim, "To continue: dowser chat --resume %s", c.id)
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		return err
+	})
+}
+
+func (d *dialogue) greet() error {
+	snapshot, err := d.host.Snapshot(d.id)
+	if err != nil {
+		return err
+	}
+	// Servers connect while the user types.
+	if _, err := d.host.Catalog(d.id); err != nil {
+		return err
+	}
+	if snapshot.DemoURL != "" {
+		d.talk.Line(console.Accent, "This is a demo. Its site runs on this computer, and needs no model and no network.")
+		d.talk.Line(console.Plain, "Discovery is on in this chat only. Type this to read the site's page, and say y to its offers:")
+		d.talk.Linef(console.Bold, "\n  /fetch %s\n\n", snapshot.DemoURL)
+	} else if d.Typed() {
+		d.describeModel(d.host.Settings())
+	}
+	if d.Typed() && len(snapshot.Items) > 0 {
+		d.recall(snapshot)
+	}
+	return nil
+}
+
+func (d *dialogue) describeModel(settings host.SettingsView) {
+	noteProblem(d.Err, settings)
+	if settings.ModelReady {
+		d.talk.Linef(console.Dim, "Dowser with %s, discovery %s. /help lists the commands.", settings.Values.Model, settings.Values.DiscoveryMode)
+	} else {
+		d.talk.Line(console.Dim, "Dowser has no model yet (see `dowser config --help`). /fetch and /tool work without one; /help lists the commands.")
+	}
+}
+
+// recall shows where a resumed chat left off.
+func (d *dialogue) recall(snapshot chat.Snapshot) {
+	d.talk.Linef(console.Dim, "Continuing %q.", console.OneLine(snapshot.Chat.Title, nameLimit))
+	if last := snapshot.Items[len(snapshot.Items)-1]; last.Kind == chat.KindAssistant {
+		d.talk.Line(console.Plain, last.Text)
+	}
+}
+
+// step makes the offers that are due, then reads one message and acts on it.
+// An error ends the chat.
+func (d *dialogue) step(ctx context.Context) error {
+	if err := d.makeOffers(ctx); err != nil {
+		return err
+	}
+	message, err := d.readMessage(ctx)
+	wasLeaving := d.leaving
+	d.leaving = false
+	switch {
+	case errors.Is(err, errNudged):
+		return nil
+	case errors.Is(err, console.ErrInterrupted) && ctx.Err() == nil:
+		if d.Discard() {
+			return nil
+		} else if wasLeaving {
+			return err
+		}
+		d.leaving = true
+		d.talk.Line(console.Dim, "Press Ctrl-C again, or Ctrl-D, to quit.")
+		return nil
+	case err != nil:
+		return err
+	}
+	if isExit(message) {
+		return io.EOF
+	}
+	ctx, release := d.Interruptible(ctx)
+	defer release()
+	err = d.act(ctx, message)
+	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+		d.talk.Line(console.Dim, "Stopped.")
+	} else if err != nil {
+		d.Err.Linef(console.Red, "Error: %v", err)
+	}
+	return nil
+}
+
+// readMessage gives way, with errNudged, to a nudge that arrives meanwhile.
+func (d *dialogue) readMessage(ctx context.Context) (string, error) {
+	ctx, release := d.Interruptible(ctx)
+	defer release()
+	ctx, cancel := context.WithCancelCause(ctx)
+	var watcher sync.WaitGroup
+	defer watcher.Wait()
+	defer cancel(nil)
+	watcher.Go(func() {
+		for !slices.ContainsFunc(d.events.Take(), d.isNewNudge) {
+			select {
+			case <-ctx.Done():
+				return
+			case <-d.events.Ready():
+			}
+		}
+		d.AwaitPause(ctx)
+		cancel(errNudged)
+	})
+	return d.Message(ctx)
+}
+
+func (d *dialogue) act(ctx context.Context, message string) error {
+	switch name, _ := splitCommand(message); name {
+	case "":
+		return nil
+	case "/help":
+		d.talk.Line(console.Plain, chatHelp)
+		return nil
+	case "/tools":
+		return d.listTools(ctx)
+	case "/offers":
+		clear(d.askAt)
+		pending, err := d.pendingNudges()
+		if err == nil && len(pending) == 0 {
+			d.talk.Line(console.Plain, "No offer is waiting.")
+		}
+		return err
+	}
+	message, err := d.completeToolCommand(ctx, message)
+	if err != nil {
+		return err
+	}
+	d.turns++
+	err = d.send(ctx, message)
+	if !d.Typed() {
+		bounded, cancel := context.WithTimeout(ctx, scriptWait)
+		defer cancel()
+		_ = d.host.AwaitDiscovery(bounded, d.id) // A slower probe's nudge shows when it comes.
+	}
+	return err
+}
+
+func (d *dialogue) listTools(ctx context.Context) error {
+	catalog, err := d.host.AwaitCatalog(ctx, d.id)
+	if err != nil {
+		return err
+	}
+	d.talk.Line(console.Bold, "Built in")
+	printTools(d.talk, catalog.Builtin)
+	for _, status := range catalog.Servers {
+		heading := status.Server.Name
+		if status.State != chat.ServerReady {
+			heading += fmt.Sprintf(" (%s) %s", status.State, console.OneLine(status.Error, remarkLimit))
+		}
+		d.talk.Line(console.Bold, heading)
+		printTools(d.talk, status.Tools)
+	}
+	return nil
+}
+
+// splitCommand returns a message's first word, in lower case, and the rest.
+func splitCommand(message string) (name, rest string) {
+	message = strings.TrimSpace(message)
+	if end := strings.IndexFunc(message, unicode.IsSpace); end >= 0 {
+		message, rest = message[:end], strings.TrimSpace(message[end:])
+	}
+	return strings.ToLower(message), rest
+}
+
+func isExit(message string) bool {
+	name, rest := splitCommand(message)
+	return rest == "" && (name == "/exit" || name == "/quit")
+}

@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/backend/config"
+	"github.com/dowser-app/dowser/backend/host"
+)
+
+func (p *program) configCommand() *cobra.Command {
+	get := &cobra.Command{
+		Use: "get KEY", Short: "Print a setting; for api_key, only whether it is set", Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return p.getSetting(args[0]) },
+	}
+	set := &cobra.Command{
+		Use:   "set KEY [VALUE]",
+		Short: "Save a setting",
+		Long:  "Save a setting; an empty VALUE resets it.\nFor api_key, leave VALUE out to be asked without echo, or pipe the key in.",
+		Args:  cobra.RangeArgs(1, 2),
+		RunE: func(command *cobra.Command, args []string) error {
+			return p.setSetting(command.Context(), args[0], args[1:])
+		},
+	}
+	list := &cobra.Command{
+		Use: "list", Short: "Print every setting", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return p.withHost(p.listSettings) },
+	}
+	command := group("config", "Show and change settings", get, set, list)
+	command.Example = `  dowser config set provider openai
+  dowser config set base_url http://localhost:11434/v1
+  dowser config set model MODEL
+  dowser config set api_key
+  dowser config set discovery_mode light`
+	return command
+}
+
+// settingKey accepts a key in any letter case, and with dashes as its flag has.
+func settingKey(word string) (string, error) {
+	key, keys := strings.ReplaceAll(strings.ToLower(word), "-", "_"), append(config.Keys(), config.KeyAPIKey)
+	if !slices.Contains(keys, key) {
+		word, _, _ = strings.Cut(word, "=") // What follows may be a secret.
+		return "", usageError{fmt.Errorf("%q is not a setting; give one of %s, as a word of its own", word, strings.Join(keys, ", "))}
+	}
+	return key, nil
+}
+
+func (p *program) getSetting(word string) error {
+	key, err := settingKey(word)
+	if err != nil {
+		return err
+	}
+	if key == config.KeyAPIKey {
+		return p.withHost(func(h *host.Host) error {
+			p.Out.Line(console.Plain, keyState(h.Settings()))
+			return nil
+		})
+	}
+	loaded, err := p.loadConfig()
+	if err != nil {
+		return err
+	}
+	value, err := loaded.Settings().Get(key)
+	if err == nil {
+		p.Out.Line(console.Plain, value)
+	}
+	return err
+}
+
+func (p *program) loadConfig() (*config.Config, error) {
+	paths, err := config.Locate(p.environ)
+	if err != nil {
+		return nil, err
+	}
+	return config.Load(paths.ConfigFile, p.environ, p.flags)
+}
+
+func keyState(settings host.SettingsView) string {
+	if settings.HasAPIKey {
+		return "(set)"
+	}
+	return "(not set)"
+}
+
+func noteProblem(to *console.Printer, settings host.SettingsView) {
+	if settings.Problem != "" {
+		to.Line(console.Yellow, settings.Problem)
+	}
+}
+
+func (p *program) listSettings(h *host.Host) error {
+	settings := h.Settings()
+	noteProblem(p.Err, settings)
+	var rows [][]string
+	for _, key := range config.Keys() {
+		value, err := settings.Values.Get(key)
+		if err != nil {
+			return err
+		}
+		if slices.Contains(settings.Overridden, key) {
+			value += " (from the environment or a flag)"
+		}
+		rows = append(rows, []string{key, value})
+	}
+	printTable(p.Out, append(rows, []string{config.KeyAPIKey, keyState(settings)}))
+	return nil
+}
+
+// setSetting writes the file without opening the host, which a bad value in
+// that file would prevent.
+func (p *program) setSetting(ctx context.Context, word string, value []string) error {
+	key, err := settingKey(word)
+	switch {
+	case err != nil:
+		return err
+	case key == config.KeyAPIKey:
+		return p.withHost(func(h *host.Host) error { return p.setAPIKey(ctx, h, value) })
+	case len(value) == 0:
+		return usageError{fmt.Errorf(`give a VALUE for %s, or "" to reset it`, key)}
+	}
+	paths, err := config.Locate(p.environ)
+	if err != nil {
+		return err
+	}
+	if err := config.SetInFile(paths.ConfigFile, key, value[0]); err != nil {
+		return err
+	}
+	if loaded, err := p.loadConfig(); err != nil {
+		p.Err.Linef(console.Yellow, "Saved, but another setting is wrong: %v", err)
+	} else {
+		p.noteOverride(loaded.Overridden(), key)
+	}
+	return nil
+}
+
+func (p *program) noteOverride(overridden []string, key string) {
+	if slices.Contains(overridden, key) {
+		p.Err.Linef(console.Yellow, "Saved, but DOWSER_%s or a flag overrides it here.", strings.ToUpper(key))
+	}
+}
+
+func (p *program) setAPIKey(ctx context.Context, h *host.Host, value []string) error {
+	key := strings.Join(value, "")
+	if len(value) == 0 {
+		var err error
+		if key, err = p.readAPIKey(ctx); err != nil {
+			return err
+		}
+	}
+	if err := h.SetSetting(config.KeyAPIKey, key); err != nil {
+		return err
+	}
+	if key != "" {
+		noteSecretsFile(p.Err, h)
+	}
+	p.noteOverride(h.Settings().Overridden, config.KeyAPIKey)
+	return nil
+}
+
+func (p *program) readAPIKey(ctx context.Context) (key string, err error) {
+	if p.Typed() {
+		key, err = p.AskSecret(ctx, "API key (hidden):")
+	} else {
+		key, err = p.Message(ctx)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return "", err
+	}
+	if key = strings.TrimSpace(key); key == "" {
+		return "", errors.New("no key was given, so nothing changed; `dowser config set api_key \"\"` deletes the saved one")
+	}
+	return key, nil
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/backend/host"
+)
+
+// listing describes a `list [--json]` command.
+type listing[Entry, JSON any] struct {
+	short, empty string
+	load         func(*host.Host) ([]Entry, error)
+	toJSON       func(Entry) JSON
+	heading      []string
+	row          func(Entry) []string
+}
+
+func (l listing[Entry, JSON]) command(p *program) *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use: "list [--json]", Short: l.short, Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return p.withHost(func(h *host.Host) error {
+				entries, err := l.load(h)
+				if err != nil {
+					return err
+				}
+				objects, rows := []JSON{}, [][]string{l.heading}
+				for _, entry := range entries {
+					objects, rows = append(objects, l.toJSON(entry)), append(rows, l.row(entry))
+				}
+				switch {
+				case asJSON:
+					return printJSON(p.Out, objects)
+				case len(entries) == 0:
+					p.Err.Line(console.Plain, l.empty)
+				default:
+					printTable(p.Out, rows)
+				}
+				return nil
+			})
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
+	return command
+}
+
+func printTable(to *console.Printer, rows [][]string) {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = console.OneLine(cell, remarkLimit)
+		}
+		_, _ = table.Write([]byte(strings.Join(row, "\t") + "\n")) // A Builder takes all.
+	}
+	_ = table.Flush()
+	to.Line(console.Plain, text.String())
+}
+
+func (p *program) chatsCommand() *cobra.Command {
+	return group("chats", "List saved chats", listing[chat.Chat, chatJSON]{
+		short:   "List chats, newest first",
+		empty:   "There are no chats yet. `dowser chat` starts one.",
+		load:    (*host.Host).Chats,
+		toJSON:  newChatJSON,
+		heading: []string{"ID", "UPDATED", "TITLE"},
+		row: func(c chat.Chat) []string {
+			return []string{c.ID, time.UnixMilli(c.UpdatedAt).Format("2006-01-02 15:04"), c.Title}
+		},
+	}.command(p))
+}

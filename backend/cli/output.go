@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/cli/console"
+)
+
+// This file is all that scripts can parse; docs/terminal.md describes it. The
+// types are kept apart from the internal ones, which are free to change.
+
+const (
+	exitOK          = 0
+	exitFailure     = 1
+	exitUsage       = 2
+	exitDenied      = 3
+	exitInterrupted = 130
+)
+
+type serverJSON struct {
+	Name        string   `json:"name"`
+	Transport   string   `json:"transport"`
+	URL         string   `json:"url"`
+	Command     string   `json:"command,omitempty"`
+	Args        []string `json:"args,omitempty"`
+	HeaderNames []string `json:"header_names,omitempty"`
+	EnvNames    []string `json:"env_names,omitempty"`
+	Source      string   `json:"source,omitempty"`
+	AllChats    bool     `json:"all_chats"`
+}
+
+func newServerJSON(server chat.Server) serverJSON {
+	transport := "http"
+	if server.Command != "" {
+		transport = "stdio"
+	}
+	return serverJSON{
+		Name: server.Name, Transport: transport, URL: server.URL, Command: server.Command, Args: server.Args,
+		HeaderNames: server.HeaderNames, EnvNames: server.EnvNames, Source: server.Source, AllChats: server.AllChats,
+	}
+}
+
+type chatJSON struct {
+	ID        string `json:"id"`
+	Title     string `json:"title"`
+	CreatedAt string `json:"created_at"`
+	UpdatedAt string `json:"updated_at"`
+}
+
+func newChatJSON(c chat.Chat) chatJSON {
+	stamp := func(ms int64) string { return time.UnixMilli(ms).UTC().Format(time.RFC3339) }
+	return chatJSON{ID: c.ID, Title: c.Title, CreatedAt: stamp(c.CreatedAt), UpdatedAt: stamp(c.UpdatedAt)}
+}
+
+// eventJSON is one line of `run --json`. Type says which other keys it has.
+type eventJSON struct {
+	Type      string          `json:"type"`
+	ChatID    string          `json:"chat_id,omitempty"`
+	CallID    int64           `json:"call_id,omitempty"`
+	Tool      string          `json:"tool,omitempty"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Status    string          `json:"status,omitempty"`
+	Text      *string         `json:"text,omitempty"`
+	Result    json.RawMessage `json:"result,omitempty"`
+	Nudge     *nudgeJSON      `json:"nudge,omitempty"`
+	Message   string          `json:"message,omitempty"`
+	ExitCode  *int            `json:"exit_code,omitempty"`
+}
+
+type nudgeJSON struct {
+	Title        string `json:"title"`
+	Description  string `json:"description"`
+	Source       string `json:"source"`
+	EndpointHost string `json:"endpoint_host"`
+	Auth         string `json:"auth"`
+}
+
+// jsonView shows a turn as one event a line.
+type jsonView struct{ out *console.Printer }
+
+func (v jsonView) emit(event eventJSON) {
+	if err := printJSON(v.out, event); err != nil {
+		v.emit(eventJSON{Type: "error", Message: err.Error()})
+	}
+}
+
+func (v jsonView) started(chatID string) { v.emit(eventJSON{Type: "chat", ChatID: chatID}) }
+func (v jsonView) text(delta string)     { v.emit(eventJSON{Type: "text", Text: &delta}) }
+func (v jsonView) endText()              {}
+func (v jsonView) notice(text string)    { v.emit(eventJSON{Type: "notice", Message: text}) }
+
+func (v jsonView) toolCall(item chat.Item) {
+	v.emit(eventJSON{Type: "tool_call", CallID: item.ID, Tool: item.Call.CatalogName, Arguments: item.Call.Arguments})
+}
+
+func (v jsonView) toolResult(item chat.Item) {
+	v.emit(eventJSON{
+		Type: "tool_result", CallID: item.ID, Tool: item.Call.CatalogName, Status: string(item.Status),
+		Text: new(chat.ResultText(item.Call.Result)), Result: item.Call.Result,
+	})
+}
+
+func (v jsonView) nudge(offer chat.Offer) {
+	v.emit(eventJSON{Type: "nudge", Nudge: &nudgeJSON{
+		Title: offer.Title, Description: offer.Description, Source: offer.Source,
+		EndpointHost: offer.EndpointHost, Auth: string(offer.Auth),
+	}})
+}
+
+func (v jsonView) done(err error) {
+	if err != nil {
+		v.emit(eventJSON{Type: "error", Message: err.Error()})
+	}
+	v.emit(eventJSON{Type: "done", ExitCode: new(exitCode(err))})
+}
+
+// printJSON writes value on one line.
+func printJSON(to *console.Printer, value any) error {
+	text, err := encodeJSON(value, "")
+	if err == nil {
+		to.Line(console.Plain, text)
+	}
+	return err
+}
+
+func encodeJSON(value any, indent string) (string, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	err := encoder.Encode(value)
+	return console.EscapeJSON(bytes.TrimSpace(text.Bytes())), err
+}

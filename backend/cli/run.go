@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/backend/host"
+)
+
+var errUnattended = errors.New("it needs approval, and there is no terminal to ask on. " +
+	"Run this in a terminal, or allow every call with --approval-mode auto (the approval_mode setting)")
+
+func (p *program) runCommand() *cobra.Command {
+	var resume string
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "run [--resume ID] [--json] PROMPT",
+		Short: "Run one turn and print the answer",
+		Long: "Run one turn. The answer goes to standard output, and progress to standard error.\n" +
+			"Standard input is read only if PROMPT is absent or ends in a lone -.",
+		Example: `  dowser run "What is on example.com?"
+  git diff | dowser run "Review this:" -`,
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx := command.Context()
+			prompt, err := p.readPrompt(ctx, args)
+			if err == nil {
+				err = p.withHost(func(h *host.Host) error {
+					return p.converse(h, resume, h.NewChat, func(c *conversation) error { return c.runOnce(ctx, prompt, asJSON) })
+				})
+			}
+			if asJSON {
+				jsonView{p.Out}.done(cmp.Or(context.Cause(ctx), err))
+			}
+			return err
+		},
+	}
+	command.Flags().StringVar(&resume, "resume", "", "continue the chat with this `ID`")
+	command.Flags().BoolVar(&asJSON, "json", false, "print one JSON event a line")
+	return command
+}
+
+func (p *program) readPrompt(ctx context.Context, args []string) (string, error) {
+	var piped string
+	if len(args) == 0 || args[len(args)-1] == "-" {
+		if p.Typed() {
+			return "", usageError{errors.New("give a PROMPT, or pipe one in")}
+		}
+		var err error
+		if piped, err = p.ReadAll(ctx); err != nil {
+			return "", err
+		}
+		args = args[:max(0, len(args)-1)]
+	}
+	prompt := strings.TrimSpace(strings.Join(args, " "))
+	// /tool asks nobody, and piped text may be a page or a mail.
+	if name, _ := splitCommand(piped); prompt == "" && name == "/tool" {
+		return "", usageError{errors.New("piped text cannot run a tool: give /tool NAME as the PROMPT")}
+	}
+	if prompt = strings.TrimSpace(prompt + "\n\n" + piped); prompt == "" {
+		return "", usageError{errors.New("the prompt is empty")}
+	}
+	return prompt, nil
+}
+
+func (c *conversation) runOnce(ctx context.Context, prompt string, asJSON bool) error {
+	c.view, c.talk = textView{answer: c.Out, progress: c.Err}, c.Err
+	showNudge := func(offer chat.Offer) {
+		c.Err.Linef(console.Dim, "%s offers %s. To answer: dowser chat --resume %s", offer.Source, offerTitle(offer), c.id)
+	}
+	if asJSON {
+		events := jsonView{c.Out}
+		events.started(c.id)
+		c.view, showNudge = events, events.nudge
+	}
+	var denied error
+	if !c.Attended() {
+		c.decide = func(_ context.Context, approval chat.Approval) (chat.Decision, error) {
+			denied = fmt.Errorf("denied a call of %s: %w", approval.CatalogName, errUnattended)
+			return chat.DecisionDeny, nil
+		}
+	}
+	prompt, err := c.completeToolCommand(ctx, prompt)
+	if err != nil {
+		return err
+	}
+	err = c.send(ctx, prompt)
+	nudges, nudgesErr := c.pendingNudges()
+	for _, nudge := range nudges {
+		showNudge(nudge.Offer)
+	}
+	return errors.Join(denied, err, nudgesErr)
+}

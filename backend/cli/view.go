@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/cli/console"
+)
+
+// The most characters shown of a name, and of a remark beside one.
+const (
+	nameLimit   = 120
+	remarkLimit = 400
+)
+
+// view shows a turn as it happens.
+type view interface {
+	text(delta string)
+	endText()
+	toolCall(item chat.Item)
+	toolResult(item chat.Item)
+	notice(text string)
+}
+
+// textView shows a turn to a person.
+type textView struct{ answer, progress *console.Printer }
+
+func (v textView) text(delta string)  { v.answer.Stream(delta) }
+func (v textView) endText()           { v.answer.EndLine() }
+func (v textView) notice(text string) { v.progress.Line(console.Yellow, text) }
+
+func (v textView) toolCall(item chat.Item) {
+	v.answer.EndLine()
+	v.progress.Line(console.Dim, console.OneLine("→ "+item.Call.CatalogName+" "+showJSON(item.Call.Arguments, ""), nameLimit))
+}
+
+// toolResult prints the result of a call that the user made. That of a model's
+// call is for the model, unless it went wrong or is meant to be looked at.
+func (v textView) toolResult(item chat.Item) {
+	call, text := item.Call, chat.ResultText(item.Call.Result)
+	byUser := call.Caller == chat.CallerUser
+	switch {
+	case item.Status == chat.StatusFailed && byUser:
+		// The turn fails with this text.
+	case item.Status != chat.StatusDone:
+		v.progress.Linef(console.Yellow, "  %s: %s", item.Status, console.OneLine(text, remarkLimit))
+	case byUser:
+		v.answer.Line(console.Plain, text)
+	case call.App != nil:
+		v.progress.Line(console.Dim, "  "+console.OneLine(text, remarkLimit))
+	}
+	if call.App != nil && item.Status == chat.StatusDone {
+		v.progress.Line(console.Dim, "This result has an App, which shows when you open this chat in the Dowser window.")
+	}
+}
+
+// showJSON returns JSON text with nothing in it hidden from a reader.
+func showJSON(value json.RawMessage, indent string) string {
+	text, err := encodeJSON(value, indent)
+	if err != nil {
+		return console.EscapeJSON(value) // A model's arguments may be malformed.
+	}
+	return text
+}
+
+func offerTitle(offer chat.Offer) string {
+	return console.OneLine(cmp.Or(offer.Title, offer.Name), nameLimit)
+}
+
+func printTools(to *console.Printer, tools []chat.Tool) {
+	for _, tool := range tools {
+		name := console.OneLine(tool.CatalogName, remarkLimit)
+		if tool.HasApp {
+			name += " (App)"
+		}
+		to.Linef(console.Plain, "  %s  %s", name, console.OneLine(cmp.Or(tool.Description, tool.Title), nameLimit))
+	}
+}
