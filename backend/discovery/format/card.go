@@ -61,21 +61,21 @@ func readRemote(data []byte, base *url.URL) (chat.Offer, error) {
 	}
 	endpoint := form.bind(template, remote.Variables, input{})
 	host, err := shownHost(endpoint)
-	if err != nil {
+	if err = cmp.Or(form.err, err); err != nil {
 		return chat.Offer{}, err
-	}
-	for _, field := range form.fields {
-		if field.Secret && strings.Contains(host, "{"+field.Name+"}") {
-			return chat.Offer{}, errors.New("a secret variable would hide the host")
-		}
 	}
 	for _, header := range remote.Headers {
 		if err := form.addHeader(header, remote.Variables); err != nil {
 			return chat.Offer{}, err
 		}
 	}
+	for _, field := range form.fields {
+		if field.Secret && strings.Contains(host, "{"+field.Name+"}") {
+			return chat.Offer{}, errors.New("a secret variable would hide the host")
+		}
+	}
 	return chat.Offer{
 		Endpoint: endpoint, EndpointHost: host, Headers: form.headers,
 		Auth: form.auth, Instructions: plain(strings.Join(form.instructions, " "), maxProse), Fields: form.fields,
-	}, form.err
+	}, nil
 }

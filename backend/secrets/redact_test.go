@@ -1,0 +1,47 @@
+package secrets
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"testing"
+)
+
+func TestRedactText(t *testing.T) {
+	redactor := NewRedactor("Bearer tok-123456", `p/w "d&1`, "eu", "", "abcdefgh", "efghijkl")
+	for text, want := range map[string]string{
+		"sent Bearer tok-123456.":          "sent [redacted].",
+		"tok-123456 and tok-123456":        "[redacted] and [redacted]",
+		"?k=p%2Fw+%22d%261&region=eu":      "?k=[redacted]&region=eu",
+		`p\/w \"d&1 or p/w \"d\u00261 end`: "[redacted] or [redacted] end",
+		"<abcdefghijkl>":                   "<[redacted]>",
+	} {
+		if got := redactor.String(text); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+	if got := (Redactor{}).String("text"); got != "text" {
+		t.Errorf("the zero value gave %q", got)
+	}
+}
+
+func TestRedactJSONChangesOnlyStrings(t *testing.T) {
+	redactor := NewRedactor("123456789", "nsecret", `":true,"`)
+	for document, want := range map[string]string{
+		`{"z": 123456789123456789123, "123456789": "\u003123456789"}`: `{"z": 123456789123456789123, "[redacted]": "[redacted]"}`,
+		`{"a":true,"b":"\nsecret\\","c":"\"nsecret"}`:                 `{"a":true,"b":"\nsecret\\","c":"\"[redacted]"}`,
+		`{"cut": "nsecret`: `{"cut": "[redacted]`,
+	} {
+		if got := redactor.JSON([]byte(document)); string(got) != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestRedactErrorKeepsItsCause(t *testing.T) {
+	redactor := NewRedactor("tok-123456")
+	err := redactor.Error(fmt.Errorf("tok-123456: %w", fs.ErrPermission))
+	if err.Error() != "[redacted]: permission denied" || !errors.Is(err, fs.ErrPermission) || redactor.Error(nil) != nil {
+		t.Errorf("got %v", err)
+	}
+}
