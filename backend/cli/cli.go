@@ -42,7 +42,10 @@ func Main(version string) int {
 	// and its servers are still closed in order.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // Under nohup it stays ignored.
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	var watcher sync.WaitGroup
 	watcher.Go(func() { p.watchSignals(ctx, signals, cancel) })
 	defer watcher.Wait()
@@ -58,7 +61,7 @@ func Main(version string) int {
 		p.Err.Linef(console.Red, "dowser: %v", err)
 	}
 	if code == exitUsage {
-		p.Err.Linef(console.Plain, "See `%s --help`.", command.CommandPath())
+		p.Err.Linef(console.Plain, "Usage: %s\nSee `%s --help`.", command.UseLine(), command.CommandPath())
 	}
 	return code
 }

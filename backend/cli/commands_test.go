@@ -132,6 +132,22 @@ func TestRunFailures(t *testing.T) {
 	u.run("", "run", "hi").expect(1).prints("").says("bad", "luck").hides("\x1b")
 }
 
+func TestAnAnswerThatCannotBeWrittenIsAFailure(t *testing.T) {
+	u := newUser(t)
+	u.useNotes()
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	_ = reader.Close()
+	command := u.command("run", "hang")
+	command.Stdout = writer
+	if err := command.Run(); command.ProcessState.ExitCode() != 1 {
+		t.Errorf("got %v, want exit code 1", err)
+	}
+}
+
 func TestRunDoesNotWaitForProbes(t *testing.T) {
 	u := newUser(t)
 	site, _ := u.useSite()

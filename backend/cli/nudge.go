@@ -118,7 +118,7 @@ func (d *dialogue) install(ctx context.Context, nudge chat.Nudge) error {
 			return cmp.Or(context.Cause(ctx), err)
 		}
 		d.talk.Linef(console.Red, "  Not accepted: %s", console.OneLine(err.Error(), remarkLimit))
-		d.talk.Line(console.Plain, "  Try again, or press Enter to give up.")
+		d.talk.Line(console.Dim, "  An empty answer gives up.")
 	}
 }
 

@@ -74,6 +74,9 @@ func printTools(to *console.Printer, tools []chat.Tool) {
 		if tool.HasApp {
 			name += " (App)"
 		}
-		to.Linef(console.Plain, "  %s  %s", name, console.OneLine(cmp.Or(tool.Description, tool.Title), nameLimit))
+		to.Line(console.Plain, "  "+name)
+		if about := console.OneLine(cmp.Or(tool.Description, tool.Title), nameLimit); about != "" {
+			to.Line(console.Dim, "    "+about)
+		}
 	}
 }
