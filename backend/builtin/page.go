@@ -72,6 +72,9 @@ func readHTML(ctx context.Context, source string, address *url.URL) (page, error
 	}
 	address = linkBase(document, address)
 	dropEmbeddedImages(document)
+	if growth(document, int64(len(address.String())), 0) > maxGrowth {
+		return page{}, fmt.Errorf("its links or nested lists would take more than %d MiB as Markdown", maxGrowth>>20)
+	}
 	parser := readability.NewParser()
 	parser.MaxElemsToParse = maxArticleElements
 	parser.KeepClasses = true // They name the language of a code block.
@@ -80,8 +83,11 @@ func readHTML(ctx context.Context, source string, address *url.URL) (page, error
 			document = article.Node
 		}
 	}
-	plugins := converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), table.NewTablePlugin())
-	markdown, err := converter.NewConverter(plugins).ConvertNode(document, converter.WithContext(ctx), converter.WithDomain(address.String()))
+	plugins := []converter.Plugin{base.NewBasePlugin(), commonmark.NewCommonmarkPlugin()}
+	if tableCells(document) <= maxTableCells { // Larger tables come as running text.
+		plugins = append(plugins, table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal)))
+	}
+	markdown, err := converter.NewConverter(converter.WithPlugins(plugins...)).ConvertNode(document, converter.WithContext(ctx), converter.WithDomain(address.String()))
 	result.text = string(markdown)
 	return result, err
 }
