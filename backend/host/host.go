@@ -61,7 +61,7 @@ type Host struct {
 	sandbox lazy[*mcpapps.Sandbox]
 
 	// lifetime ends at Close, which then waits for busy.
-	lifetime context.Context //nolint:containedctx // It is the host's lifetime, not a request's.
+	lifetime context.Context
 	end      context.CancelFunc
 	busy     sync.WaitGroup
 
@@ -102,7 +102,7 @@ func (h *Host) wire(options Options) {
 	if h.guard == nil {
 		h.guard = netguard.New(netguard.Options{})
 	}
-	h.direct = http.DefaultTransport.(*http.Transport).Clone() //nolint:forcetypeassert,errcheck // It always is one.
+	h.direct = http.DefaultTransport.(*http.Transport).Clone()
 	h.pool = mcpconn.NewPool(mcpconn.Options{
 		Version: options.Version, Environ: options.Environ, Logger: h.log, Resolve: h.resolve,
 		Changed: func() { h.journal.Publish(chat.Event{Type: chat.EventServers}) },

@@ -15,7 +15,7 @@ import (
 var ErrNoModel = errors.New("no model is set up; /fetch and /tool work without one")
 
 // apiKeySecret names the key of the one provider there is.
-const apiKeySecret = "api_key/openai" //nolint:gosec // A name, not a key.
+const apiKeySecret = "api_key/openai"
 
 func (h *Host) modelReady() bool {
 	settings := h.config.Settings()

@@ -19,7 +19,7 @@ type httpLink struct {
 	endpoint *url.URL
 	// status is that of the latest POST, which the SDK reports only as text.
 	status atomic.Int32
-	closed context.Context //nolint:containedctx // It is the link's lifetime, not a request's.
+	closed context.Context
 	cancel context.CancelFunc
 }
 
@@ -59,7 +59,7 @@ func (l *httpLink) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	if request.Method == http.MethodPost {
-		l.status.Store(int32(response.StatusCode)) //nolint:gosec // A status has three digits.
+		l.status.Store(int32(response.StatusCode))
 	}
 	body := response.Body
 	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {

@@ -25,7 +25,7 @@ type Options struct {
 // Pool holds at most one connection per server, shared by every chat.
 type Pool struct {
 	options Options
-	ctx     context.Context //nolint:containedctx // It is the pool's lifetime, not a request's.
+	ctx     context.Context
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 

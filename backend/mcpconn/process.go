@@ -34,7 +34,7 @@ type process struct {
 
 func startProcess(launch chat.Launch, environ []string) (*process, error) {
 	p := &process{exited: make(chan struct{})}
-	p.command = exec.Command(launch.Command, launch.Args...) //nolint:gosec,noctx // The user's own command; close ends it.
+	p.command = exec.Command(launch.Command, launch.Args...)
 	p.command.Env = childEnviron(environ, launch.Env)
 	p.command.Stderr = &p.stderr
 	// A grandchild may keep standard error open after the server has gone.

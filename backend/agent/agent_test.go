@@ -1,0 +1,42 @@
+package agent
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+func TestAliasesSuitProvidersAndStayApart(t *testing.T) {
+	long := strings.Repeat("s", 64)
+	var tools []chat.Tool
+	for _, name := range []string{"fetch", "a__b", "a.b__c", "a_b__c", "1st__go", "x__名前", "x__別名", long + "__read", "t" + long + "__read"} {
+		tools = append(tools, chat.Tool{CatalogName: name})
+	}
+	for _, tool := range tools {
+		require.Regexp(t, `^[A-Za-z][A-Za-z0-9_-]{0,63}$`, alias(tool.CatalogName))
+		require.Equal(t, tool.CatalogName, catalogName(tools, alias(tool.CatalogName)))
+	}
+	require.Equal(t, "a__b", alias("a__b"))
+	require.True(t, strings.HasSuffix(alias(long+"__read"), "__read"))
+}
+
+func TestHistoryGroupsCallsByReplyAndKeepsIDsUnique(t *testing.T) {
+	call := func(id int64, batch, result string) chat.Item {
+		return chat.Item{ID: id, Kind: chat.KindTool, Call: &chat.ToolCall{CallID: "0", Batch: batch, Result: chat.ErrorResult(result)}}
+	}
+	messages := history([]chat.Item{
+		{Kind: chat.KindUser, Text: "go"}, {Kind: chat.KindNotice, Text: "for the user"}, {Kind: chat.KindAssistant, Text: "On it."},
+		call(1, "a", "one"), call(2, "a", "two"), call(3, "b", "x"+strings.Repeat("é", maxResultBytes)),
+	})
+	require.Len(t, messages, 3)
+	require.Equal(t, "On it.", messages[1].Text)
+	require.Equal(t, []string{"0", "c00000002"}, []string{messages[1].Calls[0].ID, messages[1].Calls[1].ID})
+	huge := messages[2].Calls[0].Result
+	require.Less(t, len(huge), maxResultBytes+100)
+	require.Contains(t, huge, "Cut here")
+	require.True(t, utf8.ValidString(huge))
+}
