@@ -1,0 +1,2 @@
+export { McpAppView } from "./McpAppView";
+export { teardownApps } from "./useAppSession";
