@@ -119,7 +119,7 @@ func TestDemoOnATerminal(t *testing.T) {
 	s.see("Found a server: Budget Planner", "[y/N]").press("y\r").see("now active in this chat")
 	s.see("auth required", "[y/N]").press("y\r").see("hidden").press("hunter2\r")
 	s.see("Not accepted", "hidden").press(demo.Token+"\r").see("now active in this chat", prompt)
-	if text := s.text(); strings.Contains(text, "hunter2") || strings.Contains(text[strings.Index(text, "hidden"):], demo.Token) {
+	if text, _ := after(s.text(), []string{"hidden"}); strings.Contains(text, "hunter2") || strings.Contains(text, demo.Token) {
 		t.Errorf("a token was echoed: %q", text)
 	}
 	s.press(regexp.MustCompile(`/tool \S+plan_budget`).FindString(s.text()) + "\r")
