@@ -1,1 +1,50 @@
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { watchChats } from "@/features/chat";
+import { api } from "@/shared/api";
+import { errorText } from "@/shared/errors";
+import { watchSettings } from "@/shared/settings";
+import { watchTheme } from "@/shared/theme";
+import { Boundary } from "@/shared/ui";
+import { Problem } from "./Problem";
+import { Window } from "./Window";
 import "./styles.css";
+
+/** Connects to the backend, and returns what stands in the way, if anything. */
+async function connect(): Promise<string> {
+  const problem = await api.StartupProblem();
+  if (problem) return problem;
+  watchChats();
+  // The first frame waits for the settings, so that it has the right theme and the right empty state.
+  await watchSettings();
+  return "";
+}
+
+watchTheme();
+void connect()
+  .catch(errorText)
+  .then((problem) => {
+    createRoot(document.getElementById("root") as HTMLElement).render(
+      <StrictMode>
+        <Boundary
+          fallback={(text) => (
+            <Problem
+              title="The window ran into a problem"
+              text={text}
+              advice="Your chats are saved. Close Dowser and open it again."
+            />
+          )}
+        >
+          {problem ? (
+            <Problem
+              title="Dowser cannot start"
+              text={problem}
+              advice="Put this right, then open Dowser again."
+            />
+          ) : (
+            <Window />
+          )}
+        </Boundary>
+      </StrictMode>,
+    );
+  });

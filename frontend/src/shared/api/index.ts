@@ -1,5 +1,5 @@
 import * as bindings from "../../../wailsjs/go/main/App";
-import { EventsOn } from "../../../wailsjs/runtime/runtime";
+import { ClipboardSetText, EventsOn } from "../../../wailsjs/runtime/runtime";
 import type { Catalog, HostEvent, ServerStatus, SettingsView, Snapshot } from "./types";
 
 export type * from "./types";
@@ -11,6 +11,7 @@ const statuses = (servers: ServerStatus[]) => list(servers).map((s) => ({ ...s, 
 /** The window's bindings. Calls reject with a string and may finish out of order; lists are never null. */
 export const api = {
   ...bindings,
+  Copy: ClipboardSetText,
   Chats: async () => list(await bindings.Chats()),
   Servers: async () => statuses(await bindings.Servers()),
   async Catalog(chatId: string): Promise<Catalog> {

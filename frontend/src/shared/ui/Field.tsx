@@ -1,6 +1,7 @@
 import { ChevronDown } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId } from "react";
 import { cx } from "./cx";
+import { GrowingTextarea } from "./GrowingTextarea";
 
 const control =
   "block w-full rounded-md border border-edge bg-surface px-2.5 text-sm text-ink focus-visible:-outline-offset-1 disabled:bg-panel disabled:text-faint aria-invalid:border-danger";
@@ -50,6 +51,11 @@ export function Field({ label, hint, error, optional, children }: FieldProps) {
 /** A one-line input. */
 export function Input({ className, ...rest }: ComponentProps<"input">) {
   return <input className={cx(control, "h-8", className)} {...verbatim} {...rest} />;
+}
+
+/** An input that starts as one line and takes more. */
+export function TextInput(props: ComponentProps<"textarea">) {
+  return <GrowingTextarea className={cx(control, "max-h-40 py-1.25")} {...verbatim} {...props} />;
 }
 
 /** An input of several lines of code. */

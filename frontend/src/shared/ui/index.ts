@@ -1,7 +1,13 @@
+// Dialog is left out: importing it by its own path keeps Radix out of the first bundle.
 export { Badge } from "./Badge";
+export { Boundary } from "./Boundary";
 export { Button, IconButton } from "./Button";
 export { Callout } from "./Callout";
+export { type ChoiceProps, RadioList, Segmented } from "./Choice";
+export { CodeBlock, formatJson } from "./CodeBlock";
 export { cx } from "./cx";
-export { CodeArea, type ControlProps, Field, Input, Select } from "./Field";
+export { CodeArea, type ControlProps, Field, Input, Select, TextInput } from "./Field";
+export { GrowingTextarea } from "./GrowingTextarea";
+export { Section } from "./Section";
 export { Spinner } from "./Spinner";
 export { useAction } from "./useAction";

@@ -1,0 +1,97 @@
+import type { RefObject } from "react";
+import { McpAppView } from "@/features/apps";
+import { Approvals, Composer, chatTitle, loadSnapshot, Transcript, useChats } from "@/features/chat";
+import { Nudges } from "@/features/discovery";
+import { ToolsButton } from "@/features/servers/ToolsButton";
+import type { Tool } from "@/shared/api";
+import { useSettings } from "@/shared/settings";
+import { Badge, Button, Callout } from "@/shared/ui";
+import { DemoStart } from "./DemoStart";
+import type { SettingsTab } from "./SettingsDialog";
+import { Welcome } from "./Welcome";
+
+interface ChatPaneProps {
+  composer: RefObject<HTMLTextAreaElement | null>;
+  focusComposer: () => void;
+  onOpenSettings: (tab: SettingsTab) => void;
+  onPickTool: (tool: Tool) => void;
+}
+
+function Content({ focusComposer, onOpenSettings }: Pick<ChatPaneProps, "focusComposer" | "onOpenSettings">) {
+  const activeId = useChats((state) => state.activeId);
+  const snapshot = useChats((state) => state.snapshot);
+  const error = useChats((state) => state.snapshotError);
+
+  if (error) {
+    return (
+      <div className="column flex h-full flex-col items-center justify-center gap-3">
+        <Callout tone="danger">This chat cannot be opened. {error}</Callout>
+        <Button onClick={loadSnapshot}>Try again</Button>
+      </div>
+    );
+  }
+  if (activeId && !snapshot) {
+    return (
+      <p role="status" className="appear-late flex h-full items-center justify-center text-faint">
+        Opening the chat…
+      </p>
+    );
+  }
+  if (snapshot && (snapshot.items.length > 0 || snapshot.chat.running)) {
+    return (
+      <Transcript
+        key={activeId}
+        items={snapshot.items}
+        running={snapshot.chat.running}
+        AppView={McpAppView}
+      />
+    );
+  }
+  if (snapshot?.demoUrl) return <DemoStart chatId={activeId} url={snapshot.demoUrl} onSent={focusComposer} />;
+  return <Welcome onSetUpModel={() => onOpenSettings("model")} />;
+}
+
+/** The open chat: its transcript, then nudges and approvals, then the composer. */
+export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }: ChatPaneProps) {
+  const activeId = useChats((state) => state.activeId);
+  const chat = useChats(
+    (state) => state.snapshot?.chat ?? state.chats?.find(({ id }) => id === state.activeId),
+  );
+  const nudges = useChats((state) => state.snapshot?.nudges);
+  const model = useSettings((view) => (view?.modelReady ? view.values.model : ""));
+  const settingsProblem = useSettings((view) => view?.problem);
+
+  return (
+    <main className="flex min-w-0 flex-1 flex-col">
+      <header className="flex h-11 shrink-0 items-center gap-2 border-b border-line px-5">
+        <h1 className="truncate font-medium">{chatTitle(chat)}</h1>
+        {chat?.demo && (
+          <span className="ml-auto flex shrink-0 items-center gap-2 text-xs text-faint">
+            <span className="max-[899px]:hidden">Its site runs on this computer</span>
+            <Badge tone="accent">Demo</Badge>
+          </span>
+        )}
+      </header>
+      {settingsProblem && (
+        <div className="column pt-3">
+          <Callout tone="warning">
+            The settings file has a problem, so the last good settings apply. {settingsProblem}
+          </Callout>
+        </div>
+      )}
+      <div className="min-h-12 flex-1 basis-0 overflow-hidden">
+        <Content focusComposer={focusComposer} onOpenSettings={onOpenSettings} />
+      </div>
+      <Nudges nudges={nudges ?? []} onPickTool={onPickTool} onSettled={focusComposer} />
+      <div className="column shrink-0 pb-4">
+        <Approvals onAnswered={focusComposer} />
+        <Composer inputRef={composer}>
+          <ToolsButton chatId={activeId} onPick={onPickTool} onManage={() => onOpenSettings("servers")} />
+          <Button variant="ghost" title="Model settings" onClick={() => onOpenSettings("model")}>
+            <span className="max-w-56 truncate font-normal">{model || "No model"}</span>
+          </Button>
+        </Composer>
+      </div>
+    </main>
+  );
+}

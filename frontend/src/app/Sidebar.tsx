@@ -1,0 +1,45 @@
+import { Settings, SquarePen } from "lucide-react";
+import type { ComponentProps } from "react";
+import { ChatList } from "@/features/chat";
+import { shortcutLabel } from "./shortcuts";
+
+function SidebarButton({ shortcut, children, ...rest }: ComponentProps<"button"> & { shortcut: string }) {
+  return (
+    <button
+      type="button"
+      className="group flex h-7.5 w-full items-center gap-2 rounded-md px-2 font-medium hover:bg-fill"
+      {...rest}
+    >
+      {children}
+      <kbd className="invisible ml-auto font-sans text-xs font-normal text-faint group-hover:visible group-focus-visible:visible">
+        {shortcutLabel(shortcut)}
+      </kbd>
+    </button>
+  );
+}
+
+interface SidebarProps {
+  onOpenChat: (id: string) => void;
+  onOpenSettings: () => void;
+}
+
+/** New chat, the chat list and Settings. */
+export function Sidebar({ onOpenChat, onOpenSettings }: SidebarProps) {
+  return (
+    <aside className="flex w-48 shrink-0 flex-col border-r border-line bg-panel min-[900px]:w-60">
+      <div className="flex h-11 shrink-0 items-center px-2">
+        <SidebarButton data-testid="new-chat" shortcut="N" onClick={() => onOpenChat("")}>
+          <SquarePen className="text-soft" />
+          New chat
+        </SidebarButton>
+      </div>
+      <ChatList onOpen={onOpenChat} />
+      <div className="border-t border-line p-2">
+        <SidebarButton data-testid="open-settings" shortcut="," onClick={onOpenSettings}>
+          <Settings className="text-soft" />
+          Settings
+        </SidebarButton>
+      </div>
+    </aside>
+  );
+}

@@ -1,0 +1,47 @@
+import { Play } from "lucide-react";
+import { startDemo } from "@/features/chat";
+import { DiscoverySwitch } from "@/features/settings/DiscoverySwitch";
+import { useSettings } from "@/shared/settings";
+import { Button, Callout, useAction } from "@/shared/ui";
+import { EmptyState } from "./EmptyState";
+
+/** What an empty chat shows: an introduction until there is a model, and less after that. */
+export function Welcome({ onSetUpModel }: { onSetUpModel: () => void }) {
+  const modelReady = useSettings((view) => view?.modelReady);
+  const demo = useAction();
+  return (
+    <EmptyState
+      testId="welcome"
+      title={modelReady ? "What shall we look into?" : "A chat that finds its own tools"}
+      text={
+        modelReady
+          ? "With discovery on, Dowser offers the tools of the sites that this chat touches."
+          : "When a chat touches a web site, Dowser finds the tools that the site publishes and offers them in one click. They work in that same chat."
+      }
+    >
+      <div className="flex flex-wrap items-center gap-2">
+        <Button
+          variant={modelReady ? "secondary" : "primary"}
+          data-testid="try-demo"
+          busy={demo.busy}
+          onClick={() => demo.run(startDemo)}
+        >
+          {!demo.busy && <Play className="size-3.5" />}
+          Try the demo
+        </Button>
+        {!modelReady && (
+          <>
+            <Button data-testid="set-up-model" onClick={onSetUpModel}>
+              Set up a model
+            </Button>
+            <span className="ml-1 text-xs text-faint">The demo needs no model or network.</span>
+          </>
+        )}
+      </div>
+      {demo.error && <Callout tone="danger">{demo.error}</Callout>}
+      <div className="border-t border-line pt-4">
+        <DiscoverySwitch />
+      </div>
+    </EmptyState>
+  );
+}

@@ -1,0 +1,144 @@
+import { ArrowUp, Square } from "lucide-react";
+import { type FormEvent, type KeyboardEvent, type ReactNode, type RefObject, useId, useState } from "react";
+import { api } from "@/shared/api";
+import { useSettings } from "@/shared/settings";
+import { Callout, cx, GrowingTextarea, IconButton, useAction } from "@/shared/ui";
+import { sendDraft, setDraft, useChats } from "./store";
+
+const commands = [
+  { name: "/fetch", usage: "URL", description: "Read a web page" },
+  { name: "/tool", usage: "NAME {json}", description: "Call a tool yourself" },
+];
+
+interface ComposerProps {
+  inputRef: RefObject<HTMLTextAreaElement | null>;
+  /** Controls for the bar under the text. */
+  children: ReactNode;
+}
+
+/** Where the user types. It stays mounted from chat to chat, and so keeps the focus. */
+export function Composer({ inputRef, children }: ComposerProps) {
+  const chatId = useChats((state) => state.activeId);
+  const text = useChats((state) => state.drafts[state.activeId] ?? "");
+  const running = useChats((state) => state.snapshot?.chat.running ?? false);
+  const modelReady = useSettings((view) => view?.modelReady);
+  const { busy, error, run, clearError } = useAction();
+  const [errorChatId, setErrorChatId] = useState(chatId);
+  const [cursor, setCursor] = useState(0);
+  const [hintsClosed, setHintsClosed] = useState(false);
+  const menuId = useId();
+
+  const hints = text && !hintsClosed ? commands.filter(({ name }) => name.startsWith(text)) : [];
+  const chosen = hints[cursor % hints.length];
+
+  function edit(value: string) {
+    setDraft(chatId, value);
+    setCursor(0);
+    setHintsClosed(false);
+    clearError();
+  }
+
+  function act(action: () => Promise<void>) {
+    setErrorChatId(chatId);
+    inputRef.current?.focus();
+    void run(action);
+  }
+
+  function submit(event: FormEvent) {
+    event.preventDefault();
+    if (text.trim() && !busy) act(sendDraft);
+  }
+
+  function handleKey(event: KeyboardEvent) {
+    if (!chosen || event.shiftKey) return;
+    if (event.key === "Enter" || event.key === "Tab") edit(`${chosen.name} `);
+    else if (event.key === "ArrowDown") setCursor(cursor + 1);
+    else if (event.key === "ArrowUp") setCursor(cursor + hints.length - 1);
+    else if (event.key === "Escape") setHintsClosed(true);
+    else return;
+    event.preventDefault();
+  }
+
+  return (
+    <form className="relative flex flex-col gap-2" onSubmit={submit}>
+      {error && errorChatId === chatId && (
+        <Callout tone="danger" data-testid="composer-error" className="max-h-24 overflow-y-auto">
+          {error}
+        </Callout>
+      )}
+      {chosen && (
+        <div
+          id={menuId}
+          role="listbox"
+          aria-label="Commands"
+          className="absolute bottom-full left-0 z-10 mb-2 w-96 max-w-full rounded-lg border border-edge bg-surface p-1 shadow-popover"
+        >
+          {hints.map((hint) => (
+            <div
+              key={hint.name}
+              id={menuId + hint.name}
+              role="option"
+              tabIndex={-1}
+              aria-selected={hint === chosen}
+              className={cx(
+                "flex h-8 cursor-default items-center gap-2 rounded-md px-2 hover:bg-fill",
+                hint === chosen && "bg-fill",
+              )}
+              onMouseDown={(event) => {
+                event.preventDefault();
+                edit(`${hint.name} `);
+              }}
+            >
+              <span className="font-medium">{hint.name}</span>
+              <span className="flex-1 font-mono text-xs text-soft">{hint.usage}</span>
+              <span className="text-soft">{hint.description}</span>
+            </div>
+          ))}
+        </div>
+      )}
+      <div className="rounded-xl border border-edge bg-surface shadow-card has-[textarea:focus]:border-accent">
+        <GrowingTextarea
+          ref={inputRef}
+          data-testid="composer"
+          aria-label="Message"
+          aria-controls={chosen && menuId}
+          aria-activedescendant={chosen && menuId + chosen.name}
+          placeholder={
+            modelReady ? "Ask anything, or type / for commands" : "Type / for commands that need no model"
+          }
+          className="block max-h-[30vh] w-full px-3.5 pt-3 pb-1 text-md outline-none"
+          value={text}
+          onChange={(event) => edit(event.target.value)}
+          onKeyDown={handleKey}
+        />
+        <div className="flex items-center gap-1 p-1.5">
+          {children}
+          {running ? (
+            <IconButton
+              key="stop"
+              label="Stop"
+              variant="secondary"
+              data-testid="stop"
+              className="ml-auto"
+              onClick={() => act(() => api.Stop(chatId))}
+            >
+              <Square className="size-3 fill-current" />
+            </IconButton>
+          ) : (
+            <IconButton
+              key="send"
+              label="Send"
+              variant="primary"
+              type="submit"
+              data-testid="send"
+              className="ml-auto"
+              disabled={!text.trim()}
+            >
+              <ArrowUp />
+            </IconButton>
+          )}
+        </div>
+      </div>
+    </form>
+  );
+}

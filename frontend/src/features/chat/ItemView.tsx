@@ -1,0 +1,80 @@
+import { type ComponentType, lazy, memo, Suspense } from "react";
+import type { Item } from "@/shared/api";
+import { errorText } from "@/shared/errors";
+import { Boundary, Callout, Spinner } from "@/shared/ui";
+import { ToolCard } from "./ToolCard";
+
+const Markdown = lazy(() => import("./Markdown"));
+
+interface ItemViewProps {
+  item: Item;
+  expanded: boolean;
+  onToggle: (id: number) => void;
+  AppView: ComponentType<{ item: Item }>;
+}
+
+function Reply({ item }: { item: Item }) {
+  const plain = <p className="whitespace-pre-wrap text-md wrap-anywhere">{item.text}</p>;
+  return (
+    <div className="py-1">
+      {item.status === "running" && !item.text && <Spinner className="my-1 text-faint" />}
+      <Boundary fallback={() => plain}>
+        <Suspense fallback={plain}>
+          <Markdown text={item.text} streaming={item.status === "running"} />
+        </Suspense>
+      </Boundary>
+      {item.status === "cancelled" && <p className="mt-1 text-xs text-faint">Stopped</p>}
+    </div>
+  );
+}
+
+function Body({ item, expanded, onToggle, AppView }: ItemViewProps) {
+  if (item.call) {
+    return (
+      <div className="flex flex-col gap-2">
+        <ToolCard
+          call={item.call}
+          status={item.status}
+          expanded={expanded}
+          onToggle={() => onToggle(item.id)}
+        />
+        {item.call.app && <AppView item={item} />}
+      </div>
+    );
+  }
+  switch (item.kind) {
+    case "user":
+      return (
+        <p
+          dir="auto"
+          className="mt-2 ml-auto w-fit max-w-[85%] whitespace-pre-wrap rounded-xl bg-fill px-3.5 py-2 text-md wrap-anywhere"
+        >
+          {item.text}
+        </p>
+      );
+    case "assistant":
+      return <Reply item={item} />;
+    default:
+      return <Callout tone={item.status === "failed" ? "danger" : "info"}>{errorText(item.text)}</Callout>;
+  }
+}
+
+/** One entry of the transcript. */
+export const ItemView = memo(function ItemView(props: ItemViewProps) {
+  const { kind, status, call } = props.item;
+  return (
+    <div
+      data-testid="item"
+      data-kind={kind}
+      data-status={status}
+      data-tool={call?.catalogName}
+      className="py-1.5"
+    >
+      <Boundary
+        fallback={(problem) => <Callout tone="danger">This entry cannot be shown. {problem}</Callout>}
+      >
+        <Body {...props} />
+      </Boundary>
+    </div>
+  );
+});

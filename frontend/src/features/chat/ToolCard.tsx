@@ -1,0 +1,116 @@
+import { Ban, Check, ChevronRight, CircleAlert, CircleSlash, Hand } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Item, ToolCall } from "@/shared/api";
+import { asRecord } from "@/shared/json";
+import { CodeBlock, cx, formatJson, Spinner } from "@/shared/ui";
+import { readResult } from "./result";
+
+const statuses = {
+  waiting: { Icon: Hand, label: "Needs approval", colour: "text-warning" },
+  running: { Icon: Spinner, label: "Running", colour: "text-faint" },
+  done: { Icon: Check, label: "Done", colour: "text-faint" },
+  failed: { Icon: CircleAlert, label: "Failed", colour: "text-danger" },
+  denied: { Icon: Ban, label: "Denied", colour: "text-faint" },
+  cancelled: { Icon: CircleSlash, label: "Stopped", colour: "text-faint" },
+};
+
+function Detail({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <div className="flex flex-col gap-1.5">
+      <p className="text-xs font-medium text-faint">{title}</p>
+      {children}
+    </div>
+  );
+}
+
+function Details({ call }: { call: ToolCall }) {
+  const { parts, structured } = readResult(call.result);
+  return (
+    <div className="flex flex-col gap-3 border-t border-line p-3">
+      <Detail title="Arguments">
+        <CodeBlock label="Arguments" text={formatJson(call.arguments)} />
+      </Detail>
+      {parts.length > 0 && (
+        <Detail title="Result">
+          {parts.map((part, index) => (
+            <div key={index}>
+              {part.kind === "image" ? (
+                <img
+                  src={part.src}
+                  alt="Returned by the tool"
+                  className="max-h-80 rounded-md border border-line"
+                />
+              ) : (
+                <CodeBlock label="Result" text={part.text} />
+              )}
+            </div>
+          ))}
+        </Detail>
+      )}
+      {structured !== undefined && (
+        <Detail title="Structured content">
+          <CodeBlock label="Structured content" text={formatJson(structured)} />
+        </Detail>
+      )}
+    </div>
+  );
+}
+
+/** The start of a result, where no reply or App will tell the user what happened. */
+function preview(call: ToolCall, status: Item["status"]): string {
+  const unexplained = status === "failed" || (status === "done" && call.caller === "user" && !call.app);
+  if (!unexplained) return "";
+  const texts = readResult(call.result).parts.map((part) =>
+    part.kind === "text" ? part.text.slice(0, 600) : "[image]",
+  );
+  return texts
+    .slice(0, 4)
+    .join("\n")
+    .replace(/\n\s*\n/g, "\n")
+    .trim();
+}
+
+interface ToolCardProps {
+  call: ToolCall;
+  status: Item["status"];
+  expanded: boolean;
+  onToggle: () => void;
+}
+
+/** A tool call: one line that opens to its arguments and result. */
+export function ToolCard({ call, status, expanded, onToggle }: ToolCardProps) {
+  const { Icon, label, colour } = statuses[status];
+  const firstText = Object.values(asRecord(call.arguments)).find((value) => typeof value === "string");
+  const start = expanded ? "" : preview(call, status);
+  return (
+    <div className="rounded-lg border border-line">
+      <button
+        type="button"
+        data-testid="tool-toggle"
+        aria-expanded={expanded}
+        className="flex h-9 w-full items-center gap-2 rounded-lg pr-3 pl-2.5 text-left hover:bg-panel"
+        onClick={onToggle}
+      >
+        <ChevronRight className={cx("size-3.5 text-faint", expanded && "rotate-90")} />
+        {call.server && <span className="max-w-1/3 shrink-0 truncate text-soft">{call.server}</span>}
+        <span className="truncate font-medium">{call.title || call.catalogName}</span>
+        <span className="min-w-0 flex-1 truncate text-faint">{firstText?.slice(0, 200)}</span>
+        <span className={cx("flex shrink-0 items-center gap-1 text-xs", colour)}>
+          <Icon className="size-3.5" />
+          {label}
+        </span>
+      </button>
+      {start && (
+        <p
+          className={cx(
+            "mr-3 mb-2.5 ml-8 line-clamp-4 whitespace-pre-wrap wrap-anywhere",
+            status === "failed" ? "text-danger" : "text-soft",
+          )}
+        >
+          {start}
+        </p>
+      )}
+      {expanded && <Details call={call} />}
+    </div>
+  );
+}

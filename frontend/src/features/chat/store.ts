@@ -1,0 +1,147 @@
+import { create } from "zustand";
+import { type Approval, api, type Chat, type HostEvent, onEvents, type Snapshot } from "@/shared/api";
+import { errorText } from "@/shared/errors";
+import { CatchUp } from "./catchUp";
+import { reduceApprovals, reduceChats, reduceSnapshot, sequence } from "./reducer";
+
+interface ChatState {
+  /** Null until the list has loaded. */
+  chats: Chat[] | null;
+  chatsError: string;
+  /** Empty for a new chat, which is stored only once something is sent. */
+  activeId: string;
+  /** The active chat; null while it loads and for a new chat. */
+  snapshot: Snapshot | null;
+  snapshotError: string;
+  /** The open approvals of all chats. */
+  waiting: Approval[];
+  /** Unsent text, by chat id. */
+  drafts: Record<string, string>;
+}
+
+/** The chat list and the open chat. */
+export const useChats = create<ChatState>(() => ({
+  chats: null,
+  chatsError: "",
+  activeId: "",
+  snapshot: null,
+  snapshotError: "",
+  waiting: [],
+  drafts: {},
+}));
+
+const { getState: get, setState: set } = useChats;
+const chatsLoad = new CatchUp(reduceChats);
+const snapshotLoad = new CatchUp(reduceSnapshot);
+
+/** Reads the chat list again. */
+export function loadChats(): Promise<void> {
+  return chatsLoad.load(
+    api.Chats,
+    (chats) => set({ chats, chatsError: "" }),
+    (error) => set({ chatsError: errorText(error) }),
+  );
+}
+
+/** Reads the open chat again. */
+export async function loadSnapshot(): Promise<void> {
+  const id = get().activeId;
+  if (!id) return snapshotLoad.cancel();
+  await snapshotLoad.load(
+    () => api.Snapshot(id),
+    (snapshot) => {
+      const others = get().waiting.filter(({ chatId }) => chatId !== id);
+      set({ snapshot, snapshotError: "", waiting: [...others, ...snapshot.approvals] });
+    },
+    (error) => set({ snapshotError: errorText(error) }),
+  );
+}
+
+/** Shows a chat, or a new one for the empty id. */
+export async function openChat(id: string): Promise<void> {
+  if (id === get().activeId) return;
+  set({ activeId: id, snapshot: null, snapshotError: "" });
+  await loadSnapshot();
+}
+
+function applyEvents(events: HostEvent[]): void {
+  chatsLoad.record(events);
+  snapshotLoad.record(events);
+  set(({ chats, snapshot, waiting }) => ({
+    chats: chats && events.reduce(reduceChats, chats),
+    snapshot: snapshot && events.reduce(reduceSnapshot, snapshot),
+    waiting: events.reduce(reduceApprovals, waiting),
+  }));
+  if (events.some(({ type, chatId }) => type === "chatDeleted" && chatId === get().activeId))
+    void openChat("");
+}
+
+/** Picks up what the terminal program did to the same database, which sends this process no events. */
+async function noticeOutsideChanges(): Promise<void> {
+  await loadChats();
+  const { chats, snapshot } = get();
+  if (!chats || !snapshot) return;
+  const listed = chats.find(({ id }) => id === snapshot.chat.id);
+  if (listed?.updatedAt !== snapshot.chat.updatedAt || listed.running !== snapshot.chat.running) {
+    await loadSnapshot();
+  }
+}
+
+/** Loads the chat list and keeps the store in step with the backend. */
+export function watchChats(): void {
+  let lastSeq = 0;
+  onEvents((batch) => {
+    const next = sequence(lastSeq, batch);
+    lastSeq = next.lastSeq;
+    applyEvents(next.events);
+    if (next.gap) void Promise.all([loadChats(), loadSnapshot()]);
+  });
+  window.addEventListener("focus", () => void noticeOutsideChanges());
+  void loadChats();
+}
+
+/** Keeps a chat's unsent text. */
+export function setDraft(chatId: string, text: string): void {
+  set(({ drafts }) => ({ drafts: { ...drafts, [chatId]: text } }));
+}
+
+/** Starts a turn in the open chat. A new chat is kept only if its first turn starts. */
+async function startTurn(start: (chatId: string) => Promise<void>): Promise<void> {
+  const { activeId } = get();
+  if (activeId) return start(activeId);
+  const { id } = await api.NewChat();
+  try {
+    await start(id);
+  } catch (error) {
+    await api.DeleteChat(id);
+    throw error;
+  }
+  if (get().activeId) return;
+  setDraft(id, get().drafts[""] ?? "");
+  setDraft("", "");
+  await openChat(id);
+}
+
+/** Sends the open chat's draft. If that fails the text comes back, ahead of anything typed since. */
+export async function sendDraft(): Promise<void> {
+  const { activeId, drafts } = get();
+  const text = drafts[activeId] ?? "";
+  setDraft(activeId, "");
+  try {
+    await startTurn((id) => api.Send(id, text));
+  } catch (error) {
+    setDraft(activeId, text + (get().drafts[activeId] ?? ""));
+    throw error;
+  }
+}
+
+/** Calls a tool in the open chat. */
+export function runTool(catalogName: string, argumentsJson: string): Promise<void> {
+  return startTurn((id) => api.RunTool(id, catalogName, argumentsJson));
+}
+
+/** Opens a new demo chat. */
+export async function startDemo(): Promise<void> {
+  const { id } = await api.StartDemo();
+  await openChat(id);
+}

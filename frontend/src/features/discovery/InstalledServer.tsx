@@ -1,0 +1,61 @@
+import { AppWindow, CircleCheck, Wrench, X } from "lucide-react";
+import { api, type Nudge, type Tool } from "@/shared/api";
+import { Callout, IconButton, useAction } from "@/shared/ui";
+
+interface InstalledServerProps {
+  nudge: Nudge;
+  onPickTool: (tool: Tool) => void;
+  onSettled: () => void;
+}
+
+/** The inside of an installed nudge: the server's tools, each a click from running. */
+export function InstalledServer({ nudge, onPickTool, onSettled }: InstalledServerProps) {
+  const { error, run } = useAction();
+  const tools = nudge.tools ?? [];
+  return (
+    <div className="flex gap-2.5">
+      <CircleCheck className="mt-0.5 text-success" />
+      <div className="flex min-w-0 flex-1 flex-col gap-1.5">
+        <h2 className="text-success wrap-anywhere">
+          <span className="font-semibold">{nudge.offer.title || nudge.offer.name}</span> is now active in this
+          chat
+        </h2>
+        {tools.length === 0 && <p className="text-soft">It offers no tools at the moment.</p>}
+        <ul aria-label="Tools" className="flex flex-wrap gap-1.5">
+          {tools.map((tool) => (
+            <li key={tool.catalogName} className="max-w-full">
+              <button
+                type="button"
+                data-testid="nudge-tool"
+                data-tool={tool.catalogName}
+                title={tool.description}
+                className="flex h-6.5 max-w-full items-center gap-1.5 rounded-md border border-success-line bg-surface px-2 text-xs font-medium hover:border-success"
+                onClick={() => onPickTool(tool)}
+              >
+                {tool.hasApp ? (
+                  <AppWindow className="size-3.5 text-success" />
+                ) : (
+                  <Wrench className="size-3.5 text-success" />
+                )}
+                <span className="truncate">{tool.title || tool.name}</span>
+              </button>
+            </li>
+          ))}
+        </ul>
+        {error && (
+          <Callout tone="danger" data-testid="nudge-error">
+            {error}
+          </Callout>
+        )}
+      </div>
+      <IconButton
+        label="Hide this card; the server stays active"
+        data-testid="nudge-dismiss"
+        className="-mt-1 -mr-1.5"
+        onClick={() => run(() => api.Dismiss(nudge.id).then(onSettled))}
+      >
+        <X />
+      </IconButton>
+    </div>
+  );
+}

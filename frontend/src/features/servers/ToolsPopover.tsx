@@ -1,0 +1,154 @@
+import { Search } from "lucide-react";
+import { Popover } from "radix-ui";
+import { type KeyboardEvent, type ReactElement, type ReactNode, useCallback, useState } from "react";
+import { api, type Tool } from "@/shared/api";
+import { Badge, Button, Callout, Spinner } from "@/shared/ui";
+import { useServerData } from "./useServerData";
+
+/** What the list of tools needs from the window. */
+export interface ToolListProps {
+  chatId: string;
+  onPick: (tool: Tool) => void;
+  onManage: () => void;
+}
+
+interface ToolGroupProps {
+  title: string;
+  tools: Tool[];
+  onPick: (tool: Tool) => void;
+  children?: ReactNode;
+}
+
+function ToolGroup({ title, tools, onPick, children }: ToolGroupProps) {
+  if (tools.length === 0 && !children) return null;
+  return (
+    <div>
+      <h3 className="truncate px-2 pt-2 pb-1 text-xs font-medium text-faint">{title}</h3>
+      {children}
+      {tools.map((tool) => (
+        <button
+          key={tool.catalogName}
+          type="button"
+          data-testid="catalog-tool"
+          data-tool={tool.catalogName}
+          className="block w-full rounded-md px-2 py-1.5 text-left hover:bg-fill focus-visible:bg-fill focus-visible:-outline-offset-2"
+          onClick={() => onPick(tool)}
+        >
+          <span className="flex items-center gap-2">
+            <span className="truncate font-medium">{tool.title || tool.name}</span>
+            {tool.hasApp && <Badge tone="accent">App</Badge>}
+          </span>
+          <span className="block truncate text-xs text-soft">{tool.description}</span>
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function moveFocus(event: KeyboardEvent<HTMLElement>) {
+  if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
+  event.preventDefault();
+  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>("input, button")];
+  stops[stops.indexOf(event.target as HTMLElement) + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
+}
+
+function ToolList({ chatId, onPick, onManage }: ToolListProps) {
+  const { data: catalog, error } = useServerData(useCallback(() => api.Catalog(chatId), [chatId]));
+  const [query, setQuery] = useState("");
+  const matching = (tools: Tool[]) =>
+    tools.filter((tool) =>
+      `${tool.catalogName} ${tool.title} ${tool.description}`
+        .toLowerCase()
+        .includes(query.trim().toLowerCase()),
+    );
+  const first =
+    catalog && matching([...catalog.builtin, ...catalog.servers.flatMap(({ tools }) => tools)])[0];
+
+  return (
+    <>
+      <div className="flex items-center gap-2 border-b border-line px-3">
+        <Search className="size-3.5 text-faint" />
+        <input
+          aria-label="Find a tool"
+          placeholder="Find a tool to run"
+          spellCheck={false}
+          className="h-9 min-w-0 flex-1 outline-none"
+          value={query}
+          onChange={(event) => setQuery(event.target.value)}
+          onKeyDown={(event) => {
+            if (event.key !== "Enter" || !first) return;
+            event.preventDefault();
+            onPick(first);
+          }}
+        />
+      </div>
+      <div className="min-h-0 overflow-y-auto p-1">
+        {error && <Callout tone="danger">{error}</Callout>}
+        {!catalog && !error && <Spinner className="m-3 text-faint" />}
+        {catalog && !first && <p className="p-2 text-faint">No tool matches.</p>}
+        <ToolGroup title="Built in" tools={matching(catalog?.builtin ?? [])} onPick={onPick} />
+        {catalog?.servers.map(({ server, state, error: problem, tools }) => (
+          <ToolGroup
+            key={server.name}
+            title={server.title || server.name}
+            tools={matching(tools)}
+            onPick={onPick}
+          >
+            {state !== "ready" && (
+              <p className="line-clamp-3 px-2 pb-1.5 text-xs wrap-anywhere">
+                {state === "failed" ? (
+                  <span className="text-danger">{problem}</span>
+                ) : (
+                  <span className="text-soft">Connecting…</span>
+                )}
+              </p>
+            )}
+          </ToolGroup>
+        ))}
+      </div>
+      <div className="flex border-t border-line p-1">
+        <Button variant="ghost" className="flex-1" onClick={onManage}>
+          Manage servers
+        </Button>
+      </div>
+    </>
+  );
+}
+
+/** The tools that a chat can call. It is open when it mounts. */
+export default function ToolsPopover({
+  trigger,
+  chatId,
+  onPick,
+  onManage,
+}: ToolListProps & { trigger: ReactElement }) {
+  const [open, setOpen] = useState(true);
+  return (
+    <Popover.Root open={open} onOpenChange={setOpen}>
+      <Popover.Trigger asChild>{trigger}</Popover.Trigger>
+      <Popover.Portal>
+        <Popover.Content
+          aria-label="Tools"
+          side="top"
+          align="start"
+          sideOffset={6}
+          collisionPadding={12}
+          className="z-10 flex max-h-[min(28rem,var(--radix-popover-content-available-height))] w-88 flex-col rounded-lg border border-edge bg-surface shadow-popover outline-none"
+          onKeyDown={moveFocus}
+        >
+          <ToolList
+            chatId={chatId}
+            onPick={(tool) => {
+              setOpen(false);
+              onPick(tool);
+            }}
+            onManage={() => {
+              setOpen(false);
+              onManage();
+            }}
+          />
+        </Popover.Content>
+      </Popover.Portal>
+    </Popover.Root>
+  );
+}

@@ -1,0 +1,138 @@
+import { asArray, asRecord, asString } from "@/shared/json";
+
+/** One input of a tool's form. Every value is held as text; empty text leaves the argument out. */
+export interface FormField {
+  name: string;
+  label: string;
+  description: string;
+  kind: "string" | "number" | "integer" | "boolean" | "enum" | "json";
+  required: boolean;
+  initial: string;
+  /** For an enum, the allowed values. */
+  choices: unknown[];
+  minimum?: number;
+  maximum?: number;
+}
+
+type Schema = Record<string, unknown>;
+
+// Bounds the chain of references, which may be a loop.
+const maxDepth = 16;
+
+/** Follows references within `root`, and looks through "this or null" to this. */
+function resolve(value: unknown, root: unknown, depth = 0): Schema {
+  const { $ref, anyOf, oneOf, allOf, ...own } = asRecord(value);
+  if (depth > maxDepth) return own;
+  if (typeof $ref === "string" && $ref.startsWith("#/")) {
+    const path = $ref.slice(2).split("/");
+    const target = path.reduce(
+      (node, key) => asRecord(node)[key.replaceAll("~1", "/").replaceAll("~0", "~")],
+      root,
+    );
+    return { ...resolve(target, root, depth + 1), ...own };
+  }
+  const options = asArray(anyOf ?? oneOf ?? allOf)
+    .map(asRecord)
+    .filter(({ type }) => type !== "null");
+  if (options.length === 1) return { ...resolve(options[0], root, depth + 1), ...own };
+  if (options.length > 1 && options.every((option) => "const" in option)) {
+    return { enum: options.map((option) => option.const), ...own };
+  }
+  return own;
+}
+
+function kindOf(schema: Schema): FormField["kind"] {
+  if (asArray(schema.enum).length > 0) return "enum";
+  const [type, ...others] = [schema.type].flat().filter((name) => name !== "null");
+  const simple = type === "string" || type === "number" || type === "integer" || type === "boolean";
+  return simple && others.length === 0 ? type : "json";
+}
+
+/** The text that stands for a value in a form. */
+export function valueText(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+function initialText(schema: Schema, kind: FormField["kind"], required: boolean): string {
+  if (schema.default === undefined || schema.default === null)
+    return kind === "boolean" && required ? "false" : "";
+  return kind === "json" ? JSON.stringify(schema.default, null, 2) : valueText(schema.default);
+}
+
+/** Lists the inputs for a tool's input schema, required ones first. */
+export function formFields(inputSchema: unknown): FormField[] {
+  const root = resolve(inputSchema, inputSchema);
+  const bound = (value: unknown) => (typeof value === "number" ? value : undefined);
+  const fields = Object.entries(asRecord(root.properties)).map(([name, property]) => {
+    const schema = resolve(property, inputSchema);
+    const kind = kindOf(schema);
+    const required = asArray(root.required).includes(name);
+    return {
+      name,
+      label: asString(schema.title) || name,
+      description: asString(schema.description),
+      kind,
+      required,
+      initial: initialText(schema, kind, required),
+      choices: asArray(schema.enum),
+      minimum: bound(schema.minimum),
+      maximum: bound(schema.maximum),
+    };
+  });
+  return fields.sort((a, b) => Number(b.required) - Number(a.required));
+}
+
+type Parsed = { json: string } | { error: string };
+
+function parseNumber(field: FormField, text: string): Parsed {
+  const value = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? Number(text) : Number.NaN;
+  if (!Number.isFinite(value)) return { error: "Enter a number, such as 12 or 0.5." };
+  if (field.kind === "integer" && !Number.isInteger(value)) return { error: "Enter a whole number." };
+  if (field.kind === "integer" && !Number.isSafeInteger(value))
+    return { error: "This number is too large to send exactly." };
+  if (value < (field.minimum ?? value)) return { error: `Enter ${field.minimum} or more.` };
+  if (value > (field.maximum ?? value)) return { error: `Enter ${field.maximum} or less.` };
+  return { json: String(value) };
+}
+
+function parse(field: FormField, text: string): Parsed {
+  switch (field.kind) {
+    case "string":
+      return { json: JSON.stringify(text) };
+    case "boolean":
+      return { json: String(text === "true") };
+    case "enum": {
+      const choice = field.choices.find((value) => valueText(value) === text);
+      return choice === undefined
+        ? { error: "Choose one of the options." }
+        : { json: JSON.stringify(choice) };
+    }
+    case "json":
+      try {
+        JSON.parse(text);
+        // Sent as typed, because a round trip would round large numbers.
+        return { json: text };
+      } catch (cause) {
+        return { error: `This is not valid JSON. ${(cause as SyntaxError).message}` };
+      }
+    default:
+      return parseNumber(field, text.trim());
+  }
+}
+
+/** Turns a form's texts into the call's arguments. `json` is good only if `errors`, by field name, is empty. */
+export function formArguments(fields: FormField[], texts: Map<string, string>) {
+  const errors = new Map<string, string>();
+  const members: string[] = [];
+  for (const field of fields) {
+    const text = texts.get(field.name) ?? field.initial;
+    if ((field.kind === "string" ? text : text.trim()) === "") {
+      if (field.required) errors.set(field.name, "This is required.");
+      continue;
+    }
+    const parsed = parse(field, text);
+    if ("error" in parsed) errors.set(field.name, parsed.error);
+    else members.push(`${JSON.stringify(field.name)}:${parsed.json}`);
+  }
+  return { json: `{${members.join(",")}}`, errors };
+}

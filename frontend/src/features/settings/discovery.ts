@@ -1,0 +1,15 @@
+/** The discovery setting, as both Settings and the welcome screen offer it. */
+export const discoveryChoice = {
+  setting: "discovery_mode",
+  label: "Server Card discovery",
+  testId: "discovery",
+  options: [
+    { value: "off", label: "Off", description: "Dowser asks no site what it offers, and sends nothing." },
+    {
+      value: "light",
+      label: "Light-touch",
+      description: "Asks the sites that fetch, search and browse tools touch.",
+    },
+    { value: "full", label: "Full", description: "Asks every site that any tool call touches." },
+  ],
+} as const;
