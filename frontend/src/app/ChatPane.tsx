@@ -74,9 +74,7 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
       </header>
       {settingsProblem && (
         <div className="column pt-3">
-          <Callout tone="warning">
-            The settings file has a problem, so the last good settings apply. {settingsProblem}
-          </Callout>
+          <Callout tone="warning">Check your settings: {settingsProblem}</Callout>
         </div>
       )}
       <div className="min-h-12 flex-1 basis-0 overflow-hidden">

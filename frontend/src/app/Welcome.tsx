@@ -9,6 +9,7 @@ import { EmptyState } from "./EmptyState";
 export function Welcome({ onSetUpModel }: { onSetUpModel: () => void }) {
   const modelReady = useSettings((view) => view?.modelReady);
   const demo = useAction();
+  if (modelReady === undefined) return null;
   return (
     <EmptyState
       testId="welcome"

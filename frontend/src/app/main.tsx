@@ -15,8 +15,8 @@ async function connect(): Promise<string> {
   const problem = await api.StartupProblem();
   if (problem) return problem;
   watchChats();
-  // The first frame waits for the settings, so that it has the right theme and the right empty state.
-  await watchSettings();
+  // The first frame should have the right theme and empty state, but a locked keyring can hold the settings up.
+  await Promise.race([watchSettings(), new Promise((resolve) => setTimeout(resolve, 150))]);
   return "";
 }
 

@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { formArguments, formFields } from "./schemaForm";
+
+const fields = formFields({
+  required: ["name"],
+  $defs: { size: { enum: [1, 2] }, loop: { $ref: "#/$defs/loop" } },
+  properties: {
+    count: { type: ["null", "integer"], default: 3, minimum: 1 },
+    name: { type: "string" },
+    size: { anyOf: [{ $ref: "#/$defs/size" }, { type: "null" }] },
+    loud: { type: "boolean" },
+    tree: { $ref: "#/$defs/loop" },
+  },
+});
+const fill = (texts: Record<string, string>) => formArguments(fields, new Map(Object.entries(texts)));
+
+test("each property gets its kind of input, required ones first", () => {
+  expect(fields.map(({ name, kind }) => `${name}:${kind}`)).toEqual([
+    "name:string",
+    "count:integer",
+    "size:enum",
+    "loud:boolean",
+    "tree:json",
+  ]);
+});
+
+test("defaults are sent and empty optional inputs are not", () => {
+  expect(fill({ name: "x" })).toEqual({ json: '{"name":"x","count":3}', errors: new Map() });
+});
+
+test("values keep their types, and JSON its digits", () => {
+  expect(fill({ name: "1", count: "", size: "2", loud: "false", tree: "[9007199254740993]" }).json).toBe(
+    '{"name":"1","size":2,"loud":false,"tree":[9007199254740993]}',
+  );
+});
+
+test.each([
+  ["name", ""],
+  ["count", "1.5"],
+  ["count", "0"],
+  ["count", "0x10"],
+  ["size", "3"],
+  ["tree", "{"],
+])("%s refuses %j", (name, text) => {
+  expect([...fill({ name: "x", [name]: text }).errors.keys()]).toEqual([name]);
+});
