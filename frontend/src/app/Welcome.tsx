@@ -16,7 +16,7 @@ export function Welcome({ onSetUpModel }: { onSetUpModel: () => void }) {
       title={modelReady ? "What shall we look into?" : "A chat that finds its own tools"}
       text={
         modelReady
-          ? "With discovery on, Dowser offers the tools of the sites that this chat touches."
+          ? "With discovery on, the sites that a chat touches can offer tools."
           : "When a chat touches a web site, Dowser finds the tools that the site publishes and offers them in one click. They work in that same chat."
       }
     >

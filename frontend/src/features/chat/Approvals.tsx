@@ -27,7 +27,7 @@ function ApprovalCard({ approval, queued, onAnswered }: ApprovalCardProps) {
         <Hand className="mt-0.5 text-warning" />
         <div className="min-w-0 flex-1">
           <h2 className="line-clamp-2 font-semibold wrap-anywhere">
-            {fromApp ? "Let this App call its server’s tools in this chat?" : `Run ${tool}?`}
+            {fromApp ? "Let this App call its server’s tools in this chat?" : `Run “${tool}”?`}
           </h2>
           <p className="text-xs text-soft wrap-anywhere">
             {approval.server ? `Server: ${approval.server}` : "Built in"} · Tool: {approval.catalogName}

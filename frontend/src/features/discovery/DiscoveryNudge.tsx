@@ -26,7 +26,7 @@ export function DiscoveryNudge({ nudge, onPickTool, onSettled }: DiscoveryNudgeP
       data-state={nudge.state}
       aria-label={`Server from ${nudge.offer.source}: ${nudge.offer.title || nudge.offer.name}`}
       className={cx(
-        "mb-2 rounded-lg border px-3 py-2.5",
+        "mb-2 rounded-lg border px-3 py-2",
         installed ? "border-success-line bg-success-tint" : "border-line bg-panel",
       )}
     >

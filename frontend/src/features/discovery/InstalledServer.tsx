@@ -14,9 +14,9 @@ export function InstalledServer({ nudge, onPickTool, onSettled }: InstalledServe
   const tools = nudge.tools ?? [];
   return (
     <div className="flex gap-2.5">
-      <CircleCheck className="mt-0.5 text-success" />
-      <div className="flex min-w-0 flex-1 flex-col gap-1.5">
-        <h2 className="text-success wrap-anywhere">
+      <CircleCheck className="mt-1.25 text-success" />
+      <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 gap-y-1.5">
+        <h2 className="py-0.75 text-success wrap-anywhere">
           <span className="font-semibold">{nudge.offer.title || nudge.offer.name}</span> is now active in this
           chat
         </h2>
@@ -43,7 +43,7 @@ export function InstalledServer({ nudge, onPickTool, onSettled }: InstalledServe
           ))}
         </ul>
         {error && (
-          <Callout tone="danger" data-testid="nudge-error">
+          <Callout tone="danger" data-testid="nudge-error" className="basis-full">
             {error}
           </Callout>
         )}
@@ -51,7 +51,7 @@ export function InstalledServer({ nudge, onPickTool, onSettled }: InstalledServe
       <IconButton
         label="Hide this card; the server stays active"
         data-testid="nudge-dismiss"
-        className="-mt-1 -mr-1.5"
+        className="-my-0.5 -mr-1.5"
         onClick={() => run(() => api.Dismiss(nudge.id).then(onSettled))}
       >
         <X />

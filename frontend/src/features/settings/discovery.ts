@@ -4,7 +4,7 @@ export const discoveryChoice = {
   label: "Server Card discovery",
   testId: "discovery",
   options: [
-    { value: "off", label: "Off", description: "Dowser asks no site what it offers, and sends nothing." },
+    { value: "off", label: "Off", description: "Asks no site for tools, and sends nothing." },
     {
       value: "light",
       label: "Light-touch",

@@ -29,7 +29,7 @@ export function Segmented<T extends string>(props: ChoiceProps<T>) {
           key={value}
           data-testid={`${props.testId}-${value}`}
           title={description}
-          className="relative flex h-7 items-center whitespace-nowrap rounded-sm px-2.5 font-medium text-soft outline-accent hover:text-ink has-checked:bg-surface has-checked:text-ink has-checked:shadow-card has-focus-visible:outline-2"
+          className="relative flex h-7 items-center whitespace-nowrap rounded-sm px-2.5 font-medium text-soft outline-accent hover:text-ink has-checked:bg-surface has-checked:text-ink has-checked:ring has-checked:ring-edge has-focus-visible:outline-2"
         >
           <input type="radio" className="sr-only" {...radio(value)} />
           {label}
