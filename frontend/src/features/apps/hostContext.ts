@@ -53,6 +53,5 @@ export function hostContext(tool: Tool, theme: ResolvedTheme, width: number): Mc
       touch: navigator.maxTouchPoints > 0,
       hover: matchMedia("(hover: hover)").matches,
     },
-    safeAreaInsets: { top: 0, right: 0, bottom: 0, left: 0 },
   };
 }
