@@ -74,7 +74,7 @@ func (a *App) theme() string {
 	if a.host == nil {
 		return ""
 	}
-	return a.host.Settings().Values.Theme
+	return a.host.Theme()
 }
 
 func (a *App) close() error {

@@ -1,0 +1,50 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"flag"
+	"path/filepath"
+	"testing"
+)
+
+var images = flag.String("images", "", "folder for TestScreenshots to write to")
+
+// planInDemo goes from the welcome screen to the planner App, with no model.
+func planInDemo(w *window, budget string) {
+	w.t.Helper()
+	w.Click("@try-demo")
+	w.Click("@demo-fetch")
+	w.Wait("@item[data-tool=fetch][data-status=done]")
+	w.Click(w.Install(planner) + " @nudge-tool[data-tool$=__plan_budget]")
+	w.Fill("@tool-form @tool-field-monthly_budget", budget)
+	w.Click("@tool-run")
+	w.Wait("@item[data-tool$=__plan_budget][data-status=done]")
+}
+
+func TestDemoWithNoModel(t *testing.T) {
+	w := open(t)
+	planInDemo(w, "36000")
+	forecast(w, "$36,000")
+	installCalculator(w)
+
+	w.Send(`/tool loan-calculator__calculate_loan {"amount": 1200, "annual_rate": 0, "years": 1}`)
+	w.WaitText("@item[data-tool$=__calculate_loan][data-status=done]", "$100.00 a month")
+
+	// The demo turns discovery on for its own chat only.
+	w.InSettings("chat", func() { w.Wait("@settings @discovery-off input:checked") })
+}
+
+func TestScreenshots(t *testing.T) {
+	if *images == "" {
+		t.Skip("run by build/task screenshots")
+	}
+	w := open(t)
+	planInDemo(w, "50000")
+	for _, theme := range []string{"light", "dark"} {
+		w.SetTheme(theme)
+		w.InApp(func() { w.WaitText("html[data-theme="+theme+"] #total", "$50,000") })
+		w.Click("@composer")
+		w.Screenshot(filepath.Join(*images, "demo-"+theme+".png"))
+	}
+}
