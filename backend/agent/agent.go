@@ -6,7 +6,9 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/dowser-app/dowser/backend/chat"
@@ -30,7 +32,7 @@ func New(model llm.Model) *Agent { return &Agent{model: model} }
 
 // Run answers the last message of the session's chat.
 func (a *Agent) Run(ctx context.Context, session chat.Session) error {
-	for range maxSteps {
+	for step := range maxSteps {
 		// Both are read anew for each request: a server may just have been installed.
 		tools, err := session.Tools(ctx)
 		if err != nil {
@@ -40,11 +42,19 @@ func (a *Agent) Run(ctx context.Context, session chat.Session) error {
 		if err != nil {
 			return err
 		}
+		silent := true
 		calls, err := a.model.Reply(ctx, llm.Request{
 			System:   fmt.Sprintf(instructions, time.Now().Format("Monday, 2 January 2006")),
 			Messages: history(items),
 			Tools:    definitions(tools),
-		}, session.Say)
+		}, func(text string) {
+			silent = silent && strings.TrimSpace(text) == ""
+			session.Say(text)
+		})
+		// After a tool's result, such as an App, there may be nothing to add.
+		if err == nil && len(calls) == 0 && silent && step == 0 {
+			return errors.New("the model's reply was empty")
+		}
 		if err != nil || len(calls) == 0 {
 			return err
 		}

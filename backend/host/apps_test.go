@@ -86,7 +86,9 @@ func TestAnAppsCallsAreApprovedOnceAndLeaveNoTrace(t *testing.T) {
 
 	f.newChat()
 	app = f.say("/tool test__chart")
-	require.NoError(t, callTwice(chat.DecisionOnce), "another chat asks again")
+	require.ErrorContains(t, callTwice(chat.DecisionDeny), "denied", "another chat asks again")
+	_, err := f.CallAppTool(t.Context(), app.ID, "refresh", nil)
+	require.ErrorContains(t, err, "denied", "a no holds without another question")
 }
 
 func TestVisibility(t *testing.T) {

@@ -1,7 +1,9 @@
 package host_test
 
 import (
+	"context"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -30,11 +32,29 @@ func TestAStdioServerGetsItsOwnSecretsOnlyAndCannotEchoThem(t *testing.T) {
 func TestACrashedServerSaysWhyAndStartsAgain(t *testing.T) {
 	f := start(t, nil)
 	require.NoError(t, f.AddServer("local", testserver.Stdio()))
-	require.Equal(t, chat.StatusFailed, f.say(`/tool local__crash {"text":"last words"}`).Status)
+	require.Contains(t, resultOf(f.say(`/tool local__crash {"text":"last words"}`)), "last words")
 	f.until("the failure", func() bool { return f.status("local").State == chat.ServerFailed })
 	require.Contains(t, f.status("local").Error, "exit status 7")
 	require.Contains(t, f.status("local").Error, "last words")
 	require.Equal(t, "back", resultOf(f.say(`/tool local__echo {"text":"back"}`)))
+}
+
+func TestAWeakPasswordDoesNotRenameATool(t *testing.T) {
+	f := start(t, nil)
+	launch := testserver.Stdio()
+	launch.Env["PASSWORD"] = "impostor"
+	require.NoError(t, f.AddServer("local", launch))
+	require.Equal(t, chat.StatusDone, f.say("/tool local__impostor").Status)
+}
+
+func TestStopGetsPastAServerThatHasStoppedReading(t *testing.T) {
+	f := start(t, nil)
+	require.NoError(t, f.AddServer("local", testserver.Stdio()))
+	f.say("/tool local__deafen")
+	turn := f.begin(`/tool local__echo {"text":"` + strings.Repeat("x", 1<<20) + `"}`)
+	f.until("the call", func() bool { return f.last().Status == chat.StatusRunning })
+	f.Stop(f.chatID)
+	require.ErrorIs(t, f.await(turn), context.Canceled)
 }
 
 func TestATurnSaysOnceWhichServerItWentWithout(t *testing.T) {

@@ -7,18 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
-	"strings"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 )
 
-const (
-	defaultOpenAIURL = "https://api.openai.com/v1"
-	// maxErrorText keeps a proxy's HTML error page out of the transcript.
-	maxErrorText = 500
-)
+const defaultOpenAIURL = "https://api.openai.com/v1"
 
 // OpenAIOptions says which Chat Completions model to use.
 type OpenAIOptions struct {
@@ -48,11 +42,12 @@ func NewOpenAI(options OpenAIOptions) Model {
 }
 
 func (m *openAI) Reply(ctx context.Context, request Request, say func(string)) ([]Call, error) {
+	var exchange exchange
 	stream := m.completions.NewStreaming(ctx, openai.ChatCompletionNewParams{
 		Model:    m.options.Model,
 		Messages: openAIMessages(request),
 		Tools:    openAITools(request.Tools),
-	})
+	}, option.WithMiddleware(exchange.watch))
 	defer func() { _ = stream.Close() }()
 	var calls callCollector
 	var finish string
@@ -71,9 +66,12 @@ func (m *openAI) Reply(ctx context.Context, request Request, say func(string)) (
 	}
 	switch {
 	case stream.Err() != nil:
-		return nil, m.explain(stream.Err())
+		return nil, exchange.explain(stream.Err(), m.options.BaseURL, m.options.APIKey)
 	case !answered:
 		return nil, fmt.Errorf("%s did not answer with a Chat Completions stream; check the base URL (it often ends in /v1)", m.options.BaseURL)
+	case finish == "" && !exchange.sawDone():
+		// A call cut short here would run with half of its arguments.
+		return nil, errors.New("the model's reply broke off before its end")
 	case finish == "length":
 		return nil, errors.New("the reply was cut off at the model's length limit")
 	case finish == "content_filter":
@@ -146,24 +144,4 @@ func openAITools(tools []Tool) []openai.ChatCompletionToolUnionParam {
 		}))
 	}
 	return params
-}
-
-// explain turns the SDK's error into one that says what to do.
-func (m *openAI) explain(err error) error {
-	if unreachable, ok := errors.AsType[*url.Error](err); ok {
-		return fmt.Errorf("the model at %s cannot be reached: %w", m.options.BaseURL, unreachable.Err)
-	}
-	refusal, ok := errors.AsType[*openai.Error](err)
-	if !ok {
-		return fmt.Errorf("the model's reply broke off: %w", err)
-	}
-	detail := strings.TrimSpace(cmp.Or(refusal.Message, refusal.RawJSON(), http.StatusText(refusal.StatusCode)))
-	var advice string
-	switch refusal.StatusCode {
-	case http.StatusUnauthorized, http.StatusForbidden:
-		advice = "; check the API key"
-	case http.StatusNotFound:
-		advice = "; check the base URL and the model's name"
-	}
-	return fmt.Errorf("the model provider answered %d (%.*s)%s", refusal.StatusCode, maxErrorText, detail, advice)
 }

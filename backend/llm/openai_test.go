@@ -25,6 +25,18 @@ func stream(choices ...string) http.HandlerFunc {
 	}
 }
 
+func refuse(body string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) { http.Error(w, body, http.StatusBadRequest) }
+}
+
+func TestTheEndMarkerAloneEndsAReply(t *testing.T) {
+	_, err := ask(t, func(w http.ResponseWriter, r *http.Request) {
+		stream(`{"delta":{"content":"hi"}}`)(w, r)
+		_, _ = io.WriteString(w, "data: [DONE]\n\n")
+	})
+	require.NoError(t, err)
+}
+
 func TestCallsThatShareAnIndexAreKeptApart(t *testing.T) {
 	calls, err := ask(t, stream(
 		`{"delta":{"tool_calls":[{"id":"a","function":{"name":"one","arguments":"{"}}]}}`,
@@ -50,6 +62,10 @@ func TestFailuresNameTheirCause(t *testing.T) {
 	for want, handler := range map[string]http.HandlerFunc{
 		"check the base URL and the model": http.NotFound,
 		"did not answer with a Chat":       func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") },
+		"before its end":                   stream(`{"delta":{"tool_calls":[{"id":"a","function":{"name":"erase"}}]}}`),
+		"400 (not loaded)":                 refuse(`{"error":"not loaded"}`),
+		"400 (too long)":                   refuse(`{"object":"error","message":"too long"}`),
+		"400 (bad schema)":                 refuse(`[{"error":{"message":"bad schema"}}]`),
 		"length limit":                     stream(`{"delta":{"content":"cut"},"finish_reason":"length"}`),
 		"broke off":                        stream(`{"delta":{"content":"cut"}}`, `not JSON`),
 	} {

@@ -42,6 +42,7 @@ type Conn struct {
 	state    chat.ServerState
 	err      error
 	session  *mcp.ClientSession
+	wire     link
 	redactor secrets.Redactor
 	tools    []*mcp.Tool
 }
@@ -88,9 +89,10 @@ func (c *Conn) Call(ctx context.Context, tool string, arguments json.RawMessage)
 	if err := c.Await(ctx); err != nil {
 		return nil, err
 	}
+	defer c.abandonIfStuck(ctx)()
 	result, err := c.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: arguments})
 	if err != nil {
-		return nil, c.redactor.Error(err)
+		return nil, c.explain(ctx, err)
 	}
 	whole, err := json.Marshal(result)
 	return c.redactor.JSON(whole), err
@@ -101,11 +103,38 @@ func (c *Conn) ReadPage(ctx context.Context, uri string) (chat.AppPage, error) {
 	if err := c.Await(ctx); err != nil {
 		return chat.AppPage{}, err
 	}
+	defer c.abandonIfStuck(ctx)()
 	page, err := mcpapps.ReadPage(ctx, c.session, uri)
 	if err != nil {
 		return chat.AppPage{}, fmt.Errorf("reading %s: %w", uri, c.redactor.Error(err))
 	}
 	return chat.AppPage{HTML: c.redactor.String(page.HTML), Meta: c.redactor.JSON(page.Meta)}, nil
+}
+
+// abandonIfStuck ends the connection if a cancelled request does not return:
+// writing to a server that has stopped reading ignores the context.
+func (c *Conn) abandonIfStuck(ctx context.Context) (returned func()) {
+	finished := make(chan struct{})
+	unwatch := context.AfterFunc(ctx, func() {
+		select {
+		case <-finished:
+		case <-time.After(stuckAfter):
+			c.stop()
+		}
+	})
+	return func() {
+		unwatch()
+		close(finished)
+	}
+}
+
+// explain passes on what the server itself answered, and asks the link about
+// any other failure.
+func (c *Conn) explain(ctx context.Context, err error) error {
+	if ctx.Err() == nil && c.wire.broke(err) {
+		err = c.wire.explain(err)
+	}
+	return c.redactor.Error(err)
 }
 
 func (c *Conn) setTools(tools []*mcp.Tool) {

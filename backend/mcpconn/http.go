@@ -79,6 +79,12 @@ func (b releasingBody) Close() error {
 	return b.ReadCloser.Close()
 }
 
+func (l *httpLink) broke(err error) bool {
+	_, unreachable := errors.AsType[*url.Error](err)
+	status := l.status.Load()
+	return unreachable || status == http.StatusUnauthorized || status == http.StatusForbidden || errors.Is(err, mcp.ErrSessionMissing)
+}
+
 func (l *httpLink) explain(err error) error {
 	status := int(l.status.Load())
 	if unreachable, ok := errors.AsType[*url.Error](err); ok {

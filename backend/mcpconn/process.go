@@ -69,6 +69,11 @@ func (p *process) transport() mcp.Transport {
 	return &mcp.IOTransport{Reader: p.stdout, Writer: p.stdin, MaxLineLength: maxMessageBytes}
 }
 
+func (*process) broke(err error) bool {
+	_, ofPipe := errors.AsType[*os.PathError](err)
+	return ofPipe || errors.Is(err, io.EOF) || errors.Is(err, mcp.ErrConnectionClosed)
+}
+
 func (p *process) explain(err error) error {
 	select {
 	case <-p.exited:

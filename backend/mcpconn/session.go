@@ -2,9 +2,9 @@ package mcpconn
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,6 +20,8 @@ const (
 	// discoverTimeout is how long an older server may ignore server/discover
 	// before the older handshake is tried.
 	discoverTimeout = 3 * time.Second
+	// stuckAfter is how long a cancelled request or a goodbye may take.
+	stuckAfter      = time.Second
 	maxTools        = 5000
 	maxMessageBytes = 64 << 20
 )
@@ -27,6 +29,8 @@ const (
 // link is a transport with what it alone knows about a failure.
 type link interface {
 	transport() mcp.Transport
+	// broke reports whether a request failed in the link, not in the server's logic.
+	broke(err error) bool
 	// explain improves on the SDK's error, which is nil after a clean end.
 	explain(err error) error
 	// close unblocks all that uses the link, and waits for what it started.
@@ -80,7 +84,7 @@ func (p *Pool) serve(ctx context.Context, c *Conn, resolve func() (Target, error
 	if err != nil || !keepOpen() {
 		return whyNotConnected(connecting, wire, err)
 	}
-	c.session = session
+	c.session, c.wire = session, wire
 	c.setTools(tools)
 	ready()
 	for {
@@ -111,7 +115,7 @@ func (p *Pool) refresh(ctx context.Context, c *Conn) {
 // hangUp says goodbye, but does not let a call in flight or a stuck server
 // hold things up.
 func hangUp(session *mcp.ClientSession, wire link) {
-	impatience := time.AfterFunc(time.Second, wire.close)
+	impatience := time.AfterFunc(stuckAfter, wire.close)
 	defer impatience.Stop()
 	_ = session.Close() // Nobody is left to tell.
 }
@@ -167,14 +171,37 @@ func listTools(ctx context.Context, session *mcp.ClientSession, redactor secrets
 		if len(listed) == maxTools {
 			return nil, fmt.Errorf("the server lists more than %d tools", maxTools)
 		}
-		listed = append(listed, tool)
+		listed = append(listed, redactTool(*tool, redactor))
 	}
-	// Descriptions go to a model, so they are cleaned as results are.
-	text, err := json.Marshal(listed)
-	if err != nil {
-		return nil, err
+	return listed, nil
+}
+
+// redactTool cleans the prose that goes to a model. Names stay, since a weak
+// password may well be a word in one, and the tool must remain callable.
+func redactTool(tool mcp.Tool, redactor secrets.Redactor) *mcp.Tool {
+	tool.Title, tool.Description = redactor.String(tool.Title), redactor.String(tool.Description)
+	tool.InputSchema = redactSchema(tool.InputSchema, "", redactor)
+	return &tool
+}
+
+func redactSchema(node any, key string, redactor secrets.Redactor) any {
+	switch node := node.(type) {
+	case map[string]any:
+		clean := make(map[string]any, len(node))
+		for name, child := range node {
+			clean[name] = redactSchema(child, name, redactor)
+		}
+		return clean
+	case []any:
+		clean := make([]any, len(node))
+		for i, child := range node {
+			clean[i] = redactSchema(child, key, redactor)
+		}
+		return clean
+	case string:
+		if slices.Contains([]string{"description", "title", "default", "examples"}, key) {
+			return redactor.String(node)
+		}
 	}
-	var tools []*mcp.Tool
-	err = json.Unmarshal(redactor.JSON(text), &tools)
-	return tools, err
+	return node
 }

@@ -2,6 +2,7 @@ package serverspec
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"net/url"
 	"regexp"
@@ -11,7 +12,15 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 )
 
-const mask = "***"
+const (
+	mask               = "***"
+	minPathTokenLength = 20
+)
+
+var (
+	uuid        = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	unbrokenRun = regexp.MustCompile(`[A-Za-z0-9]{16}`)
+)
 
 // secretName matches the names of variables, flags and parameters that hold
 // credentials.
@@ -73,13 +82,42 @@ func masked(text string, secrets []string) string {
 }
 
 func secretsInPair(name, value string) []string {
-	if secretName.MatchString(name) {
+	if secretName.MatchString(name) && !strings.HasPrefix(value, "{") {
 		return []string{strings.TrimSpace(value)}
 	}
-	return secretsInURL(value)
+	return secretsInText(value)
 }
 
-// secretsInURL finds a password and credential parameters, as they are written.
+// secretsInText reads a JSON object, NAME=VALUE, "Name: VALUE" or a URL, and
+// those within each other.
+func secretsInText(text string) []string {
+	var members map[string]json.RawMessage
+	if json.Unmarshal([]byte(text), &members) == nil {
+		var secrets []string
+		for name, member := range members {
+			var value string
+			if json.Unmarshal(member, &value) == nil {
+				secrets = append(secrets, secretsInPair(name, value)...)
+			} else {
+				secrets = append(secrets, secretsInText(string(member))...)
+			}
+		}
+		return secrets
+	}
+	if at := strings.IndexAny(text, "=:"); at > 0 && !strings.HasPrefix(text[at:], "://") {
+		return secretsInPair(text[:at], text[at+1:])
+	}
+	return secretsInURL(text)
+}
+
+// looksRandom tells a token in a URL's path from a word or a slug.
+func looksRandom(segment string) bool {
+	return len(segment) >= minPathTokenLength && strings.ContainsAny(segment, "0123456789") &&
+		(uuid.MatchString(segment) || unbrokenRun.MatchString(segment))
+}
+
+// secretsInURL finds a password, tokens in the path and credential parameters,
+// as they are written.
 func secretsInURL(text string) []string {
 	address, err := url.Parse(text)
 	if err != nil || address.Host == "" {
@@ -93,6 +131,11 @@ func secretsInURL(text string) []string {
 		// With no password, the user part is the token.
 		secrets = append(secrets, user[strings.Index(user, ":")+1:])
 	}
+	for segment := range strings.SplitSeq(address.EscapedPath(), "/") {
+		if looksRandom(segment) {
+			secrets = append(secrets, segment)
+		}
+	}
 	for pair := range strings.SplitSeq(address.RawQuery, "&") {
 		if name, value, ok := strings.Cut(pair, "="); ok && secretName.MatchString(name) {
 			secrets = append(secrets, value)
@@ -101,18 +144,14 @@ func secretsInURL(text string) []string {
 	return secrets
 }
 
-// secretsInArgs reads --token VALUE, --token=VALUE, TOKEN=VALUE,
-// "Authorization: VALUE" and URLs.
+// secretsInArgs reads --token VALUE, and each argument by itself.
 func secretsInArgs(args []string) []string {
 	var secrets []string
 	for i, arg := range args {
-		switch at := strings.IndexAny(arg, "=:"); {
-		case i > 0 && isBareFlag(args[i-1]) && !strings.HasPrefix(arg, "-") && secretName.MatchString(args[i-1]):
-			secrets = append(secrets, arg)
-		case at > 0 && !strings.HasPrefix(arg[at:], "://"):
-			secrets = append(secrets, secretsInPair(arg[:at], arg[at+1:])...)
-		default:
-			secrets = append(secrets, secretsInURL(arg)...)
+		if i > 0 && isBareFlag(args[i-1]) && !strings.HasPrefix(arg, "-") {
+			secrets = append(secrets, secretsInPair(args[i-1], arg)...)
+		} else {
+			secrets = append(secrets, secretsInText(arg)...)
 		}
 	}
 	return secrets

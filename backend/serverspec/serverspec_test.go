@@ -19,6 +19,9 @@ func TestSealKeepsSecretsOutOfTheRecord(t *testing.T) {
 		"URL variable":  {Command: "x", Env: map[string]string{"DATABASE_URL": "postgres://me:hunter2@db/x"}},
 		"flag":          {Command: "x", Args: []string{"--access-token", "hunter2"}},
 		"joined flag":   {Command: "x", Args: []string{"--password=hunter2"}},
+		"nested pair":   {Command: "x", Args: []string{"--env=API_KEY=hunter2"}},
+		"JSON argument": {Command: "x", Args: []string{"--config", `{"region":"eu","db":{"apiKey":"hunter2"}}`}},
+		"JSON variable": {Command: "x", Env: map[string]string{"X_HEADERS": `{"Authorization":"hunter2"}`}},
 		"docker":        {Command: "x", Args: []string{"-e", "API_KEY=hunter2"}},
 		"header flag":   {Command: "x", Args: []string{"--header", "Authorization: hunter2"}},
 		"URL argument":  {Command: "x", Args: []string{"postgres://me:hunter2@db/x"}},
@@ -38,6 +41,8 @@ func TestSealLeavesOrdinaryLaunchesReadable(t *testing.T) {
 	require.Nil(t, sealed)
 	require.Equal(t, launch.Args, server.Args)
 
+	server, _ = Seal(chat.Launch{URL: "https://a.test/weather-forecast-server-v2/s/k8Zq3LmN0pXw7RtY2bVc/mcp"}, nil)
+	require.Equal(t, "https://a.test/weather-forecast-server-v2/s/***/mcp", server.URL)
 	server, _ = Seal(chat.Launch{URL: "https://a.test/a/mcp"}, []string{"a"})
 	require.Equal(t, "https://a.test/***/mcp", server.URL)
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/mattn/go-sqlite3"
-
 	"github.com/dowser-app/dowser/backend/chat"
 )
 
@@ -14,8 +12,8 @@ import (
 func (s *Store) AddServer(server chat.Server) error { return addServer(s.db, server) }
 
 func addServer(q querier, server chat.Server) error {
-	_, err := q.Exec("INSERT INTO servers (name, all_chats, body) VALUES (?, ?, ?)", server.Name, server.AllChats, asJSON{server})
-	if refusal, ok := errors.AsType[sqlite3.Error](err); ok && refusal.ExtendedCode == sqlite3.ErrConstraintPrimaryKey {
+	err := change(q, "server", "INSERT INTO servers (all_chats, body, name) VALUES (?, ?, ?) ON CONFLICT DO NOTHING", server.AllChats, asJSON{server}, server.Name)
+	if errors.Is(err, chat.ErrNotFound) {
 		return fmt.Errorf("a server named %q already exists; remove it or choose another name", server.Name)
 	}
 	return err

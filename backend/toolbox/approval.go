@@ -8,7 +8,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
@@ -17,6 +19,9 @@ import (
 
 // ErrDenied reports that the user said no to a call.
 var ErrDenied = errors.New("the user denied this call")
+
+// appRefusalMemory is how long a no to an App holds before it may ask again.
+const appRefusalMemory = time.Minute
 
 // question is an open Approval. Those who would ask the same share one.
 type question struct {
@@ -92,6 +97,10 @@ func (t *Toolbox) join(grant store.Grant, approval chat.Approval) (*question, er
 	if granted, err := t.options.Journal.Granted(grant); err != nil || granted {
 		return nil, err
 	}
+	maps.DeleteFunc(t.refusedApps, func(_ int64, last time.Time) bool { return time.Since(last) > appRefusalMemory })
+	if _, refused := t.refusedApps[approval.ItemID]; refused {
+		return nil, ErrDenied
+	}
 	for _, q := range t.questions {
 		if approval.Caller == chat.CallerApp && q.grant == grant {
 			q.waiters++
@@ -122,6 +131,9 @@ func (t *Toolbox) Answer(approvalID string, decision chat.Decision) error {
 		if err := t.options.Journal.AddGrant(q.grant); err != nil {
 			return err
 		}
+	}
+	if decision == chat.DecisionDeny && q.approval.Caller == chat.CallerApp {
+		t.refusedApps[q.approval.ItemID] = time.Now()
 	}
 	return t.settle(q, decision)
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
@@ -40,11 +41,14 @@ type Toolbox struct {
 
 	mu        sync.Mutex
 	questions map[string]*question
+	// refusedApps holds when each App's item was last denied, so that one that
+	// polls cannot wear the user down.
+	refusedApps map[int64]time.Time
 }
 
 // New returns a toolbox.
 func New(options Options) *Toolbox {
-	return &Toolbox{options: options, questions: map[string]*question{}}
+	return &Toolbox{options: options, questions: map[string]*question{}, refusedApps: map[int64]time.Time{}}
 }
 
 // Request is a call by a model or a person.

@@ -6,13 +6,16 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -126,7 +129,7 @@ func Stdio() chat.Launch {
 }
 
 // ServeIfAsked serves on standard streams and exits, if this process was
-// started through Stdio. That server also has the tool crash.
+// started through Stdio. That server also has the tools crash and deafen.
 func ServeIfAsked() {
 	if os.Getenv(stdioVariable) == "" {
 		return
@@ -137,9 +140,27 @@ func ServeIfAsked() {
 		os.Exit(7)
 		return nil
 	})
-	if err := s.Run(context.Background(), &mcp.StdioTransport{}); err != nil {
+	input := &deafenable{ReadCloser: os.Stdin}
+	s.Add(&mcp.Tool{Name: "deafen"}, func(context.Context, string) *mcp.CallToolResult {
+		input.deaf.Store(true)
+		return Text("deaf")
+	})
+	if err := s.Run(context.Background(), &mcp.IOTransport{Reader: input, Writer: os.Stdout}); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 	os.Exit(0)
+}
+
+// deafenable is an input that can stop being read, as a stuck server's does.
+type deafenable struct {
+	io.ReadCloser
+	deaf atomic.Bool
+}
+
+func (d *deafenable) Read(buffer []byte) (int, error) {
+	if d.deaf.Load() {
+		time.Sleep(time.Hour)
+	}
+	return d.ReadCloser.Read(buffer)
 }
