@@ -107,6 +107,7 @@ func TestMainFlow(t *testing.T) {
 	w.WaitText("@item[data-kind=assistant]", "$42,000 a month")
 	w.Wait("@app-view[data-state=ready]")
 	w.InApp(func() { w.WaitText("html[data-theme=dark] #total", "$42,000") })
+	w.WaitAtEnd()
 	if got := len(model.Requests()); got != asked {
 		t.Errorf("replay made %d model requests", got-asked)
 	}

@@ -125,6 +125,20 @@ func (w *window) Eval(result any, body string, args ...any) {
 	must(w.t, w.session.Execute(result, body, args...))
 }
 
+// WaitAtEnd waits until the transcript is scrolled to its end.
+func (w *window) WaitAtEnd() {
+	w.t.Helper()
+	w.Until("the transcript is at its end", func() error {
+		var gap float64
+		w.Eval(&gap, `const list = document.querySelector("[data-testid=transcript]");
+			return list.scrollHeight - list.scrollTop - list.clientHeight`)
+		if gap > 8 {
+			return fmt.Errorf("%v px are below", gap)
+		}
+		return nil
+	})
+}
+
 // InApp runs steps inside the first MCP App, past its proxy frame.
 func (w *window) InApp(steps func()) {
 	w.t.Helper()

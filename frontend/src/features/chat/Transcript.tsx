@@ -50,6 +50,8 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
     ),
   });
   const { away, pin } = usePinnedToBottom(scroller, content);
+  // At the end there is no place to keep, and the list's correction would read as the user scrolling up.
+  list.shouldAdjustScrollPositionOnItemSizeChange = (row) => away && row.start < (list.scrollOffset ?? 0);
 
   // Whoever sends something wants to see what comes of it.
   const last = items.at(-1);

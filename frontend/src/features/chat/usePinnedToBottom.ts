@@ -15,12 +15,15 @@ export function usePinnedToBottom(
     const viewport = scroller.current;
     if (!viewport || !content.current) return;
     let lastTop = 0;
+    let lastEnd = 0;
 
     const notePosition = () => {
-      const atEnd = viewport.scrollHeight - viewport.scrollTop - viewport.clientHeight <= slack;
-      // Growth also takes the end out of view, so only moving up lets go.
-      pinned.current = atEnd || (pinned.current && viewport.scrollTop >= lastTop);
+      const end = viewport.scrollHeight - viewport.clientHeight;
+      // Rows that change size move the position too, so only moving up with no such change lets go.
+      const movedUp = viewport.scrollTop < lastTop && end === lastEnd;
+      pinned.current = end - viewport.scrollTop <= slack || (pinned.current && !movedUp);
       lastTop = viewport.scrollTop;
+      lastEnd = end;
       setAway(!pinned.current);
     };
     const follow = () => {
@@ -28,14 +31,21 @@ export function usePinnedToBottom(
       notePosition();
     };
 
+    // While text streams the size never rests, so the wheel has to speak for itself.
+    const letGo = (event: WheelEvent) => {
+      if (event.deltaY < 0 && viewport.scrollTop > 0) pinned.current = false;
+    };
+
     const observer = new ResizeObserver(follow);
     observer.observe(viewport);
     observer.observe(content.current);
     viewport.addEventListener("scroll", notePosition, { passive: true });
+    viewport.addEventListener("wheel", letGo, { passive: true });
     follow();
     return () => {
       observer.disconnect();
       viewport.removeEventListener("scroll", notePosition);
+      viewport.removeEventListener("wheel", letGo);
     };
   }, [scroller, content]);
 
