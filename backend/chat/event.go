@@ -19,6 +19,10 @@ const (
 	EventNudge EventType = "nudge"
 	// EventServers says that servers, their state or their tools changed.
 	EventServers EventType = "servers"
+	// EventSites says that the list of probed sites changed.
+	EventSites EventType = "sites"
+	// EventSkills says that the installed skills changed.
+	EventSkills EventType = "skills"
 	// EventSettings says that a setting, such as the theme, changed.
 	EventSettings EventType = "settings"
 )
@@ -26,7 +30,7 @@ const (
 // Event is one change. Seq counts up from 1 without gaps within a process.
 type Event struct {
 	Seq      int64     `json:"seq"`
-	Type     EventType `json:"type" ts_type:"'chat' | 'chatDeleted' | 'item' | 'approval' | 'approvalClosed' | 'nudge' | 'servers' | 'settings'"`
+	Type     EventType `json:"type" ts_type:"'chat' | 'chatDeleted' | 'item' | 'approval' | 'approvalClosed' | 'nudge' | 'servers' | 'sites' | 'skills' | 'settings'"`
 	ChatID   string    `json:"chatId,omitempty"`
 	Chat     *Chat     `json:"chat,omitempty"`
 	Item     *Item     `json:"item,omitempty"`

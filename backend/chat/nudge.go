@@ -1,5 +1,7 @@
 package chat
 
+import "strings"
+
 // Auth is what a Server Card says about signing in.
 type Auth string
 
@@ -11,7 +13,8 @@ const (
 	AuthUnknown Auth = "unknown"
 )
 
-// Offer is a server that a site publishes. All of its text is the site's.
+// Offer is a server that a site publishes or, if it has Skills, the site's
+// bundle of skills. All of its text is the site's.
 type Offer struct {
 	// Name is the card's own name, from which the server's is derived.
 	Name        string `json:"name"`
@@ -27,9 +30,38 @@ type Offer struct {
 	// Instructions tell the user how to get a token.
 	Instructions string `json:"instructions,omitempty"`
 	// Fields are what the user fills in before connecting.
-	Fields []Field `json:"fields,omitempty"`
-	// Demo is set by Dowser, never by a site: the offer is the demo site's.
+	Fields []Field    `json:"fields,omitempty"`
+	Skills []SkillRef `json:"skills,omitempty"`
+
+	// The rest is set by Dowser, never by a site.
+
+	// OffSite says that the endpoint is on another domain than Source.
+	OffSite bool `json:"offSite,omitempty"`
+	// Fixture marks a card bundled with Dowser, which the site did not publish.
+	Fixture bool `json:"fixture,omitempty"`
+	// Demo marks an offer of the demo site.
 	Demo bool `json:"demo,omitempty"`
+}
+
+// Key is the same for offers of the same thing.
+func (o Offer) Key() string {
+	if len(o.Skills) > 0 {
+		return "skills:" + o.Source
+	}
+	return EndpointKey(o.Endpoint)
+}
+
+// EndpointKey is the same for spellings of one endpoint, which may be a template.
+func EndpointKey(endpoint string) string {
+	endpoint, _, _ = strings.Cut(endpoint, "#")
+	address, query, _ := strings.Cut(endpoint, "?")
+	scheme, rest, _ := strings.Cut(address, "://")
+	host, path, _ := strings.Cut(rest, "/")
+	origin := strings.ToLower(scheme + "://" + host)
+	if strings.HasPrefix(origin, "https:") {
+		origin = strings.TrimSuffix(origin, ":443")
+	}
+	return origin + "/" + strings.TrimRight(path, "/") + "?" + query
 }
 
 // Field is one input of an install form.
@@ -52,6 +84,8 @@ const (
 	NudgePending   NudgeState = "pending"
 	NudgeInstalled NudgeState = "installed"
 	NudgeDismissed NudgeState = "dismissed"
+	// NudgeMuted is a pending nudge whose site the user never wants to hear of.
+	NudgeMuted NudgeState = "muted"
 	// NudgeClosed is an installed nudge that the user has put away.
 	NudgeClosed NudgeState = "closed"
 )
@@ -60,9 +94,15 @@ const (
 type Nudge struct {
 	ID     int64      `json:"id"`
 	ChatID string     `json:"chatId"`
-	State  NudgeState `json:"state" ts_type:"'pending' | 'installed' | 'dismissed' | 'closed'"`
+	State  NudgeState `json:"state" ts_type:"'pending' | 'installed' | 'dismissed' | 'muted' | 'closed'"`
 	Offer  Offer      `json:"offer"`
-	// Server and Tools say what an install brought.
-	Server string `json:"server,omitempty"`
-	Tools  []Tool `json:"tools,omitempty"`
+	// Reuses names the installed server that a pending nudge is for. An
+	// install with no values then uses it, with its credential.
+	Reuses string `json:"reuses,omitempty"`
+	// Server and Tools, or Skills, say what an install brought.
+	Server string   `json:"server,omitempty"`
+	Tools  []Tool   `json:"tools,omitempty"`
+	Skills []string `json:"skills,omitempty"`
+	// AllChats says that Server is now active in every chat.
+	AllChats bool `json:"allChats,omitempty"`
 }

@@ -15,6 +15,8 @@ type Server struct {
 	SecretID string `json:"secretId,omitempty"`
 	// Source is the domain that it was discovered on; empty if added by hand.
 	Source string `json:"source,omitempty"`
+	// OfferKey is the key of the offer that it was installed from.
+	OfferKey string `json:"offerKey,omitempty"`
 	// Demo servers live on the demo site.
 	Demo bool `json:"demo,omitempty"`
 	// AllChats is false for a server active only in the chats that installed it.
