@@ -14,6 +14,9 @@ import (
 // Tool is one built-in tool.
 type Tool struct {
 	Definition *mcp.Tool
+	// Current, if set, gives the definition to offer now, or nil while the tool
+	// has nothing to do.
+	Current func() *mcp.Tool
 	// Review says what to ask before a call. It contacts nothing.
 	Review func(Call) Review
 	// Run makes the call. Its error is fit to show to a person or a model.

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/dowser-app/dowser/backend/builtin"
@@ -22,6 +23,7 @@ import (
 	"github.com/dowser-app/dowser/backend/mcpconn"
 	"github.com/dowser-app/dowser/backend/netguard"
 	"github.com/dowser-app/dowser/backend/secrets"
+	"github.com/dowser-app/dowser/backend/skills"
 	"github.com/dowser-app/dowser/backend/store"
 	"github.com/dowser-app/dowser/backend/toolbox"
 )
@@ -57,6 +59,8 @@ type Host struct {
 	pool    *mcpconn.Pool
 	toolbox *toolbox.Toolbox
 	sidecar *discovery.Sidecar
+	skills  *skills.Library
+	viewed  viewedSkills
 	demo    lazy[*demo.Site]
 	sandbox lazy[*mcpapps.Sandbox]
 
@@ -108,8 +112,9 @@ func (h *Host) wire(options Options) {
 		Changed: func() { h.journal.Publish(chat.Event{Type: chat.EventServers}) },
 	})
 	h.sidecar = discovery.New(discovery.Options{Guard: h.guard, Logger: h.log, Propose: h.propose})
+	h.skills = skills.NewLibrary(filepath.Join(h.paths.DataDir, "skills"))
 	h.toolbox = toolbox.New(toolbox.Options{
-		Journal: h.journal, Pool: h.pool, Logger: h.log, Builtins: []builtin.Tool{builtin.Fetch(h.guard)},
+		Journal: h.journal, Pool: h.pool, Logger: h.log, Builtins: []builtin.Tool{builtin.Fetch(h.guard), builtin.LoadSkill(h.skills)},
 		Policy: h.toolPolicy, Observe: h.observe,
 	})
 	h.demo.start = h.startDemoSite

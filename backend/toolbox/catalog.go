@@ -25,13 +25,27 @@ const ConnectWait = 8 * time.Second
 func (t *Toolbox) Catalog(chatID string) (chat.Catalog, error) {
 	servers, err := t.options.Journal.ChatServers(chatID)
 	catalog := chat.Catalog{Servers: []chat.ServerStatus{}}
-	for _, tool := range t.options.Builtins {
+	for _, tool := range t.builtins() {
 		catalog.Builtin = append(catalog.Builtin, describe("", tool.Definition))
 	}
 	for _, server := range servers {
 		catalog.Servers = append(catalog.Servers, Status(server, t.options.Pool.Get(server)))
 	}
 	return catalog, err
+}
+
+// builtins returns the built-in tools on offer now.
+func (t *Toolbox) builtins() []builtin.Tool {
+	var offered []builtin.Tool
+	for _, tool := range t.options.Builtins {
+		if tool.Current != nil {
+			tool.Definition = tool.Current()
+		}
+		if tool.Definition != nil {
+			offered = append(offered, tool)
+		}
+	}
+	return offered
 }
 
 // AwaitCatalog is Catalog after giving failed servers another try and waiting
@@ -112,7 +126,7 @@ func (t *Toolbox) find(ctx context.Context, chatID, catalogName string, caller c
 	unknown := fmt.Errorf("there is no tool named %q here", catalogName)
 	serverName, toolName, ofServer := strings.Cut(catalogName, chat.NameSeparator)
 	if !ofServer {
-		for _, tool := range t.options.Builtins {
+		for _, tool := range t.builtins() {
 			if tool.Definition.Name == catalogName {
 				return entry{Tool: describe("", tool.Definition), definition: tool.Definition, builtin: &tool}, nil
 			}

@@ -22,7 +22,7 @@ const module = "github.com/dowser-app/dowser/"
 var layers = [][]string{
 	{"backend/chat", "internal/lockedfile"},
 	{"backend/config", "backend/secrets", "backend/netguard", "backend/store", "backend/llm", "backend/mcpapps", "backend/serverspec"},
-	{"backend/journal", "backend/agent", "backend/builtin", "backend/discovery", "backend/demo", "backend/mcpconn"},
+	{"backend/journal", "backend/agent", "backend/builtin", "backend/discovery", "backend/demo", "backend/mcpconn", "backend/skills"},
 	{"backend/toolbox"},
 	{"backend/host"},
 	{"backend/cli", "."},

@@ -1,0 +1,96 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/netguard"
+	"github.com/dowser-app/dowser/backend/skills"
+)
+
+// viewedSkills holds the bundle that was shown last, so that an install saves
+// what was read, whatever the site serves by then.
+type viewedSkills struct {
+	mu         sync.Mutex
+	nudgeID    int64
+	candidates []skills.Candidate
+}
+
+// ViewSkills downloads a nudge's skills to be read. It saves nothing.
+func (h *Host) ViewSkills(ctx context.Context, nudgeID int64) ([]chat.SkillPreview, error) {
+	return within(ctx, h, func(ctx context.Context) ([]chat.SkillPreview, error) {
+		nudge, err := h.journal.Nudge(nudgeID)
+		if err != nil {
+			return nil, err
+		}
+		if len(nudge.Offer.Skills) == 0 {
+			return nil, errors.New("this offer has no skills")
+		}
+		policy := netguard.Policy{Allow: h.chatSettings(nudge.ChatID).DiscoveryAllowHosts}
+		candidates := skills.Download(ctx, h.guard.Transport(policy), nudge.Offer)
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		h.viewed.mu.Lock()
+		defer h.viewed.mu.Unlock()
+		h.viewed.nudgeID, h.viewed.candidates = nudgeID, candidates
+		return h.skills.Previews(candidates)
+	})
+}
+
+// InstallSkills installs, for every chat, the skills with these IDs among those
+// that ViewSkills showed. Call it only on a person's yes.
+func (h *Host) InstallSkills(nudgeID int64, ids []string) (chat.Nudge, error) {
+	h.viewed.mu.Lock()
+	defer h.viewed.mu.Unlock()
+	nudge, err := h.journal.Nudge(nudgeID)
+	switch {
+	case err != nil:
+		return chat.Nudge{}, err
+	case nudge.State != chat.NudgePending && nudge.State != chat.NudgeInstalled:
+		return chat.Nudge{}, errors.New("this offer was dismissed")
+	case len(ids) == 0:
+		return chat.Nudge{}, errors.New("choose at least one skill to install")
+	}
+	var chosen []skills.Candidate
+	for _, id := range ids {
+		at := slices.IndexFunc(h.viewed.candidates, func(candidate skills.Candidate) bool { return candidate.Preview.ID == id })
+		if id == "" || at < 0 || h.viewed.nudgeID != nudgeID {
+			return chat.Nudge{}, errors.New("only skills that were just shown can be installed; view them again")
+		}
+		chosen = append(chosen, h.viewed.candidates[at])
+	}
+	defer h.journal.Publish(chat.Event{Type: chat.EventSkills})
+	for _, candidate := range chosen {
+		name, err := h.skills.Install(candidate)
+		if err != nil {
+			return chat.Nudge{}, fmt.Errorf("skill %s: %w", candidate.Preview.Name, err)
+		}
+		if !slices.Contains(nudge.Skills, name) {
+			nudge.Skills = append(nudge.Skills, name)
+		}
+	}
+	nudge.State = chat.NudgeInstalled
+	return nudge, h.journal.UpdateNudge(nudge)
+}
+
+// Skills returns the installed skills by name.
+func (h *Host) Skills() ([]chat.Skill, error) { return h.skills.List() }
+
+// ReadSkill returns the files of an installed skill.
+func (h *Host) ReadSkill(name string) ([]chat.SkillFile, error) { return h.skills.Read(name) }
+
+// RemoveSkill deletes an installed skill.
+func (h *Host) RemoveSkill(name string) error {
+	if err := h.skills.Remove(name); err != nil {
+		return err
+	}
+	h.journal.Publish(chat.Event{Type: chat.EventSkills})
+	return nil
+}
+
+func (h *Host) hasSkills(offer chat.Offer) bool { return h.skills.Has(offer) }

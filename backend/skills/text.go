@@ -1,0 +1,95 @@
+package skills
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The Agent Skills format's limits, in characters, and ours on front matter, in bytes.
+const (
+	maxName        = 64
+	maxDescription = 1024
+	maxFrontMatter = 64 << 10
+)
+
+var (
+	pageStart = regexp.MustCompile(`(?is)^\s*(<\?xml.*?>\s*)?(<!--.*?-->\s*)*<(!doctype|html|head|body)[\s>]`)
+	fenced    = regexp.MustCompile(`(?s)^\s*---[ \t]*\n(.*?)\n---[ \t]*(\n|$)`)
+	notSlug   = regexp.MustCompile(`[^a-z0-9]+`)
+)
+
+// decode turns text with a byte order mark into UTF-8 without one.
+func decode(content []byte) []byte {
+	decoded, _, err := transform.Bytes(encoding.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return content
+	}
+	return decoded
+}
+
+func isText(content []byte) bool { return utf8.Valid(content) && bytes.IndexByte(content, 0) < 0 }
+
+func isPage(content []byte) bool { return pageStart.Match(content) || json.Valid(content) }
+
+// neutralise marks each character that a model would read and a person would
+// not see. Joiners and the emoji selector stay: ordinary writing needs them.
+func neutralise(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r' || r == '\u2028' || r == '\u2029':
+			return '\n'
+		case r == '\n' || r == '\t' || r == '\u200c' || r == '\u200d' || r == '\ufe0f':
+			return r
+		case unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point):
+			return utf8.RuneError
+		}
+		return r
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+func oneLine(text string) string {
+	runes := []rune(strings.Join(strings.Fields(neutralise(text)), " "))
+	return string(runes[:min(len(runes), maxDescription)])
+}
+
+// slug returns a name that is a folder's name on every system, or "".
+func slug(name string) string {
+	name = strings.Trim(notSlug.ReplaceAllString(strings.ToLower(name), "-"), "-")
+	if reservedName.MatchString(name) {
+		return name + "-skill"
+	}
+	return strings.TrimRight(name[:min(len(name), maxName)], "-")
+}
+
+func frontMatter(text string) (name, description string) {
+	match := fenced.FindStringSubmatch(text[:min(len(text), maxFrontMatter)])
+	if match == nil {
+		return "", ""
+	}
+	var fields map[string]yaml.Node
+	if yaml.Unmarshal([]byte(match[1]), &fields) != nil {
+		// People write "description: Use when: ...", which is not YAML.
+		fields = map[string]yaml.Node{}
+		for line := range strings.Lines(match[1]) {
+			key, value, _ := strings.Cut(line, ":")
+			fields[key] = yaml.Node{Value: strings.Trim(value, " \t\n\"'")}
+		}
+	}
+	for key, node := range fields {
+		switch strings.ToLower(key) {
+		case "name":
+			name = max(name, node.Value)
+		case "description":
+			description = max(description, node.Value)
+		}
+	}
+	return name, description
+}
