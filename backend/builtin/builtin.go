@@ -4,6 +4,7 @@ package builtin
 import (
 	"context"
 	"encoding/json"
+	"net/url"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -31,6 +32,8 @@ type Call struct {
 	Caller    chat.Caller
 	// Approved is true when a person said yes to this call or to its Scope.
 	Approved bool
+	// Found, if set, is told of a page that was read and of the catalogs that it links to.
+	Found func(page *url.URL, links []string)
 }
 
 // Review is a tool's own view of a call that awaits approval.

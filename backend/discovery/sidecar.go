@@ -15,6 +15,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/netguard"
+	"github.com/dowser-app/dowser/backend/store"
 )
 
 const (
@@ -29,6 +30,9 @@ type Options struct {
 	Logger *slog.Logger
 	// Propose is called from the sidecar's goroutines, once for each offer and chat.
 	Propose func(chatID string, offer chat.Offer)
+	Store   *store.Store
+	Report  func(chat.Site)
+	Muted   func(site string) bool
 }
 
 // Observation is one tool call, with the settings in force for it.
@@ -38,6 +42,8 @@ type Observation struct {
 	// ToolName is the tool's own name, without its server's.
 	ToolName  string
 	Arguments json.RawMessage
+	Page      *url.URL
+	Links     []string
 }
 
 // Sidecar runs probes beside the chats. It is safe for concurrent use.
@@ -199,4 +205,32 @@ func (s *Sidecar) Close() {
 	}
 	s.mu.Unlock()
 	s.workers.Wait()
+}
+
+// CancelAll stops the probes of every chat but those to keep.
+func (s *Sidecar) CancelAll(keep func(chatID string) bool) {
+	s.mu.Lock()
+	ids := slices.Collect(maps.Keys(s.chats))
+	s.mu.Unlock()
+	for _, id := range slices.DeleteFunc(ids, keep) {
+		s.Cancel(id)
+	}
+}
+
+// Forget stops a chat's probes and drops what is known of it.
+func (s *Sidecar) Forget(chatID string) {
+	s.Cancel(chatID)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.chats, chatID)
+}
+
+// Rearm lets every chat probe its sites again.
+func (s *Sidecar) Rearm() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, state := range s.chats {
+		clear(state.sites)
+		clear(state.proposed)
+	}
 }
