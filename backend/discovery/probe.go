@@ -72,7 +72,7 @@ func (p probe) run(ctx context.Context) {
 	}
 }
 
-func (p probe) listCards(ctx context.Context) ([]format.Entry, *url.URL, error) {
+func (p probe) listCards(ctx context.Context) ([]format.CatalogEntry, *url.URL, error) {
 	data, base, err := p.get(ctx, *p.site.ResolveReference(&url.URL{Path: catalogPath}), format.CatalogType)
 	if err != nil {
 		return nil, nil, err
@@ -84,7 +84,7 @@ func (p probe) listCards(ctx context.Context) ([]format.Entry, *url.URL, error) 
 	if len(catalog.Problems) > 0 {
 		p.logger.Info("catalog entries skipped", "count", len(catalog.Problems), "first", catalog.Problems[0])
 	}
-	entries := slices.DeleteFunc(catalog.Entries, func(entry format.Entry) bool { return entry.Type != format.CardType })
+	entries := slices.DeleteFunc(catalog.Entries, func(entry format.CatalogEntry) bool { return entry.Type != format.CardType })
 	if len(entries) > maxCards {
 		p.logger.Info("catalog has too many cards", "count", len(entries), "limit", maxCards)
 		entries = entries[:maxCards]
@@ -92,7 +92,7 @@ func (p probe) listCards(ctx context.Context) ([]format.Entry, *url.URL, error) 
 	return entries, base, nil
 }
 
-func (p probe) readCard(ctx context.Context, entry format.Entry, base *url.URL) (offer chat.Offer, err error) {
+func (p probe) readCard(ctx context.Context, entry format.CatalogEntry, base *url.URL) (offer chat.Offer, err error) {
 	data := entry.Data
 	if entry.URL != nil {
 		if data, base, err = p.get(ctx, *entry.URL, format.CardType); err != nil {

@@ -22,7 +22,7 @@ type remote struct {
 
 // ReadCard turns a Server Card that came from base into an offer, less its
 // Source. It takes the first usable remote; entry supplies text that the card lacks.
-func ReadCard(data []byte, base *url.URL, entry Entry) (chat.Offer, error) {
+func ReadCard(data []byte, base *url.URL, entry CatalogEntry) (chat.Offer, error) {
 	var card struct {
 		Name, Title, Description string
 		Remotes                  []json.RawMessage
@@ -34,9 +34,9 @@ func ReadCard(data []byte, base *url.URL, entry Entry) (chat.Offer, error) {
 	for i, raw := range card.Remotes {
 		offer, err := readRemote(raw, base)
 		if err == nil {
-			offer.Name = cmp.Or(plain(card.Name, maxTitle), entry.Title, offer.EndpointHost)
-			offer.Title = cmp.Or(plain(card.Title, maxTitle), entry.Title, offer.Name)
-			offer.Description = cmp.Or(plain(card.Description, maxProse), entry.Description)
+			offer.Name = cmp.Or(Plain(card.Name, maxTitle), entry.Title, offer.EndpointHost)
+			offer.Title = cmp.Or(Plain(card.Title, maxTitle), entry.Title, offer.Name)
+			offer.Description = cmp.Or(Plain(card.Description, maxProse), entry.Description)
 			return offer, nil
 		}
 		if problem == nil && !errors.Is(err, ErrNoRemote) {
@@ -76,6 +76,6 @@ func readRemote(data []byte, base *url.URL) (chat.Offer, error) {
 	}
 	return chat.Offer{
 		Endpoint: endpoint, EndpointHost: host, Headers: form.headers,
-		Auth: form.auth, Instructions: plain(strings.Join(form.instructions, " "), maxProse), Fields: form.fields,
+		Auth: form.auth, Instructions: Plain(strings.Join(form.instructions, " "), maxProse), Fields: form.fields,
 	}, nil
 }

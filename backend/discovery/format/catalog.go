@@ -12,13 +12,13 @@ import (
 
 // Catalog is an AI Catalog.
 type Catalog struct {
-	Entries []Entry
+	Entries []CatalogEntry
 	// Problems says why entries were left out.
 	Problems []error
 }
 
-// Entry is one thing that a catalog lists. It has either URL or Data.
-type Entry struct {
+// CatalogEntry is one thing that a catalog lists. It has either URL or Data.
+type CatalogEntry struct {
 	// Type is a media type, in lower case and without parameters.
 	Type               string
 	Title, Description string
@@ -46,26 +46,26 @@ func ReadCatalog(data []byte, base *url.URL) (Catalog, error) {
 	return catalog, nil
 }
 
-func readEntry(data []byte, base *url.URL) (Entry, error) {
+func readEntry(data []byte, base *url.URL) (CatalogEntry, error) {
 	var raw struct {
 		Type, MediaType, DisplayName, Description, URL string
 		Data                                           json.RawMessage
 	}
 	if err := json.Unmarshal(data, &raw); err != nil {
-		return Entry{}, err
+		return CatalogEntry{}, err
 	}
 	mediaType, _, err := mime.ParseMediaType(cmp.Or(raw.Type, raw.MediaType))
 	if err != nil {
-		return Entry{}, errors.New(`"type" is not a media type`)
+		return CatalogEntry{}, errors.New(`"type" is not a media type`)
 	}
-	entry := Entry{Type: mediaType, Title: plain(raw.DisplayName, maxTitle), Description: plain(raw.Description, maxProse)}
+	entry := CatalogEntry{Type: mediaType, Title: Plain(raw.DisplayName, maxTitle), Description: Plain(raw.Description, maxProse)}
 	if len(raw.Data) > 0 && string(raw.Data) != "null" {
 		entry.Data = raw.Data
 		return entry, nil
 	}
 	reference := strings.TrimSpace(raw.URL)
 	if entry.URL, err = base.Parse(reference); err != nil || reference == "" {
-		return Entry{}, errors.New(`it has neither "data" nor a valid "url"`)
+		return CatalogEntry{}, errors.New(`it has neither "data" nor a valid "url"`)
 	}
 	return entry, nil
 }

@@ -71,15 +71,15 @@ func (f *form) bind(template string, variables map[string]input, owner input) st
 // addField returns the field's name, which is numbered if a different field has it.
 func (f *form) addField(name string, variable input, instructions string) string {
 	field := chat.Field{
-		Name: name, Label: label(name), Description: plain(variable.Description, maxProse),
-		Placeholder: plain(variable.Placeholder, maxTitle), Default: plain(variable.Default, maxTemplate),
+		Name: name, Label: label(name), Description: Plain(variable.Description, maxProse),
+		Placeholder: Plain(variable.Placeholder, maxTitle), Default: Plain(variable.Default, maxTemplate),
 		Required: variable.IsRequired, Secret: variable.IsSecret,
 	}
 	for _, choice := range variable.Choices {
-		field.Choices = append(field.Choices, plain(choice, maxProse))
+		field.Choices = append(field.Choices, Plain(choice, maxProse))
 	}
 	if field.Secret {
-		f.noteSecret(&field, plain(instructions, maxProse))
+		f.noteSecret(&field, Plain(instructions, maxProse))
 	}
 	for n := 2; ; n++ {
 		i := slices.IndexFunc(f.fields, func(other chat.Field) bool { return other.Name == field.Name })
@@ -161,5 +161,5 @@ func label(name string) string {
 		}
 	}
 	text := strings.Join(words, " ")
-	return plain(strings.ToUpper(text[:1])+text[1:], maxTitle)
+	return Plain(strings.ToUpper(text[:1])+text[1:], maxTitle)
 }

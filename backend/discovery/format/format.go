@@ -39,8 +39,8 @@ func hidden(r rune) bool {
 	return unicode.IsControl(r) || unicode.Is(unicode.Cf, r) && !unicode.Is(unicode.Join_Control, r)
 }
 
-// plain returns text as one line of at most limit visible characters.
-func plain(text string, limit int) string {
+// Plain returns text as one line of at most limit visible characters.
+func Plain(text string, limit int) string {
 	text = strings.Join(strings.Fields(strings.Map(func(r rune) rune {
 		if hidden(r) && !unicode.IsSpace(r) {
 			return -1

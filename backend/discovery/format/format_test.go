@@ -19,7 +19,7 @@ func TestReadCatalogSkipsOnlyBadEntries(t *testing.T) {
 		{"type": "Application/MCP-Server-Card+JSON; v=1", "url": "../card", "data": null},
 		7, {"type": "text/plain"}, {"url": "/untyped"},
 		{"mediaType": "application/mcp-server-card+json", "displayName": "Old", "data": {}}]}`), base())
-	want := []Entry{
+	want := []CatalogEntry{
 		{Type: CardType, URL: &url.URL{Scheme: "https", Host: "site.example", Path: "/card"}},
 		{Type: CardType, Title: "Old", Data: []byte("{}")},
 	}
@@ -41,7 +41,7 @@ func TestReadCard(t *testing.T) {
 		 "headers": [
 			{"name": "authorization", "value": "Bearer {api_key}", "isRequired": true, "variables": {"api_key": {"description": "See your account."}}},
 			{"name": "X-Team"}, {"name": "X-Client", "value": "any"}, {"name": "Host", "value": "other.example"},
-			{"name": "X-Region", "value": "{region}", "variables": {"region": {"description": "Billing"}}}]}]}`), base(), Entry{Description: "From the catalog"})
+			{"name": "X-Region", "value": "{region}", "variables": {"region": {"description": "Billing"}}}]}]}`), base(), CatalogEntry{Description: "From the catalog"})
 	want := chat.Offer{
 		Name: "example.site/shop", Title: "Shop front", Description: "From the catalog",
 		Endpoint: "https://{region}.site.example/v2/mcp", EndpointHost: "{region}.site.example",
@@ -60,7 +60,7 @@ func TestReadCard(t *testing.T) {
 }
 
 func readRemoteWith(members string) (chat.Offer, error) {
-	return ReadCard(fmt.Appendf(nil, `{"remotes": [{"type": "streamable-http", %s}]}`, members), base(), Entry{})
+	return ReadCard(fmt.Appendf(nil, `{"remotes": [{"type": "streamable-http", %s}]}`, members), base(), CatalogEntry{})
 }
 
 func TestEndpointHost(t *testing.T) {
