@@ -80,7 +80,13 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
       <div className="min-h-22 flex-1 basis-0 overflow-hidden">
         <Content focusComposer={focusComposer} onOpenSettings={onOpenSettings} />
       </div>
-      <Nudges nudges={nudges ?? []} onPickTool={onPickTool} onSettled={focusComposer} />
+      <Nudges
+        key={activeId}
+        running={chat?.running ?? false}
+        nudges={nudges ?? []}
+        onPickTool={onPickTool}
+        onSettled={focusComposer}
+      />
       <div className="column shrink-0 pb-4">
         <Approvals onAnswered={focusComposer} />
         <Composer inputRef={composer}>

@@ -1,9 +1,10 @@
-import { Settings, SquarePen } from "lucide-react";
+import { Radar, Settings, SquarePen } from "lucide-react";
 import type { ComponentProps } from "react";
 import { ChatList } from "@/features/chat";
+import type { SettingsTab } from "./SettingsDialog";
 import { shortcutLabel } from "./shortcuts";
 
-function SidebarButton({ shortcut, children, ...rest }: ComponentProps<"button"> & { shortcut: string }) {
+function SidebarButton({ shortcut, children, ...rest }: ComponentProps<"button"> & { shortcut?: string }) {
   return (
     <button
       type="button"
@@ -11,19 +12,21 @@ function SidebarButton({ shortcut, children, ...rest }: ComponentProps<"button">
       {...rest}
     >
       {children}
-      <kbd className="invisible ml-auto font-sans text-xs font-normal text-faint group-hover:visible group-focus-visible:visible">
-        {shortcutLabel(shortcut)}
-      </kbd>
+      {shortcut && (
+        <kbd className="invisible ml-auto font-sans text-xs font-normal text-faint group-hover:visible group-focus-visible:visible">
+          {shortcutLabel(shortcut)}
+        </kbd>
+      )}
     </button>
   );
 }
 
 interface SidebarProps {
   onOpenChat: (id: string) => void;
-  onOpenSettings: () => void;
+  onOpenSettings: (tab: SettingsTab) => void;
 }
 
-/** New chat, the chat list and Settings. */
+/** New chat, the chat list, Discovered and Settings. */
 export function Sidebar({ onOpenChat, onOpenSettings }: SidebarProps) {
   return (
     <aside className="flex w-48 shrink-0 flex-col border-r border-line bg-panel min-[900px]:w-60">
@@ -35,7 +38,11 @@ export function Sidebar({ onOpenChat, onOpenSettings }: SidebarProps) {
       </div>
       <ChatList onOpen={onOpenChat} />
       <div className="border-t border-line p-2">
-        <SidebarButton data-testid="open-settings" shortcut="," onClick={onOpenSettings}>
+        <SidebarButton data-testid="open-discovered" onClick={() => onOpenSettings("discovered")}>
+          <Radar className="text-soft" />
+          Discovered
+        </SidebarButton>
+        <SidebarButton data-testid="open-settings" shortcut="," onClick={() => onOpenSettings("model")}>
           <Settings className="text-soft" />
           Settings
         </SidebarButton>

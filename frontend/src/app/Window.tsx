@@ -56,7 +56,7 @@ export function Window() {
 
   return (
     <div className="flex h-full">
-      <Sidebar onOpenChat={showChat} onOpenSettings={() => openSettings("model")} />
+      <Sidebar onOpenChat={showChat} onOpenSettings={openSettings} />
       <ChatPane
         composer={composer}
         focusComposer={focusComposer}

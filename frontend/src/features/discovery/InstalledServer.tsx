@@ -1,6 +1,8 @@
 import { AppWindow, CircleCheck, Wrench, X } from "lucide-react";
 import { api, type Nudge, type Tool } from "@/shared/api";
-import { Callout, IconButton, useAction } from "@/shared/ui";
+import { Button, Callout, IconButton, useAction } from "@/shared/ui";
+import { FixtureBadge } from "./FixtureBadge";
+import { offerTitle } from "./words";
 
 interface InstalledServerProps {
   nudge: Nudge;
@@ -17,9 +19,10 @@ export function InstalledServer({ nudge, onPickTool, onSettled }: InstalledServe
       <CircleCheck className="mt-1.25 text-success" />
       <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 gap-y-1.5">
         <h2 className="py-0.75 text-success wrap-anywhere">
-          <span className="font-semibold">{nudge.offer.title || nudge.offer.name}</span> is now active in this
-          chat
+          <span className="font-semibold">{offerTitle(nudge.offer)}</span> is now active in{" "}
+          {nudge.allChats ? "all chats" : "this chat"}
         </h2>
+        {nudge.offer.fixture && <FixtureBadge />}
         {tools.length === 0 && <p className="text-soft">It offers no tools at the moment.</p>}
         <ul aria-label="Tools" className="flex flex-wrap gap-1.5">
           {tools.map((tool) => (
@@ -48,6 +51,16 @@ export function InstalledServer({ nudge, onPickTool, onSettled }: InstalledServe
           </Callout>
         )}
       </div>
+      {!nudge.allChats && !nudge.offer.demo && (
+        <Button
+          variant="ghost"
+          data-testid="nudge-keep"
+          className="-my-0.5 -mr-2"
+          onClick={() => run(() => api.KeepForAllChats(nudge.id).then(onSettled))}
+        >
+          Keep for all chats
+        </Button>
+      )}
       <IconButton
         label="Hide this card; the server stays active"
         data-testid="nudge-dismiss"

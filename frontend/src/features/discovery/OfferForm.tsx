@@ -1,100 +1,85 @@
-import { KeyRound, Radar } from "lucide-react";
-import { type FormEvent, useLayoutEffect, useRef, useState } from "react";
-import { api, type Nudge, type Field as OfferField } from "@/shared/api";
-import { Badge, Button, Callout, cx, Field, Input, Select, useAction } from "@/shared/ui";
+import { type FormEvent, type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { api, type Nudge } from "@/shared/api";
+import { Button, Callout, useAction } from "@/shared/ui";
+import { OfferFields } from "./OfferFields";
+import { OfferSummary } from "./OfferSummary";
 
-function OfferInput({ field }: { field: OfferField }) {
-  const shared = {
-    name: field.name,
-    defaultValue: field.default,
-    required: field.required,
-    "data-testid": "nudge-field",
-  };
-  return (
-    <Field label={field.label || field.name} hint={field.description} optional={!field.required}>
-      {(control) =>
-        field.choices?.length ? (
-          <Select {...control} {...shared}>
-            {!field.default && <option value="">Choose…</option>}
-            {field.choices.map((choice) => (
-              <option key={choice}>{choice}</option>
-            ))}
-          </Select>
-        ) : (
-          <Input
-            {...control}
-            {...shared}
-            type={field.secret ? "password" : "text"}
-            placeholder={field.placeholder}
-          />
-        )
-      }
-    </Field>
-  );
+interface OfferFormProps {
+  nudge: Nudge;
+  /** The buttons that turn the offer down. */
+  decline: ReactNode;
+  onSettled: () => void;
 }
 
-/** The inside of a pending nudge. Nothing reaches the server before Install, or Connect where there is a form. */
-export function OfferForm({ nudge: { id, offer }, onSettled }: { nudge: Nudge; onSettled: () => void }) {
-  const fields = offer.fields ?? [];
-  const [revealed, setRevealed] = useState(false);
-  const { busy, error, run } = useAction();
+/** An answer may come late, when the user is typing somewhere else. */
+function mayMoveFocus(form: HTMLElement | null): boolean {
+  return document.activeElement === document.body || Boolean(form?.contains(document.activeElement));
+}
+
+/** The inside of a server's pending nudge. Nothing reaches the server before Install, or Connect where there is a form. */
+export function OfferForm({ nudge, decline, onSettled }: OfferFormProps) {
+  const fields = nudge.offer.fields ?? [];
+  const [started, setStarted] = useState(false);
+  const [ownValues, setOwnValues] = useState(false);
+  const [values, setValues] = useState<ReadonlyMap<string, string>>(new Map());
+  const [missing, setMissing] = useState<string[]>([]);
+  const { busy, error, run, clearError } = useAction();
   const form = useRef<HTMLFormElement>(null);
   const actions = useRef<HTMLDivElement>(null);
 
+  const reusing = Boolean(nudge.reuses) && !ownValues;
+  const asked = reusing ? 0 : fields.length;
+  // A refusal can add a token field to an offer that had none, which opens the form.
+  const shown = started ? asked : 0;
+
   useLayoutEffect(() => {
-    if (!revealed && !error) return;
-    form.current?.querySelector<HTMLElement>("input, select")?.focus();
+    if ((shown === 0 && !error) || !mayMoveFocus(form.current)) return;
+    const inputs = [...(form.current?.querySelectorAll<HTMLInputElement>("input, select") ?? [])];
+    const blank = inputs.find((input) => input.required && !input.value);
+    const secret = inputs.find((input) => error && input.type === "password");
     actions.current?.scrollIntoView({ block: "nearest" });
-  }, [revealed, error]);
+    (blank ?? secret ?? inputs[0])?.focus();
+  }, [shown, error]);
 
   function submit(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
-    if (fields.length > 0 && !revealed) return setRevealed(true);
-    const data = new FormData(event.currentTarget);
-    const values = Object.fromEntries(fields.map(({ name }) => [name, String(data.get(name) ?? "").trim()]));
-    void run(() => api.Install(id, values).then(onSettled));
+    setStarted(true);
+    if (!reusing && !ownValues && asked > 0) setOwnValues(true);
+    if (busy || shown < asked) return;
+    const entered = (reusing ? [] : fields).map((field) => ({
+      ...field,
+      value: values.get(field.name)?.trim() || field.default || "",
+    }));
+    const blank = entered.filter(({ required, value }) => required && !value).map(({ name }) => name);
+    setMissing(blank);
+    if (blank.length > 0) {
+      return form.current?.querySelector<HTMLElement>(`[name="${CSS.escape(blank[0] ?? "")}"]`)?.focus();
+    }
+    void run(async () => {
+      await api.Install(nudge.id, Object.fromEntries(entered.map(({ name, value }) => [name, value])));
+      if (mayMoveFocus(form.current)) onSettled();
+    });
+  }
+
+  function change(name: string, value: string) {
+    setValues(new Map(values).set(name, value));
+    setMissing(missing.filter((other) => other !== name));
+  }
+
+  function switchValues() {
+    setStarted(true);
+    setOwnValues(!ownValues);
+    clearError();
   }
 
   return (
     <form ref={form} noValidate className="flex flex-wrap items-center gap-x-3 gap-y-2" onSubmit={submit}>
-      <div className="flex min-w-0 flex-1 basis-56 gap-2.5">
-        <Radar className="mt-0.5 text-accent" />
-        <div className="min-w-0 flex-1">
-          <div className="flex items-center gap-2">
-            <h2 className="truncate font-semibold">{offer.title || offer.name}</h2>
-            {offer.demo && <Badge tone="accent">Demo</Badge>}
-            {(offer.auth === "header" || offer.auth === "oauth") && (
-              <Badge tone="warning">
-                <KeyRound className="size-3" />
-                auth required
-              </Badge>
-            )}
-          </div>
-          <p title={offer.description} className={cx("text-soft wrap-anywhere", !revealed && "line-clamp-2")}>
-            {offer.description}
-          </p>
-          <p className="mt-0.5 flex flex-wrap gap-x-3 text-xs text-faint wrap-anywhere">
-            <span>
-              Found on <bdi className="font-medium text-soft">{offer.source}</bdi>
-            </span>{" "}
-            <span>
-              Connects to <bdi className="font-medium text-soft">{offer.endpointHost}</bdi>
-            </span>
-          </p>
-        </div>
-      </div>
-      {(revealed || error) && (
+      <OfferSummary nudge={nudge} whole={shown > 0} />
+      {(shown > 0 || error) && (
         <div className="flex min-w-0 basis-full flex-col gap-2 pl-6.5">
-          {revealed && offer.instructions && (
-            <p className="whitespace-pre-wrap wrap-anywhere">{offer.instructions}</p>
+          {shown > 0 && (
+            <OfferFields offer={nudge.offer} values={values} missing={missing} onChange={change} />
           )}
-          {revealed &&
-            fields.map((field) => (
-              <OfferInput
-                key={field.name}
-                field={field.description === offer.instructions ? { ...field, description: "" } : field}
-              />
-            ))}
           {error && (
             <Callout tone="danger" data-testid="nudge-error">
               {error}
@@ -102,17 +87,17 @@ export function OfferForm({ nudge: { id, offer }, onSettled }: { nudge: Nudge; o
           )}
         </div>
       )}
-      <div ref={actions} className="ml-auto flex scroll-my-3 gap-1.5">
-        <Button
-          variant="ghost"
-          data-testid="nudge-dismiss"
-          disabled={busy}
-          onClick={() => run(() => api.Dismiss(id).then(onSettled))}
-        >
-          Dismiss
-        </Button>
+      <div ref={actions} className="ml-auto flex scroll-my-3 flex-wrap justify-end gap-1.5">
+        <fieldset disabled={busy} className="flex">
+          {decline}
+        </fieldset>
+        {nudge.reuses && fields.length > 0 && (
+          <Button data-testid="nudge-other-values" disabled={busy} onClick={switchValues}>
+            {reusing ? "Other values…" : "Use saved values"}
+          </Button>
+        )}
         <Button type="submit" variant="primary" data-testid="nudge-install" busy={busy}>
-          {revealed ? "Connect" : "Install"}
+          {reusing ? "Use in this chat" : shown > 0 ? "Connect" : "Install"}
         </Button>
       </div>
     </form>

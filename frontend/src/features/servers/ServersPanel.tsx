@@ -1,14 +1,14 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { api } from "@/shared/api";
-import { Button, Callout, Section, Spinner } from "@/shared/ui";
+import { Button, Callout, Empty, Section, Spinner } from "@/shared/ui";
+import { useData } from "@/shared/useData";
 import { AddServerForm } from "./AddServerForm";
 import { ServerRow } from "./ServerRow";
-import { useServerData } from "./useServerData";
 
 /** Settings for MCP servers: the installed ones, and a form to add one. */
 export function ServersPanel() {
-  const { data: servers, error } = useServerData(api.Servers);
+  const { data: servers, error } = useData(api.Servers, "servers");
   const [adding, setAdding] = useState(false);
   return (
     <Section
@@ -27,10 +27,9 @@ export function ServersPanel() {
       {error && <Callout tone="danger">{error}</Callout>}
       {!servers && !error && <Spinner className="text-faint" />}
       {servers?.length === 0 && !adding && (
-        <div className="rounded-lg border border-dashed border-edge px-6 py-10 text-center">
-          <p className="font-medium">No servers yet</p>
-          <p className="text-soft">Add one by hand, or turn on discovery and let sites offer theirs.</p>
-        </div>
+        <Empty title="No servers yet">
+          Add one by hand, or turn on discovery and let sites offer theirs.
+        </Empty>
       )}
       {servers && servers.length > 0 && (
         <ul className="divide-y divide-line rounded-lg border border-line">

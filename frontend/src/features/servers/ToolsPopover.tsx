@@ -3,7 +3,7 @@ import { Popover } from "radix-ui";
 import { type KeyboardEvent, type ReactElement, type ReactNode, useCallback, useState } from "react";
 import { api, type Tool } from "@/shared/api";
 import { Badge, Button, Callout, Spinner } from "@/shared/ui";
-import { useServerData } from "./useServerData";
+import { useData } from "@/shared/useData";
 
 /** What the list of tools needs from the window. */
 export interface ToolListProps {
@@ -53,7 +53,10 @@ function moveFocus(event: KeyboardEvent<HTMLElement>) {
 }
 
 function ToolList({ chatId, onPick, onManage }: ToolListProps) {
-  const { data: catalog, error } = useServerData(useCallback(() => api.Catalog(chatId), [chatId]));
+  const { data: catalog, error } = useData(
+    useCallback(() => api.Catalog(chatId), [chatId]),
+    "servers",
+  );
   const [query, setQuery] = useState("");
   const matching = (tools: Tool[]) =>
     tools.filter((tool) =>

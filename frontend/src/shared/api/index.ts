@@ -14,6 +14,10 @@ export const api = {
   Copy: ClipboardSetText,
   Chats: async () => list(await bindings.Chats()),
   Servers: async () => statuses(await bindings.Servers()),
+  Sites: async () => list(await bindings.Sites()),
+  Skills: async () => list(await bindings.Skills()),
+  ViewSkills: async (nudgeId: number) =>
+    list(await bindings.ViewSkills(nudgeId)).map((skill) => ({ ...skill, files: list(skill.files) })),
   async Catalog(chatId: string): Promise<Catalog> {
     const { builtin, servers } = await bindings.Catalog(chatId);
     return { builtin: list(builtin), servers: statuses(servers) };

@@ -13,6 +13,10 @@ export type Offer = chat.Offer;
 export type ServerStatus = chat.ServerStatus;
 export type Settings = config.Settings;
 export type SettingsView = host.SettingsView;
+export type Site = chat.Site;
+export type Skill = chat.Skill;
+export type SkillFile = chat.SkillFile;
+export type SkillPreview = chat.SkillPreview;
 export type Snapshot = chat.Snapshot;
 export type Tool = chat.Tool;
 export type ToolCall = chat.ToolCall;
@@ -26,5 +30,5 @@ export type HostEvent = { seq: number; chatId?: string } & (
   | { type: "item"; item: Item }
   | { type: "approval" | "approvalClosed"; approval: Approval }
   | { type: "nudge"; nudge: Nudge }
-  | { type: "chatDeleted" | "servers" | "settings" }
+  | { type: "chatDeleted" | "servers" | "settings" | "sites" | "skills" }
 );

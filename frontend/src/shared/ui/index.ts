@@ -6,6 +6,7 @@ export { Callout } from "./Callout";
 export { type ChoiceProps, RadioList, Segmented } from "./Choice";
 export { CodeBlock, formatJson } from "./CodeBlock";
 export { cx } from "./cx";
+export { Empty } from "./Empty";
 export { CodeArea, type ControlProps, Field, Input, Select, TextInput } from "./Field";
 export { GrowingTextarea } from "./GrowingTextarea";
 export { Section } from "./Section";

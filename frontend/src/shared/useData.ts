@@ -1,9 +1,9 @@
 import { useEffect, useState } from "react";
-import { onEvents } from "@/shared/api";
-import { errorText } from "@/shared/errors";
+import { type HostEvent, onEvents } from "./api";
+import { errorText } from "./errors";
 
-/** Calls `read`, which must be stable, now and whenever servers change. Only the newest answer counts. */
-export function useServerData<T>(read: () => Promise<T>): { data?: T; error?: string } {
+/** Calls `read`, which must be stable, now and after each `event`. Only the newest answer counts. */
+export function useData<T>(read: () => Promise<T>, event?: HostEvent["type"]): { data?: T; error?: string } {
   const [state, setState] = useState<{ data?: T; error?: string }>({});
 
   useEffect(() => {
@@ -17,14 +17,14 @@ export function useServerData<T>(read: () => Promise<T>): { data?: T; error?: st
       if (request === newest) setState(next);
     };
     const unsubscribe = onEvents((batch) => {
-      if (batch.some(({ type }) => type === "servers")) void refresh();
+      if (batch.some(({ type }) => type === event)) void refresh();
     });
     void refresh();
     return () => {
       newest++;
       unsubscribe();
     };
-  }, [read]);
+  }, [read, event]);
 
   return state;
 }

@@ -1,0 +1,41 @@
+import type { Field, Offer } from "@/shared/api";
+
+/** Counts a thing whose plural takes an s. */
+export function count(number: number, thing: string): string {
+  return `${number.toLocaleString()} ${thing}${number === 1 ? "" : "s"}`;
+}
+
+/** What an offer is called. */
+export function offerTitle(offer: Offer): string {
+  return offer.title || offer.name || offer.source;
+}
+
+/** A URL or header as the form's values will fill it. Secrets stay hidden, and blanks keep their {name}. */
+export function preview(template: string, fields: Field[], values: ReadonlyMap<string, string>): string {
+  return template.replace(/\{([^{}]+)\}/g, (variable, name: string) => {
+    const field = fields.find((candidate) => candidate.name === name);
+    const value = values.get(name)?.trim() || field?.default;
+    if (!field || !value) return variable;
+    return field.secret ? "••••" : value;
+  });
+}
+
+/** Spells out the characters that a model would read but a person would not see. */
+export function showHidden(text: string): string {
+  return text
+    .replace(/^\uFEFF|\r(?=\n)/g, "")
+    .replace(
+      /(?![\n\t])(?!(?<=\p{Emoji})\uFE0F)[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu,
+      (character) => {
+        const code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
+        return `‹U+${code.padStart(4, "0")}›`;
+      },
+    );
+}
+
+/** A moment, as the time if it was today, and else with its date. */
+export function when(moment: number): string {
+  const date = new Date(moment);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString(undefined, { dateStyle: today ? undefined : "medium", timeStyle: "short" });
+}
