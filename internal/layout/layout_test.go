@@ -22,8 +22,8 @@ const module = "github.com/dowser-app/dowser/"
 var layers = [][]string{
 	{"backend/chat", "internal/lockedfile"},
 	{"backend/config", "backend/secrets", "backend/netguard", "backend/store", "backend/llm", "backend/mcpapps", "backend/serverspec"},
-	{"backend/journal", "backend/agent", "backend/builtin", "backend/discovery", "backend/demo", "backend/mcpconn", "backend/skills"},
-	{"backend/toolbox"},
+	{"backend/journal", "backend/agent", "backend/builtin", "backend/discovery", "backend/demo", "backend/mcpconn"},
+	{"backend/toolbox", "backend/skills"},
 	{"backend/host"},
 	{"backend/cli", "."},
 	{"cmd/dowser"},
