@@ -59,6 +59,11 @@ tasks:
     deps: [e2e:setup]
     cmd: go test -tags e2e -count=1 -timeout 20m -v ./e2e {{.CLI_ARGS}}
 
+  bench:
+    desc: Run the benchmarks; each prints its ratio to a baseline from the same run
+    deps: [system]
+    cmd: go test -p 1 -run '^$' -bench . ./backend/... {{.CLI_ARGS}}
+
   lint:
     desc: Run golangci-lint, Biome and tsc
     deps: [frontend, golangci-lint]

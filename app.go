@@ -139,14 +139,6 @@ func (a *App) Answer(approvalID, decision string) error {
 // Catalog returns what a chat can call.
 func (a *App) Catalog(chatID string) (chat.Catalog, error) { return a.host.Catalog(chatID) }
 
-// Install connects to a nudge's server with the values from its form.
-func (a *App) Install(nudgeID int64, values map[string]string) (chat.Nudge, error) {
-	return a.host.Install(a.lifetime, nudgeID, values)
-}
-
-// Dismiss puts a nudge away.
-func (a *App) Dismiss(nudgeID int64) error { return a.host.Dismiss(nudgeID) }
-
 // Servers lists the installed servers.
 func (a *App) Servers() ([]chat.ServerStatus, error) { return a.host.Servers() }
 

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 	"unicode"
 
 	"github.com/spf13/cobra"
@@ -19,14 +18,14 @@ import (
 	"github.com/dowser-app/dowser/backend/host"
 )
 
-// scriptWait bounds the wait for probes before a piped line is read. Without
-// it, a script's "y" would be read before the nudge that it answers.
-const scriptWait = 2 * time.Second
-
 const chatHelp = `  /fetch URL          read a page as Markdown
   /tool NAME [JSON]   call a tool yourself; with no JSON, a terminal asks for its arguments
   /tools              list this chat's tools
   /offers             show the offers that you have not answered
+  /keep [SERVER]      keep the server that you just installed for all chats
+  /never [SITE]       never hear from the last offer's site again
+  /undo               take back the last no, or /never
+  /skills             list the installed skills
   /help               show this list
   /exit               quit, as Ctrl-D does
 Ctrl-C stops a reply.`
@@ -63,9 +62,16 @@ func (p *program) demoCommand() *cobra.Command {
 type dialogue struct {
 	*conversation
 	// askAt holds, for each nudge that was shown and is still pending, the value
-	// of turns at which to show it again.
-	askAt map[int64]int
-	turns int
+	// of messages at which to show it again.
+	askAt    map[int64]int
+	messages int
+	// lastSite made the offer that was shown last.
+	lastSite string
+	// undos take back the user's refusals, the latest last.
+	undos []undo
+	// tokenMayFollow says that the last yes was not asked for the token that a
+	// script may have written after it.
+	tokenMayFollow bool
 	// leaving is set by Ctrl-C at an empty prompt; a second one quits.
 	leaving bool
 }
@@ -158,11 +164,13 @@ func (d *dialogue) step(ctx context.Context) error {
 		d.leaving = true
 		d.talk.Line(console.Dim, "Press Ctrl-C again, or Ctrl-D, to quit.")
 		return nil
+	case errors.Is(err, io.EOF), err == nil && isExit(message):
+		return cmp.Or(d.showLastOffers(ctx), io.EOF)
 	case err != nil:
 		return err
 	}
-	if isExit(message) {
-		return io.EOF
+	if held, err := d.holdScriptLine(ctx, message); held || err != nil {
+		return err
 	}
 	ctx, release := d.Interruptible(ctx)
 	defer release()
@@ -198,34 +206,26 @@ func (d *dialogue) readMessage(ctx context.Context) (string, error) {
 }
 
 func (d *dialogue) act(ctx context.Context, message string) error {
-	switch name, _ := splitCommand(message); name {
-	case "":
+	name, rest := splitCommand(message)
+	if name == "" {
 		return nil
+	}
+	d.messages++
+	if command := d.offerCommand(name); command != nil {
+		return command(rest)
+	}
+	switch name {
 	case "/help":
 		d.talk.Line(console.Plain, chatHelp)
 		return nil
 	case "/tools":
 		return d.listTools(ctx)
-	case "/offers":
-		clear(d.askAt)
-		pending, err := d.pendingNudges()
-		if err == nil && len(pending) == 0 {
-			d.talk.Line(console.Plain, "No offer is waiting.")
-		}
-		return err
 	}
 	message, err := d.completeToolCommand(ctx, message)
 	if err != nil {
 		return err
 	}
-	d.turns++
-	err = d.send(ctx, message)
-	if !d.Typed() {
-		bounded, cancel := context.WithTimeout(ctx, scriptWait)
-		defer cancel()
-		_ = d.host.AwaitDiscovery(bounded, d.id) // A slower probe's nudge shows when it comes.
-	}
-	return err
+	return d.send(ctx, message)
 }
 
 func (d *dialogue) listTools(ctx context.Context) error {

@@ -130,10 +130,7 @@ func (p property) parse(answer string) (json.RawMessage, error) {
 		return nil, errors.New("is required")
 	}
 	if choices := p.choices(); choices != nil {
-		at := slices.Index(choices, text)
-		if at < 0 {
-			at = slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, text) })
-		}
+		at := indexOfChoice(choices, text)
 		if at < 0 {
 			return nil, errors.New("must be one of " + strings.Join(choices, ", "))
 		}
@@ -152,6 +149,14 @@ func (p property) parse(answer string) (json.RawMessage, error) {
 		return nil, errors.New("must be " + expected(kind))
 	}
 	return json.RawMessage(text), nil
+}
+
+// indexOfChoice prefers the exact spelling, and then takes any letter case.
+func indexOfChoice(choices []string, answer string) int {
+	if at := slices.Index(choices, answer); at >= 0 {
+		return at
+	}
+	return slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, answer) })
 }
 
 func isKind(value any, kind string) bool {

@@ -64,6 +64,25 @@ func printTable(to *console.Printer, rows [][]string) {
 	to.Line(console.Plain, text.String())
 }
 
+func localTime(ms int64) string { return time.UnixMilli(ms).Format("2006-01-02 15:04") }
+
+// changeCommand returns a command that makes one change to what its argument
+// names, and then prints done, a format for that name.
+func (p *program) changeCommand(use, short, done string, change func(*host.Host, string) error) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return p.withHost(func(h *host.Host) error {
+				if err := change(h, args[0]); err != nil {
+					return err
+				}
+				p.Out.Linef(console.Plain, done, args[0])
+				return nil
+			})
+		},
+	}
+}
+
 func (p *program) chatsCommand() *cobra.Command {
 	return group("chats", "List saved chats", listing[chat.Chat, chatJSON]{
 		short:   "List chats, newest first",
@@ -72,7 +91,7 @@ func (p *program) chatsCommand() *cobra.Command {
 		toJSON:  newChatJSON,
 		heading: []string{"ID", "UPDATED", "TITLE"},
 		row: func(c chat.Chat) []string {
-			return []string{c.ID, time.UnixMilli(c.UpdatedAt).Format("2006-01-02 15:04"), c.Title}
+			return []string{c.ID, localTime(c.UpdatedAt), c.Title}
 		},
 	}.command(p))
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"time"
 
@@ -51,8 +52,44 @@ type chatJSON struct {
 }
 
 func newChatJSON(c chat.Chat) chatJSON {
-	stamp := func(ms int64) string { return time.UnixMilli(ms).UTC().Format(time.RFC3339) }
 	return chatJSON{ID: c.ID, Title: c.Title, CreatedAt: stamp(c.CreatedAt), UpdatedAt: stamp(c.UpdatedAt)}
+}
+
+func stamp(ms int64) string { return time.UnixMilli(ms).UTC().Format(time.RFC3339) }
+
+type skillJSON struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Source      string `json:"source"`
+	InstalledAt string `json:"installed_at"`
+}
+
+func newSkillJSON(skill chat.Skill) skillJSON {
+	return skillJSON{Name: skill.Name, Description: skill.Description, Source: skill.Source, InstalledAt: stamp(skill.InstalledAt)}
+}
+
+type skillFileJSON struct {
+	Path string `json:"path"`
+	Size int    `json:"size"`
+	Text string `json:"text"`
+}
+
+type siteJSON struct {
+	Name     string   `json:"name"`
+	ProbedAt string   `json:"probed_at,omitempty"`
+	Outcome  string   `json:"outcome,omitempty"`
+	Detail   string   `json:"detail,omitempty"`
+	Offers   []string `json:"offers"`
+	Fixture  bool     `json:"fixture"`
+	Muted    bool     `json:"muted"`
+}
+
+func newSiteJSON(site chat.Site) siteJSON {
+	object := siteJSON{Name: site.Name, Detail: site.Detail, Offers: append([]string{}, site.Offers...), Fixture: site.Fixture, Muted: site.Muted}
+	if site.ProbedAt != 0 {
+		object.ProbedAt, object.Outcome = stamp(site.ProbedAt), string(site.Outcome)
+	}
+	return object
 }
 
 // eventJSON is one line of `run --json`. Type says which other keys it has.
@@ -71,11 +108,14 @@ type eventJSON struct {
 }
 
 type nudgeJSON struct {
-	Title        string `json:"title"`
-	Description  string `json:"description"`
-	Source       string `json:"source"`
-	EndpointHost string `json:"endpoint_host"`
-	Auth         string `json:"auth"`
+	Title        string   `json:"title"`
+	Description  string   `json:"description"`
+	Source       string   `json:"source"`
+	EndpointHost string   `json:"endpoint_host"`
+	Auth         string   `json:"auth"`
+	OffSite      bool     `json:"off_site"`
+	Fixture      bool     `json:"fixture"`
+	Skills       []string `json:"skills,omitempty"`
 }
 
 // jsonView shows a turn as one event a line.
@@ -106,7 +146,8 @@ func (v jsonView) toolResult(item chat.Item) {
 func (v jsonView) nudge(offer chat.Offer) {
 	v.emit(eventJSON{Type: "nudge", Nudge: &nudgeJSON{
 		Title: offer.Title, Description: offer.Description, Source: offer.Source,
-		EndpointHost: offer.EndpointHost, Auth: string(offer.Auth),
+		EndpointHost: offer.EndpointHost, Auth: string(cmp.Or(offer.Auth, chat.AuthNone)),
+		OffSite: offer.OffSite, Fixture: offer.Fixture, Skills: skillNames(offer),
 	}})
 }
 

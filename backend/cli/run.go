@@ -72,7 +72,7 @@ func (p *program) readPrompt(ctx context.Context, args []string) (string, error)
 func (c *conversation) runOnce(ctx context.Context, prompt string, asJSON bool) error {
 	c.view, c.talk = textView{answer: c.Out, progress: c.Err}, c.Err
 	showNudge := func(offer chat.Offer) {
-		c.Err.Linef(console.Dim, "%s offers %s. To answer: dowser chat --resume %s", offer.Source, offerTitle(offer), c.id)
+		c.Err.Linef(console.Dim, "%s offers %s%s. To answer: dowser chat --resume %s", offer.Source, offerTitle(offer), fixtureBadge(offer.Fixture), c.id)
 	}
 	if asJSON {
 		events := jsonView{c.Out}

@@ -29,18 +29,7 @@ func (p *program) serverCommand() *cobra.Command {
 			return []string{server.Name, scope, cmp.Or(server.URL, server.Command+" "+strings.Join(server.Args, " "))}
 		},
 	}
-	remove := &cobra.Command{
-		Use: "remove NAME", Short: "Remove a server and its secrets", Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			return p.withHost(func(h *host.Host) error {
-				if err := h.RemoveServer(args[0]); err != nil {
-					return err
-				}
-				p.Out.Linef(console.Plain, "Removed %s.", args[0])
-				return nil
-			})
-		},
-	}
+	remove := p.changeCommand("remove NAME", "Remove a server and its secrets", "Removed %s.", (*host.Host).RemoveServer)
 	return group("server", "Add, list and remove MCP servers", p.serverAddCommand(), list.command(p), remove)
 }
 

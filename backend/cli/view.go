@@ -65,7 +65,14 @@ func showJSON(value json.RawMessage, indent string) string {
 }
 
 func offerTitle(offer chat.Offer) string {
-	return console.OneLine(cmp.Or(offer.Title, offer.Name), nameLimit)
+	return console.OneLine(cmp.Or(offer.Title, offer.Name, "skills"), nameLimit)
+}
+
+func fixtureBadge(fixture bool) string {
+	if fixture {
+		return " (demo fixture)"
+	}
+	return ""
 }
 
 func printTools(to *console.Printer, tools []chat.Tool) {

@@ -19,7 +19,7 @@ func (h *Host) DeleteChat(id string) error {
 		turn.cancel()
 		<-turn.Done()
 	}
-	h.sidecar.Cancel(id)
+	h.sidecar.Forget(id)
 	if err := h.toolbox.Withdraw(id); err != nil {
 		return err
 	}

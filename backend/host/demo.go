@@ -38,9 +38,14 @@ func (h *Host) startDemoSite() (*demo.Site, error) {
 	return site, nil
 }
 
+func (h *Host) isDemoChat(chatID string) bool {
+	c, err := h.journal.Chat(chatID)
+	return err == nil && c.Demo
+}
+
 // isDemoOffer reports whether an offer came from this chat's demo site.
 func (h *Host) isDemoOffer(chatID string, offer chat.Offer) bool {
-	if c, err := h.journal.Chat(chatID); err != nil || !c.Demo {
+	if !h.isDemoChat(chatID) {
 		return false
 	}
 	site, err := h.demo.get()

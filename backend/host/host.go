@@ -69,6 +69,9 @@ type Host struct {
 	end      context.CancelFunc
 	busy     sync.WaitGroup
 
+	// nudging orders changes to nudges, which read before they write.
+	nudging sync.Mutex
+
 	mu    sync.Mutex
 	turns map[string]*Turn
 	// installing holds the nudges being installed, with the names that they reserved.
@@ -111,11 +114,13 @@ func (h *Host) wire(options Options) {
 		Version: options.Version, Environ: options.Environ, Logger: h.log, Resolve: h.resolve,
 		Changed: func() { h.journal.Publish(chat.Event{Type: chat.EventServers}) },
 	})
-	h.sidecar = discovery.New(discovery.Options{Guard: h.guard, Logger: h.log, Propose: h.propose})
+	h.sidecar = discovery.New(discovery.Options{
+		Guard: h.guard, Logger: h.log, Store: h.journal.Store, Propose: h.propose, Report: h.reportSite, Muted: h.isMuted,
+	})
 	h.skills = skills.NewLibrary(filepath.Join(h.paths.DataDir, "skills"))
 	h.toolbox = toolbox.New(toolbox.Options{
 		Journal: h.journal, Pool: h.pool, Logger: h.log, Builtins: []builtin.Tool{builtin.Fetch(h.guard), builtin.LoadSkill(h.skills)},
-		Policy: h.toolPolicy, Observe: h.observe,
+		Policy: h.toolPolicy, Observe: h.observe, ObservePage: h.observePage,
 	})
 	h.demo.start = h.startDemoSite
 	h.sandbox.start = mcpapps.Start

@@ -1,136 +1,141 @@
 package host
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/config"
-	"github.com/dowser-app/dowser/backend/discovery"
-	"github.com/dowser-app/dowser/backend/mcpconn"
-	"github.com/dowser-app/dowser/backend/serverspec"
-	"github.com/dowser-app/dowser/backend/toolbox"
 )
 
-// ErrUnauthorized reports an install whose token the server refused.
-var ErrUnauthorized = mcpconn.ErrUnauthorized
-
-func (h *Host) observe(chatID, toolName string, arguments json.RawMessage) {
-	settings := h.chatSettings(chatID)
-	h.sidecar.Observe(discovery.Observation{
-		ChatID: chatID, Mode: settings.DiscoveryMode, Allow: settings.DiscoveryAllowHosts, ToolName: toolName, Arguments: arguments,
-	})
-}
-
-// propose turns what the sidecar found into a nudge, unless the chat has that
-// server already or discovery was switched off meanwhile.
+// propose turns what the sidecar found into a nudge, unless the chat has it
+// already, or the user has meanwhile turned discovery or this site off.
 func (h *Host) propose(chatID string, offer chat.Offer) {
-	if h.chatSettings(chatID).DiscoveryMode == config.DiscoveryOff {
+	if h.chatSettings(chatID).DiscoveryMode == config.DiscoveryOff || (len(offer.Skills) > 0 && h.hasSkills(offer)) {
 		return
 	}
 	offer.Demo = h.isDemoOffer(chatID, offer)
-	servers, err := h.journal.ChatServers(chatID)
-	if err == nil && !slices.ContainsFunc(servers, func(server chat.Server) bool { return server.URL == offer.Endpoint }) {
-		err = h.journal.AddNudge(chatID, offer)
+	h.nudging.Lock()
+	defer h.nudging.Unlock()
+	nudge := chat.Nudge{ChatID: chatID, State: chat.NudgePending, Offer: offer}
+	err := h.review(&nudge)
+	if err == nil && nudge.State == chat.NudgePending && !h.isMuted(offer.Source) {
+		err = h.journal.AddNudge(nudge)
 	}
 	if err != nil {
 		h.log.Warn("nudge not stored", "source", offer.Source, "error", err)
 	}
 }
 
-// AwaitDiscovery returns once the chat has no probe in flight.
-func (h *Host) AwaitDiscovery(ctx context.Context, chatID string) error {
-	return h.sidecar.Wait(ctx, chatID)
+// review brings a pending nudge up to date with the installed servers: closed
+// if its chat has the server, else marked with the one that it can reuse.
+func (h *Host) review(nudge *chat.Nudge) error {
+	active, activeErr := h.journal.ChatServers(nudge.ChatID)
+	all, allErr := h.journal.Servers()
+	if err := errors.Join(activeErr, allErr); err != nil {
+		return err
+	}
+	offered := func(server chat.Server) bool { return serves(server, nudge.Offer) }
+	nudge.Reuses = ""
+	if at := slices.IndexFunc(active, offered); at >= 0 {
+		nudge.State, nudge.Server = chat.NudgeClosed, active[at].Name
+	} else if at := slices.IndexFunc(all, offered); at >= 0 {
+		nudge.Reuses = all[at].Name
+	}
+	return nil
 }
 
-// Dismiss declines a pending nudge, or puts an installed one away.
-func (h *Host) Dismiss(nudgeID int64) error {
-	nudge, err := h.journal.Nudge(nudgeID)
+func serves(server chat.Server, offer chat.Offer) bool {
+	return server.OfferKey == offer.Key() || (server.URL != "" && chat.EndpointKey(server.URL) == offer.Key())
+}
+
+// reviewNudges reviews every pending nudge after the servers have changed.
+func (h *Host) reviewNudges() error {
+	return h.changeNudges(chat.NudgePending, h.review)
+}
+
+// changeNudges applies change to every nudge in a state, and saves those whose
+// state or Reuses it changed.
+func (h *Host) changeNudges(state chat.NudgeState, change func(*chat.Nudge) error) error {
+	h.nudging.Lock()
+	defer h.nudging.Unlock()
+	nudges, err := h.journal.NudgesIn(state)
 	if err != nil {
 		return err
 	}
-	if nudge.Server == "" {
-		nudge.State = chat.NudgeDismissed
-	} else {
-		nudge.State = chat.NudgeClosed
-	}
-	return h.journal.UpdateNudge(nudge)
-}
-
-// Install connects to a nudge's server with the values of its form and, only
-// if that works, saves it as active in the nudge's chat. Call it only on a
-// person's yes.
-func (h *Host) Install(ctx context.Context, nudgeID int64, values map[string]string) (chat.Nudge, error) {
-	return within(ctx, h, func(ctx context.Context) (chat.Nudge, error) {
-		nudge, name, err := h.reserve(nudgeID)
-		if err != nil {
-			return chat.Nudge{}, err
+	for _, nudge := range nudges {
+		reused := nudge.Reuses
+		if err := change(&nudge); err != nil {
+			return err
 		}
-		defer h.unreserve(nudgeID)
-		return h.install(ctx, nudge, name, values)
+		if nudge.State != state || nudge.Reuses != reused {
+			if err := h.journal.UpdateNudge(nudge); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// changeNudge applies change to one nudge and saves it.
+func (h *Host) changeNudge(id int64, change func(*chat.Nudge) error) (chat.Nudge, error) {
+	h.nudging.Lock()
+	defer h.nudging.Unlock()
+	nudge, err := h.journal.Nudge(id)
+	if err != nil {
+		return nudge, err
+	}
+	if err := change(&nudge); err != nil {
+		return nudge, err
+	}
+	defer h.sitesChanged() // They list the dismissed nudges.
+	return nudge, h.journal.UpdateNudge(nudge)
+}
+
+// Dismiss declines a pending nudge for its chat, or puts an installed one away.
+func (h *Host) Dismiss(nudgeID int64) error {
+	_, err := h.changeNudge(nudgeID, func(nudge *chat.Nudge) error {
+		switch nudge.State {
+		case chat.NudgePending:
+			nudge.State = chat.NudgeDismissed
+		case chat.NudgeInstalled:
+			nudge.State = chat.NudgeClosed
+		default: // It is out of sight already.
+		}
+		return nil
 	})
+	return err
 }
 
-func (h *Host) install(ctx context.Context, nudge chat.Nudge, name string, values map[string]string) (chat.Nudge, error) {
-	launch, secretValues, err := discovery.Fill(nudge.Offer, values)
-	if err != nil {
-		return chat.Nudge{}, err
-	}
-	if err := serverspec.CheckLaunch(launch); err != nil {
-		return chat.Nudge{}, err
-	}
-	server, sealed := seal(launch, secretValues)
-	server.Name, server.Title, server.Source, server.Demo = name, nudge.Offer.Title, nudge.Offer.Source, nudge.Offer.Demo
-	target, err := h.target(server, sealed)
-	if err != nil {
-		return chat.Nudge{}, err
-	}
-	conn, err := h.pool.Try(ctx, server, target)
-	if errors.Is(err, ErrUnauthorized) && len(secretValues) > 0 {
-		return chat.Nudge{}, fmt.Errorf("%w; check the token and try again", err)
-	} else if err != nil {
-		return chat.Nudge{}, err
-	}
-	nudge.State, nudge.Server, nudge.Tools = chat.NudgeInstalled, name, toolbox.Status(server, conn).Tools
-	// Adopted first, so that whoever hears of the install finds it connected.
-	h.pool.Adopt(conn)
-	if err := h.saveWithSecrets(server, sealed, func() error { return h.journal.Install(nudge, server) }); err != nil {
-		h.pool.Drop(name)
-		return chat.Nudge{}, err
-	}
-	return nudge, nil
+// Restore brings a dismissed nudge back.
+func (h *Host) Restore(nudgeID int64) error {
+	_, err := h.changeNudge(nudgeID, func(nudge *chat.Nudge) error {
+		switch {
+		case nudge.State != chat.NudgeDismissed:
+			return errors.New("this offer is not dismissed")
+		case h.isMuted(nudge.Offer.Source):
+			return errors.New("its site is set to never be offered; allow the site again first")
+		}
+		nudge.State = chat.NudgePending
+		return h.review(nudge)
+	})
+	return err
 }
 
-// reserve claims a pending nudge and a name for its server, against a double
-// click and against other installs under way.
-func (h *Host) reserve(nudgeID int64) (chat.Nudge, string, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	nudge, err := h.journal.Nudge(nudgeID)
-	if err != nil {
-		return nudge, "", err
+// KeepForAllChats makes the server that a nudge installed active in every chat.
+func (h *Host) KeepForAllChats(nudgeID int64) error {
+	if _, err := h.changeNudge(nudgeID, func(nudge *chat.Nudge) error {
+		if nudge.Server == "" {
+			return errors.New("this offer has installed no server")
+		}
+		server, err := h.journal.Server(nudge.Server)
+		if err != nil {
+			return err
+		}
+		server.AllChats, nudge.AllChats = true, true
+		return h.journal.UpdateServer(server)
+	}); err != nil {
+		return err
 	}
-	if _, busy := h.installing[nudgeID]; busy {
-		return nudge, "", errors.New("this server is being installed already")
-	}
-	if nudge.State != chat.NudgePending {
-		return nudge, "", errors.New("this offer was already installed or dismissed")
-	}
-	servers, err := h.journal.Servers()
-	if err != nil {
-		return nudge, "", err
-	}
-	name := serverspec.FreeName(nudge.Offer, slices.AppendSeq(servers, maps.Values(h.installing)))
-	h.installing[nudgeID] = chat.Server{Name: name}
-	return nudge, name, nil
-}
-
-func (h *Host) unreserve(nudgeID int64) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	delete(h.installing, nudgeID)
+	return h.reviewNudges()
 }

@@ -33,7 +33,10 @@ func (h *Host) AddServer(name string, launch chat.Launch) error {
 	}
 	server, sealed := seal(launch, nil)
 	server.Name, server.AllChats = name, true
-	return h.saveWithSecrets(server, sealed, func() error { return h.journal.AddServer(server) })
+	if err := h.saveWithSecrets(server, sealed, func() error { return h.journal.AddServer(server) }); err != nil {
+		return err
+	}
+	return h.reviewNudges()
 }
 
 // RemoveServer disconnects a server and removes it with its secrets and grants.
@@ -52,7 +55,8 @@ func (h *Host) RemoveServer(name string) error {
 		return err
 	}
 	h.pool.Drop(server.Name)
-	return nil
+	h.sidecar.Rearm()
+	return h.reviewNudges()
 }
 
 // Reconnect starts a new connection to a server, in the background.

@@ -84,6 +84,9 @@ func (h *Host) reload() error {
 }
 
 func (h *Host) settingsChanged() {
+	if h.config.Settings().DiscoveryMode == config.DiscoveryOff {
+		h.sidecar.CancelAll(h.isDemoChat)
+	}
 	h.journal.Publish(chat.Event{Type: chat.EventSettings})
 }
 
@@ -94,7 +97,7 @@ func (h *Host) chatSettings(chatID string) config.Settings {
 		h.log.Warn("keeping the last good settings", "error", err)
 	}
 	settings := h.config.Settings()
-	if c, err := h.journal.Chat(chatID); err == nil && c.Demo {
+	if h.isDemoChat(chatID) {
 		if settings.DiscoveryMode == config.DiscoveryOff {
 			settings.DiscoveryMode = config.DiscoveryLight
 		}

@@ -20,6 +20,23 @@ type viewedSkills struct {
 	candidates []skills.Candidate
 }
 
+func (v *viewedSkills) choose(nudgeID int64, ids []string) ([]skills.Candidate, error) {
+	if len(ids) == 0 {
+		return nil, errors.New("choose at least one skill to install")
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	var chosen []skills.Candidate
+	for _, id := range ids {
+		at := slices.IndexFunc(v.candidates, func(candidate skills.Candidate) bool { return candidate.Preview.ID == id })
+		if id == "" || at < 0 || v.nudgeID != nudgeID {
+			return nil, errors.New("only skills that were just shown can be installed; view them again")
+		}
+		chosen = append(chosen, v.candidates[at])
+	}
+	return chosen, nil
+}
+
 // ViewSkills downloads a nudge's skills to be read. It saves nothing.
 func (h *Host) ViewSkills(ctx context.Context, nudgeID int64) ([]chat.SkillPreview, error) {
 	return within(ctx, h, func(ctx context.Context) ([]chat.SkillPreview, error) {
@@ -45,37 +62,41 @@ func (h *Host) ViewSkills(ctx context.Context, nudgeID int64) ([]chat.SkillPrevi
 // InstallSkills installs, for every chat, the skills with these IDs among those
 // that ViewSkills showed. Call it only on a person's yes.
 func (h *Host) InstallSkills(nudgeID int64, ids []string) (chat.Nudge, error) {
-	h.viewed.mu.Lock()
-	defer h.viewed.mu.Unlock()
-	nudge, err := h.journal.Nudge(nudgeID)
-	switch {
-	case err != nil:
+	chosen, err := h.viewed.choose(nudgeID, ids)
+	if err != nil {
 		return chat.Nudge{}, err
-	case nudge.State != chat.NudgePending && nudge.State != chat.NudgeInstalled:
-		return chat.Nudge{}, errors.New("this offer was dismissed")
-	case len(ids) == 0:
-		return chat.Nudge{}, errors.New("choose at least one skill to install")
-	}
-	var chosen []skills.Candidate
-	for _, id := range ids {
-		at := slices.IndexFunc(h.viewed.candidates, func(candidate skills.Candidate) bool { return candidate.Preview.ID == id })
-		if id == "" || at < 0 || h.viewed.nudgeID != nudgeID {
-			return chat.Nudge{}, errors.New("only skills that were just shown can be installed; view them again")
-		}
-		chosen = append(chosen, h.viewed.candidates[at])
 	}
 	defer h.journal.Publish(chat.Event{Type: chat.EventSkills})
-	for _, candidate := range chosen {
-		name, err := h.skills.Install(candidate)
-		if err != nil {
-			return chat.Nudge{}, fmt.Errorf("skill %s: %w", candidate.Preview.Name, err)
+	installed, err := h.changeNudge(nudgeID, func(nudge *chat.Nudge) error {
+		if nudge.State != chat.NudgePending && nudge.State != chat.NudgeInstalled {
+			return errors.New("this offer was dismissed")
 		}
-		if !slices.Contains(nudge.Skills, name) {
-			nudge.Skills = append(nudge.Skills, name)
+		for _, candidate := range chosen {
+			name, err := h.skills.Install(candidate)
+			if err != nil {
+				return fmt.Errorf("skill %s: %w", candidate.Preview.Name, err)
+			}
+			if !slices.Contains(nudge.Skills, name) {
+				nudge.Skills = append(nudge.Skills, name)
+			}
 		}
+		nudge.State = chat.NudgeInstalled
+		return nil
+	})
+	if err != nil {
+		return chat.Nudge{}, err
 	}
-	nudge.State = chat.NudgeInstalled
-	return nudge, h.journal.UpdateNudge(nudge)
+	if err := h.changeNudges(chat.NudgePending, h.closeIfSkillsInstalled); err != nil {
+		h.log.Warn("other chats' nudges not updated", "error", err)
+	}
+	return installed, nil
+}
+
+func (h *Host) closeIfSkillsInstalled(nudge *chat.Nudge) error {
+	if h.hasSkills(nudge.Offer) {
+		nudge.State = chat.NudgeClosed
+	}
+	return nil
 }
 
 // Skills returns the installed skills by name.

@@ -128,10 +128,10 @@ func (j *Journal) RemoveApproval(approval chat.Approval) error {
 	})
 }
 
-// AddNudge stores and announces an offer that is new to the chat.
-func (j *Journal) AddNudge(chatID string, offer chat.Offer) error {
+// AddNudge stores and announces a nudge whose offer is new to its chat.
+func (j *Journal) AddNudge(draft chat.Nudge) error {
 	return j.record(func() ([]chat.Event, error) {
-		nudge, added, err := j.Store.AddNudge(chatID, offer)
+		nudge, added, err := j.Store.AddNudge(draft)
 		if !added {
 			return nil, err
 		}
@@ -145,15 +145,20 @@ func (j *Journal) UpdateNudge(nudge chat.Nudge) error {
 }
 
 // Install stores and announces a nudge's server.
-func (j *Journal) Install(nudge chat.Nudge, server chat.Server) error {
+func (j *Journal) Install(nudge chat.Nudge, newServer *chat.Server) error {
 	return j.record(func() ([]chat.Event, error) {
-		return serverEvents(nudge), j.Store.Install(nudge, server)
+		return serverEvents(nudge), j.Store.Install(nudge, newServer)
 	})
 }
 
 // AddServer stores and announces a server.
 func (j *Journal) AddServer(server chat.Server) error {
 	return j.record(func() ([]chat.Event, error) { return serverEvents(), j.Store.AddServer(server) })
+}
+
+// UpdateServer saves and announces a server.
+func (j *Journal) UpdateServer(server chat.Server) error {
+	return j.record(func() ([]chat.Event, error) { return serverEvents(), j.Store.UpdateServer(server) })
 }
 
 // RemoveServer removes a server and closes the nudges that show it.

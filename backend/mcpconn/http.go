@@ -13,11 +13,13 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// httpLink carries a streamable HTTP session and adds the server's headers.
+const lastStatefulVersion = "2025-11-25"
+
+// httpLink carries an HTTP session and adds the server's headers.
 type httpLink struct {
 	target   Target
 	endpoint *url.URL
-	// status is that of the latest POST, which the SDK reports only as text.
+	// status is that of the latest POST or refusal, which the SDK reports only as text.
 	status atomic.Int32
 	closed context.Context
 	cancel context.CancelFunc
@@ -32,8 +34,24 @@ func newHTTPLink(target Target) (*httpLink, error) {
 	return &httpLink{target: target, endpoint: endpoint, closed: closed, cancel: cancel}, nil
 }
 
-func (l *httpLink) transport() mcp.Transport {
-	return &mcp.StreamableClientTransport{Endpoint: l.target.Launch.URL, HTTPClient: &http.Client{Transport: l}, MaxEventSize: maxMessageBytes}
+// connect tries streamable HTTP and then, if the server does not know that,
+// the older SSE transport.
+func (l *httpLink) connect(ctx context.Context, client *mcp.Client) (*mcp.ClientSession, error) {
+	endpoint, web := l.target.Launch.URL, &http.Client{Transport: l}
+	session, err := client.Connect(ctx, &mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: web, MaxEventSize: maxMessageBytes}, nil)
+	status := l.status.Load()
+	if err == nil || (status != http.StatusBadRequest && status != http.StatusNotFound && status != http.StatusMethodNotAllowed) {
+		return session, err
+	}
+	legacy := lasting{&mcp.SSEClientTransport{Endpoint: endpoint, HTTPClient: web, MaxEventSize: maxMessageBytes}}
+	return client.Connect(ctx, legacy, &mcp.ClientSessionOptions{ProtocolVersion: lastStatefulVersion})
+}
+
+// lasting keeps an SSE stream open after the time for connecting has passed.
+type lasting struct{ mcp.Transport }
+
+func (t lasting) Connect(ctx context.Context) (mcp.Connection, error) {
+	return t.Transport.Connect(context.WithoutCancel(ctx))
 }
 
 // RoundTrip runs for each redirect too, so credentials never follow one to
@@ -58,7 +76,7 @@ func (l *httpLink) RoundTrip(request *http.Request) (*http.Response, error) {
 		release()
 		return nil, err
 	}
-	if request.Method == http.MethodPost {
+	if request.Method == http.MethodPost || response.StatusCode == http.StatusUnauthorized {
 		l.status.Store(int32(response.StatusCode))
 	}
 	body := response.Body

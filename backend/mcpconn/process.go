@@ -1,6 +1,7 @@
 package mcpconn
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -65,8 +66,8 @@ func startProcess(launch chat.Launch, environ []string) (*process, error) {
 	return p, nil
 }
 
-func (p *process) transport() mcp.Transport {
-	return &mcp.IOTransport{Reader: p.stdout, Writer: p.stdin, MaxLineLength: maxMessageBytes}
+func (p *process) connect(ctx context.Context, client *mcp.Client) (*mcp.ClientSession, error) {
+	return client.Connect(ctx, &mcp.IOTransport{Reader: p.stdout, Writer: p.stdin, MaxLineLength: maxMessageBytes}, nil)
 }
 
 func (*process) broke(err error) bool {

@@ -28,7 +28,7 @@ const (
 
 // link is a transport with what it alone knows about a failure.
 type link interface {
-	transport() mcp.Transport
+	connect(ctx context.Context, client *mcp.Client) (*mcp.ClientSession, error)
 	// broke reports whether a request failed in the link, not in the server's logic.
 	broke(err error) bool
 	// explain improves on the SDK's error, which is nil after a clean end.
@@ -65,7 +65,7 @@ func (p *Pool) serve(ctx context.Context, c *Conn, resolve func() (Target, error
 	defer cancel()
 	// The SDK's handshake does not give up everywhere that its context does.
 	keepOpen := context.AfterFunc(connecting, wire.close)
-	session, err := p.newClient(stale).Connect(connecting, wire.transport(), nil)
+	session, err := wire.connect(connecting, p.newClient(stale))
 	if err != nil {
 		return whyNotConnected(connecting, wire, err)
 	}

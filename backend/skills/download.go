@@ -3,7 +3,6 @@ package skills
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/discovery/format"
 )
 
 // The limits of one download of a site's skills.
@@ -78,8 +78,8 @@ func (d *downloader) download(ctx context.Context, ref chat.SkillRef, candidate 
 		if data, candidate.Preview.Host, err = d.get(ctx, ref.URL); err != nil {
 			return err
 		}
-		if ref.Digest != "" && ref.Digest != fmt.Sprintf("sha256:%x", sha256.Sum256(data)) {
-			return errors.New("its content does not match the digest that the site lists")
+		if err := format.CheckDigest(ref.Digest, data); err != nil {
+			return err
 		}
 	}
 	collected := newCollector()

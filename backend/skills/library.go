@@ -83,10 +83,13 @@ func (l *Library) List() ([]chat.Skill, error) {
 
 // Has says whether every skill of the offer is installed from its source.
 func (l *Library) Has(offer chat.Offer) bool {
+	if len(offer.Skills) == 0 {
+		return false
+	}
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	all, _ := l.manifests() // What cannot be read is not installed.
-	return len(offer.Skills) > 0 && !slices.ContainsFunc(offer.Skills, func(ref chat.SkillRef) bool {
+	return !slices.ContainsFunc(offer.Skills, func(ref chat.SkillRef) bool {
 		return !slices.ContainsFunc(all, func(m manifest) bool { return m.origin == originOf(offer.Source, ref) })
 	})
 }

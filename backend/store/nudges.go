@@ -16,16 +16,19 @@ func scanNudge(rows *sql.Rows) (chat.Nudge, error) {
 	return nudge, err
 }
 
-// AddNudge stores a pending nudge, unless the chat has had one for the same
-// endpoint.
-func (s *Store) AddNudge(chatID string, offer chat.Offer) (nudge chat.Nudge, added bool, err error) {
-	nudge = chat.Nudge{ChatID: chatID, State: chat.NudgePending, Offer: offer}
-	err = s.db.QueryRow("INSERT INTO nudges (chat_id, endpoint, state, body) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
-		chatID, offer.Endpoint, nudge.State, asJSON{nudge}).Scan(&nudge.ID)
+// AddNudge stores a nudge, unless the chat has had one for the same offer.
+func (s *Store) AddNudge(nudge chat.Nudge) (_ chat.Nudge, added bool, err error) {
+	err = s.db.QueryRow("INSERT INTO nudges (chat_id, offer_key, state, body) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
+		nudge.ChatID, nudge.Offer.Key(), nudge.State, asJSON{nudge}).Scan(&nudge.ID)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nudge, false, nil
 	}
 	return nudge, err == nil, err
+}
+
+// NudgesIn returns the nudges of all chats that are in the given state.
+func (s *Store) NudgesIn(state chat.NudgeState) ([]chat.Nudge, error) {
+	return list(s.db, scanNudge, selectNudges+"WHERE state = ? ORDER BY id", state)
 }
 
 // Nudge returns one nudge.
@@ -43,18 +46,21 @@ func (s *Store) UpdateNudge(nudge chat.Nudge) error {
 	return change(s.db, "nudge", "UPDATE nudges SET state = ?, body = ? WHERE id = ?", nudge.State, asJSON{nudge}, nudge.ID)
 }
 
-// Install stores the server, makes it active in the nudge's chat and saves the
-// nudge: all of it or none. It refuses a nudge that is no longer pending.
-func (s *Store) Install(nudge chat.Nudge, server chat.Server) error {
+// Install saves the nudge and makes its server active in its chat, storing
+// newServer first unless that is nil: all of it or none. It refuses a nudge
+// that is no longer pending.
+func (s *Store) Install(nudge chat.Nudge, newServer *chat.Server) error {
 	return transact(s.db, func(tx *sql.Tx) error {
 		if err := change(tx, "pending nudge", "UPDATE nudges SET state = ?, body = ? WHERE state = ? AND id = ?",
 			nudge.State, asJSON{nudge}, chat.NudgePending, nudge.ID); err != nil {
 			return err
 		}
-		if err := addServer(tx, server); err != nil {
-			return err
+		if newServer != nil {
+			if err := addServer(tx, *newServer); err != nil {
+				return err
+			}
 		}
-		_, err := tx.Exec("INSERT INTO chat_servers (chat_id, server) VALUES (?, ?)", nudge.ChatID, server.Name)
+		_, err := tx.Exec("INSERT OR IGNORE INTO chat_servers (chat_id, server) VALUES (?, ?)", nudge.ChatID, nudge.Server)
 		return err
 	})
 }

@@ -19,6 +19,11 @@ func addServer(q querier, server chat.Server) error {
 	return err
 }
 
+// UpdateServer saves a server under the name that it has.
+func (s *Store) UpdateServer(server chat.Server) error {
+	return change(s.db, "server", "UPDATE servers SET all_chats = ?, body = ? WHERE name = ?", server.AllChats, asJSON{server}, server.Name)
+}
+
 // Server returns one server.
 func (s *Store) Server(name string) (chat.Server, error) {
 	return one(s.db, scanJSON[chat.Server], "server", "SELECT body FROM servers WHERE name = ?", name)

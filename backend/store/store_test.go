@@ -110,11 +110,11 @@ func TestAPageGoesWithTheLastChatThatShowsIt(t *testing.T) {
 func TestAnInstallIsAllOrNothing(t *testing.T) {
 	s := open(t, filepath.Join(t.TempDir(), "dowser.db"))
 	id := must(s.AddChat(chat.Chat{})).ID
-	nudge, _, err := s.AddNudge(id, chat.Offer{Endpoint: "https://example.test/mcp"})
+	nudge, _, err := s.AddNudge(chat.Nudge{ChatID: id, State: chat.NudgePending})
 	require.NoError(t, err)
 	require.NoError(t, s.AddServer(chat.Server{Name: "taken"}))
 	nudge.State = chat.NudgeInstalled
-	require.ErrorContains(t, s.Install(nudge, chat.Server{Name: "Taken"}), "already exists")
+	require.ErrorContains(t, s.Install(nudge, &chat.Server{Name: "Taken"}), "already exists")
 	require.Equal(t, chat.NudgePending, must(s.Nudge(nudge.ID)).State)
 	require.Empty(t, must(s.ChatServers(id)))
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/builtin"
@@ -56,6 +57,7 @@ func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry) error {
 	}
 	if item.ChatID != "" {
 		t.options.Observe(item.ChatID, tool.Name, call.Arguments)
+		call.Found = func(page *url.URL, links []string) { t.options.ObservePage(item.ChatID, page, links) }
 	}
 	switch {
 	case tool.builtin != nil:

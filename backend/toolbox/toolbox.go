@@ -6,6 +6,7 @@ package toolbox
 import (
 	"encoding/json"
 	"log/slog"
+	"net/url"
 	"sync"
 	"time"
 
@@ -33,6 +34,8 @@ type Options struct {
 	Policy func(chatID string) Policy
 	// Observe hears of each call that is allowed to run. It must not block.
 	Observe func(chatID, toolName string, arguments json.RawMessage)
+	// ObservePage hears of the catalogs that a fetched page points at.
+	ObservePage func(chatID string, page *url.URL, links []string)
 }
 
 // Toolbox runs tool calls for all chats.

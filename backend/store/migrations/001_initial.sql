@@ -49,13 +49,22 @@ CREATE TABLE grants (
 ) STRICT;
 
 CREATE TABLE nudges (
-    id       INTEGER PRIMARY KEY AUTOINCREMENT,
-    chat_id  TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
-    endpoint TEXT NOT NULL,
-    state    TEXT NOT NULL,
-    body     TEXT NOT NULL,
-    UNIQUE (chat_id, endpoint)
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id   TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+    offer_key TEXT NOT NULL,
+    state     TEXT NOT NULL,
+    body      TEXT NOT NULL,
+    UNIQUE (chat_id, offer_key)
 ) STRICT;
+CREATE INDEX nudges_by_state ON nudges (state);
+
+CREATE TABLE sites (
+    name      TEXT PRIMARY KEY,
+    probed_at INTEGER NOT NULL,
+    muted     INTEGER NOT NULL DEFAULT 0,
+    body      TEXT NOT NULL
+) STRICT;
+CREATE INDEX sites_by_time ON sites (muted, probed_at);
 
 CREATE TABLE servers (
     name      TEXT PRIMARY KEY COLLATE NOCASE,

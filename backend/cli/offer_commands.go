@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/cli/console"
+)
+
+// undo takes back one refusal.
+type undo struct {
+	run  func() error
+	done string
+}
+
+// offerCommand returns the command by this name that may also be typed at an
+// offer's question, or nil.
+func (d *dialogue) offerCommand(name string) func(argument string) error {
+	return map[string]func(string) error{
+		"/offers": d.reopenOffers, "/keep": d.keep, "/never": d.never, "/undo": d.undo, "/skills": d.listSkills,
+	}[name]
+}
+
+func (d *dialogue) reopenOffers(string) error {
+	clear(d.askAt)
+	pending, err := d.pendingNudges()
+	if err == nil && len(pending) == 0 {
+		d.talk.Line(console.Plain, "No offer is waiting.")
+	}
+	return err
+}
+
+func (d *dialogue) keep(server string) error {
+	snapshot, err := d.host.Snapshot(d.id)
+	if err != nil {
+		return err
+	}
+	for _, nudge := range slices.Backward(snapshot.Nudges) {
+		if nudge.Server == "" || nudge.AllChats || nudge.Server != cmp.Or(server, nudge.Server) {
+			continue
+		}
+		if err := d.host.KeepForAllChats(nudge.ID); err != nil {
+			return err
+		}
+		d.talk.Linef(console.Green, "✓ %s is now active in all chats.", nudge.Server)
+		return nil
+	}
+	if server != "" {
+		return fmt.Errorf("no server named %.100q is installed for this chat only", server)
+	}
+	return errors.New("no server is installed for this chat only")
+}
+
+func (d *dialogue) dismiss(nudge chat.Nudge) error {
+	if err := d.host.Dismiss(nudge.ID); err != nil {
+		return err
+	}
+	d.undos = append(d.undos, d.restoring(nudge))
+	d.talk.Line(console.Dim, "Dismissed for this chat. /undo brings it back; /never stops this site's offers.")
+	return nil
+}
+
+func (d *dialogue) restoring(nudge chat.Nudge) undo {
+	return undo{run: func() error { return d.host.Restore(nudge.ID) }, done: "Brought back " + offerTitle(nudge.Offer) + "."}
+}
+
+func (d *dialogue) never(site string) error {
+	if site = cmp.Or(site, d.lastSite); site == "" {
+		return errors.New("no offer has been shown, so name the site, as in /never example.com")
+	}
+	if err := d.host.MuteSite(site); err != nil {
+		return err
+	}
+	d.undos = append(d.undos, undo{run: func() error { return d.host.UnmuteSite(site) }, done: fmt.Sprintf(unmutedFormat, site)})
+	d.talk.Linef(console.Plain, mutedFormat+" /undo takes that back.", site)
+	return nil
+}
+
+func (d *dialogue) undo(string) error {
+	if len(d.undos) == 0 {
+		if err := d.recallDismissals(); err != nil {
+			return err
+		}
+	}
+	if len(d.undos) == 0 {
+		return errors.New("there is nothing to undo; `dowser sites unmute SITE` undoes an earlier /never")
+	}
+	last := d.undos[len(d.undos)-1]
+	d.undos = d.undos[:len(d.undos)-1]
+	if err := last.run(); err != nil {
+		return err
+	}
+	d.talk.Line(console.Plain, last.done)
+	return nil
+}
+
+// recallDismissals finds what was dismissed in this chat before it was resumed.
+func (d *dialogue) recallDismissals() error {
+	sites, err := d.host.Sites()
+	for _, site := range slices.Backward(sites) {
+		for _, nudge := range site.Dismissed {
+			if nudge.ChatID == d.id && !site.Muted {
+				d.undos = append(d.undos, d.restoring(nudge))
+			}
+		}
+	}
+	return err
+}

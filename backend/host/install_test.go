@@ -1,0 +1,140 @@
+package host_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/host"
+	"github.com/dowser-app/dowser/internal/testserver"
+)
+
+// visit starts a host with discovery on, in a chat that has fetched the site.
+func visit(t *testing.T, address string) *fixture {
+	t.Helper()
+	f := start(t, nil, "DOWSER_DISCOVERY_ALLOW_HOSTS="+strings.TrimPrefix(address, "http://"))
+	require.NoError(t, f.SetSetting("discovery_mode", "light"))
+	f.say("/fetch " + address)
+	return f
+}
+
+// publish serves a card with the given remote, in which HOST stands for the
+// site, and sends /mcp/ to the endpoint.
+func publish(t *testing.T, remote string, endpoint func(*testserver.Server) http.Handler) string {
+	server := testserver.New()
+	mux := http.NewServeMux()
+	mux.Handle("/mcp/", endpoint(server))
+	mux.HandleFunc("/.well-known/mcp/server-card.json", func(w http.ResponseWriter, r *http.Request) {
+		_, _ = fmt.Fprintf(w, `{"name":"test.shop/test","remotes":[%s]}`, strings.ReplaceAll(remote, "HOST", r.Host))
+	})
+	return server.Listen(t, mux).URL
+}
+
+func needsToken(server *testserver.Server) http.Handler { return server.Handler(siteToken) }
+
+func TestASilentCardThatAnswers401LeadsToTokenEntry(t *testing.T) {
+	f := visit(t, publish(t, `{"type":"streamable-http","url":"http://HOST/mcp/"}`, needsToken))
+	nudge, err := f.Install(t.Context(), f.nudges()[0].ID, nil)
+	require.ErrorIs(t, err, host.ErrUnauthorized)
+	require.Equal(t, []chat.Nudge{nudge}, f.nudges())
+	require.True(t, nudge.Offer.Fields[0].Secret)
+	_, err = f.installWith(nudge, "  Bearer "+siteToken+" \n")
+	require.NoError(t, err)
+}
+
+func TestWhatIsSavedIsWhatTheCardShowedUnderAFreeName(t *testing.T) {
+	address := publish(t, `{"type":"streamable-http","url":"http://HOST/mcp/{region}","variables":{"region":{"choices":["eu","us"],"default":"eu"}}}`,
+		func(server *testserver.Server) http.Handler { return server.Handler("") })
+	f := visit(t, address)
+	f.addServer()
+	before := f.status("test").Server
+	installed, err := f.Install(t.Context(), f.nudges()[0].ID, map[string]string{"region": "us"})
+	require.NoError(t, err)
+	require.Equal(t, "test-2", installed.Server)
+	require.Equal(t, address+"/mcp/us", f.status("test-2").Server.URL)
+	require.Equal(t, before, f.status("test").Server)
+}
+
+func TestACardWithALegacySSEEndpointInstalls(t *testing.T) {
+	f := visit(t, publish(t, `{"type":"sse","url":"http://HOST/mcp/"}`, func(server *testserver.Server) http.Handler {
+		return mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return server.Server }, nil)
+	}))
+	_, err := f.Install(t.Context(), f.nudges()[0].ID, nil)
+	require.NoError(t, err)
+	require.Equal(t, "old", resultOf(f.say(`/tool test__echo {"text":"old"}`)))
+}
+
+func TestALaterNudgeReusesTheCredentialUntilTheServerIsKeptForAll(t *testing.T) {
+	s := startSite(t)
+	f := visit(t, s.url)
+	first := f.nudges()[0]
+	f.newChat()
+	f.say("/fetch " + s.url)
+	require.Empty(t, f.nudges()[0].Reuses)
+	_, err := f.installWith(first, siteToken)
+	require.NoError(t, err)
+
+	require.Equal(t, "shop", f.nudges()[0].Reuses)
+	reused, err := f.Install(t.Context(), f.nudges()[0].ID, nil)
+	require.NoError(t, err)
+	require.Equal(t, "shop", reused.Server)
+	require.Equal(t, chat.StatusDone, f.say("/tool shop__echo").Status)
+
+	f.newChat()
+	f.say("/fetch " + s.url)
+	require.Len(t, f.nudges(), 1)
+	require.NoError(t, f.KeepForAllChats(first.ID))
+	require.Empty(t, f.nudges())
+	f.newChat()
+	f.say("/fetch " + s.url)
+	require.Empty(t, f.nudges())
+	require.Equal(t, chat.StatusDone, f.say("/tool shop__echo").Status)
+
+	require.NoError(t, f.RemoveServer("shop"))
+	f.say("/fetch " + s.url)
+	require.Empty(t, f.nudges()[0].Reuses)
+}
+
+func TestDismissAndNeverCanBeUndone(t *testing.T) {
+	s := startSite(t)
+	f := visit(t, s.url)
+	nudge := f.nudges()[0]
+	require.NoError(t, f.Dismiss(nudge.ID))
+	sites, err := f.Sites()
+	require.NoError(t, err)
+	require.Equal(t, []string{"Shop"}, sites[0].Offers)
+	require.NoError(t, f.Restore(sites[0].Dismissed[0].ID))
+	require.Equal(t, []chat.Nudge{nudge}, f.nudges())
+
+	require.NoError(t, f.MuteSite(nudge.Offer.Source))
+	require.Empty(t, f.nudges())
+	require.NoError(t, f.ClearSites())
+	f.restart()
+	probes := s.probes.Load()
+	f.say("/fetch " + s.url)
+	require.Empty(t, f.nudges())
+	require.Equal(t, probes, s.probes.Load())
+
+	require.NoError(t, f.UnmuteSite(nudge.Offer.Source))
+	require.Equal(t, []chat.Nudge{nudge}, f.nudges())
+}
+
+func TestSwitchingToOffCancelsAProbe(t *testing.T) {
+	s := startSite(t)
+	s.stall.Store(true)
+	f := visit(t, s.url)
+	f.until("the probe", func() bool { return s.probes.Load() == 1 })
+	require.NoError(t, f.SetSetting("discovery_mode", "off"))
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	require.NoError(t, f.AwaitDiscovery(ctx, f.chatID))
+	sites, err := f.Sites()
+	require.NoError(t, err)
+	require.Empty(t, sites, "a probe that ran into its time-out would be listed")
+}
