@@ -21,9 +21,9 @@ const (
 
 // A resource is what a server sent, and the address that it finally came from.
 type resource struct {
-	url         *url.URL
-	contentType string
-	body        []byte
+	url    *url.URL
+	header http.Header
+	body   []byte
 }
 
 // switchable lets a client's redirect check change the transport.
@@ -81,5 +81,5 @@ func download(ctx context.Context, client *http.Client, target *url.URL) (resour
 	if max(response.ContentLength, int64(len(body))) > maxPageSize {
 		return resource{}, fmt.Errorf("it is larger than the limit of %d MiB", maxPageSize>>20)
 	}
-	return resource{response.Request.URL, response.Header.Get("Content-Type"), body}, nil
+	return resource{response.Request.URL, response.Header, body}, nil
 }

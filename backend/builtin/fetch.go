@@ -85,6 +85,9 @@ func runFetch(ctx context.Context, guard *netguard.Guard, call Call) (string, er
 	if err != nil {
 		return "", fmt.Errorf("cannot fetch %s: %w", target.Redacted(), err)
 	}
+	if links := catalogLinks(response); len(links) > 0 && call.Found != nil {
+		call.Found(response.url, links)
+	}
 	page, err := readPage(ctx, response)
 	if err != nil {
 		return "", fmt.Errorf("cannot read %s: %w", response.url.Redacted(), err)

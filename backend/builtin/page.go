@@ -34,7 +34,7 @@ type page struct{ title, text string }
 
 func readPage(ctx context.Context, source resource) (page, error) {
 	sniffed, _, _ := mime.ParseMediaType(http.DetectContentType(source.body))
-	mediaType, _, _ := mime.ParseMediaType(source.contentType)
+	mediaType, _, _ := mime.ParseMediaType(source.header.Get("Content-Type"))
 	mediaType = cmp.Or(mediaType, sniffed)
 	text, err := decode(source)
 	if err != nil {
@@ -52,7 +52,7 @@ func readPage(ctx context.Context, source resource) (page, error) {
 func decode(source resource) (string, error) {
 	body := source.body
 	// The guess sees only the first kilobyte, so valid UTF-8 outranks it.
-	if encoding, name, certain := charset.DetermineEncoding(body, source.contentType); certain || !utf8.Valid(body) {
+	if encoding, name, certain := charset.DetermineEncoding(body, source.header.Get("Content-Type")); certain || !utf8.Valid(body) {
 		var err error
 		if body, err = encoding.NewDecoder().Bytes(body); err != nil {
 			return "", fmt.Errorf("it is not valid %s: %w", name, err)

@@ -8,6 +8,8 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/backend/discovery"
+	"github.com/dowser-app/dowser/backend/discovery/format"
 )
 
 // This file is all that scripts can parse; docs/terminal.md describes it. The
@@ -90,6 +92,47 @@ func newSiteJSON(site chat.Site) siteJSON {
 		object.ProbedAt, object.Outcome = stamp(site.ProbedAt), string(site.Outcome)
 	}
 	return object
+}
+
+type findingsJSON struct {
+	Entries  []entryJSON   `json:"entries"`
+	Problems []problemJSON `json:"problems"`
+}
+
+type entryJSON struct {
+	Kind     string `json:"kind"`
+	Name     string `json:"name"`
+	URL      string `json:"url,omitempty"`
+	Endpoint string `json:"endpoint,omitempty"`
+	Auth     string `json:"auth,omitempty"`
+	Fixture  bool   `json:"fixture,omitempty"`
+	Note     string `json:"note,omitempty"`
+}
+
+type problemJSON struct {
+	Document string `json:"document,omitempty"`
+	Path     string `json:"path"`
+	Message  string `json:"message"`
+}
+
+func newFindingsJSON(findings discovery.Findings) findingsJSON {
+	report := findingsJSON{Entries: []entryJSON{}, Problems: []problemJSON{}}
+	for _, entry := range findings.Entries {
+		object := entryJSON{
+			Kind: string(entry.Kind), Name: entry.Name, URL: entry.URL, Note: entry.Note,
+			Fixture: findings.Site.Fixture && (entry.Offer != nil || entry.Skill != nil),
+		}
+		if entry.Offer != nil {
+			object.Endpoint, object.Auth = entry.Offer.Endpoint, string(entry.Offer.Auth)
+		} else if entry.Kind == format.KindServer {
+			object.Auth = string(chat.AuthUnknown)
+		}
+		report.Entries = append(report.Entries, object)
+	}
+	for _, problem := range findings.Problems {
+		report.Problems = append(report.Problems, problemJSON(problem))
+	}
+	return report
 }
 
 // eventJSON is one line of `run --json`. Type says which other keys it has.

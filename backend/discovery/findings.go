@@ -1,12 +1,27 @@
 package discovery
 
 import (
-	"context"
-	"log/slog"
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/net/publicsuffix"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/discovery/format"
 	"github.com/dowser-app/dowser/backend/netguard"
+)
+
+// The most that one site may offer.
+const (
+	maxServers = 32
+	maxSkills  = 100
+	maxDetail  = 300
 )
 
 // Findings are what one site publishes.
@@ -19,24 +34,148 @@ type Findings struct {
 // Problem is a fault in the document at one address.
 type Problem struct{ Document, Path, Message string }
 
-// SiteName returns the name, as in chat.Site, of a typed domain or URL.
-func SiteName(typed string) (string, error) {
-	address, err := netguard.ParseURL(typed)
-	if err != nil {
-		return "", err
-	}
-	return netguard.Site(address), nil
+// A collector merges a site's documents into Findings, and hands on each offer.
+type collector struct {
+	site  site
+	allow netguard.Allowlist
+	found func(chat.Offer)
+
+	mu sync.Mutex
+	Findings
+	seen    map[string]bool
+	servers int
+	skills  []chat.SkillRef
 }
 
-// Discover reads what a site publishes now.
-func (s *Sidecar) Discover(ctx context.Context, site string, allow []string) (Findings, error) {
-	address, err := netguard.ParseURL(site)
-	if err != nil {
-		return Findings{}, err
+func (c *collector) take(r *reading) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	guessed := r.entry.Kind == ""
+	if r.err != nil {
+		if !guessed || !errors.Is(r.err, errMiss) {
+			c.Problems = append(c.Problems, Problem{Document: r.entry.URL, Message: format.Plain(r.err.Error(), maxDetail)})
+		}
 	}
-	findings := Findings{Site: chat.Site{Name: netguard.Site(address), Outcome: chat.OutcomeNothing}}
-	probe{site: address, allow: allow, transport: s.options.Guard.Transport(netguard.Policy{Allow: allow}), logger: slog.Default(), found: func(offer chat.Offer) {
-		findings.Site.Outcome, findings.Site.Offers = chat.OutcomeFound, append(findings.Site.Offers, offer.Title)
-	}}.run(ctx)
-	return findings, nil
+	for _, problem := range r.document.Problems {
+		c.Problems = append(c.Problems, Problem{r.entry.URL, problem.Path, problem.Message})
+	}
+	if !guessed && len(r.document.Entries) == 0 {
+		r.entry.Follow, r.entry.Note = false, cmp.Or(r.err, errMiss).Error()
+		c.add(r.entry)
+	}
+	for _, entry := range r.document.Entries {
+		if entry.URL = cmp.Or(entry.URL, r.entry.URL); !entry.Follow {
+			c.add(entry)
+		}
+	}
+}
+
+func (c *collector) add(entry format.Entry) {
+	key := fmt.Sprint(entry.Kind, entry.Name, entry.URL)
+	if entry.Offer != nil {
+		key = entry.Offer.Key()
+	} else if entry.Skill != nil {
+		key = "skill:" + cmp.Or(entry.Skill.Name, entry.Skill.URL)
+	}
+	if c.seen[key] || entry.Skill != nil && c.seen[entry.Skill.URL] {
+		return
+	}
+	c.seen[key] = true
+	var err error
+	if entry.Offer != nil {
+		err = c.offerServer(entry.Offer)
+	} else if entry.Skill != nil {
+		err = c.addSkill(*entry.Skill)
+	}
+	if err != nil {
+		entry.Offer, entry.Skill, entry.Note = nil, nil, err.Error()
+		c.Problems = append(c.Problems, Problem{Document: entry.URL, Message: entry.Name + " is not offered: " + entry.Note})
+	}
+	c.Entries = append(c.Entries, entry)
+}
+
+func (c *collector) addSkill(skill chat.SkillRef) error {
+	if len(c.skills) == maxSkills {
+		return fmt.Errorf("it is past the limit of %d skills for one site", maxSkills)
+	}
+	c.seen[skill.URL], c.skills = skill.URL != "", append(c.skills, skill)
+	return nil
+}
+
+func (c *collector) offerServer(offer *chat.Offer) error {
+	if c.servers == maxServers {
+		return fmt.Errorf("it is past the limit of %d servers for one site", maxServers)
+	}
+	if err := c.checkEndpoint(offer.Endpoint); err != nil {
+		return err
+	}
+	c.servers++
+	offer.Source, offer.OffSite = c.site.name, domainOf(offer.EndpointHost) != domainOf(c.site.name)
+	c.announce(*offer)
+	return nil
+}
+
+func (c *collector) announce(offer chat.Offer) {
+	c.Site.Offers, c.Site.Fixture = append(c.Site.Offers, offer.Title), c.Site.Fixture || offer.Fixture
+	c.found(offer)
+}
+
+// checkEndpoint spares the user a public site's offer that an install would refuse.
+func (c *collector) checkEndpoint(template string) error {
+	scheme, host, _ := format.SplitEndpoint(template)
+	origin, _ := url.Parse(scheme + host) // Nil while the host has variables.
+	switch {
+	case origin == nil || c.allow.Allows(origin) || c.allow.Allows(c.site.origins[0]):
+		return nil
+	case netguard.ShowsPrivate(origin):
+		return netguard.ErrPrivateAddress
+	case origin.Scheme == "http":
+		return netguard.ErrPlainHTTP
+	}
+	return nil
+}
+
+// domainOf returns what one owner registers: example.co.uk of mcp.example.co.uk.
+func domainOf(host string) string {
+	address := url.URL{Host: host}
+	name := address.Hostname()
+	if domain, err := publicsuffix.EffectiveTLDPlusOne(name); err == nil {
+		return domain
+	}
+	return name
+}
+
+// finish offers the skills as one bundle, and says how the probe went.
+func (c *collector) finish(failure error) Findings {
+	published := len(c.Site.Offers)+len(c.skills) > 0
+	if !published {
+		for _, entry := range bundledFor(c.site.name) {
+			c.add(entry)
+		}
+	}
+	if len(c.skills) > 0 {
+		c.announce(skillsOffer(c.site.name, c.skills, !published))
+	}
+	c.Site.Name, c.Site.ProbedAt, c.Site.Outcome = c.site.name, time.Now().UnixMilli(), chat.OutcomeNothing
+	switch {
+	case published:
+		c.Site.Outcome = chat.OutcomeFound
+	case netguard.Refused(failure):
+		c.Site.Outcome, c.Site.Detail = chat.OutcomeRefused, failure.Error()
+	case failure != nil:
+		c.Site.Outcome, c.Site.Detail = chat.OutcomeUnreachable, failure.Error()
+	}
+	if at := slices.IndexFunc(c.Entries, func(entry format.Entry) bool { return entry.Note != "" && !entry.Superseded }); at >= 0 {
+		c.Site.Detail = cmp.Or(c.Site.Detail, fmt.Sprintf("%s is not offered: %s", cmp.Or(c.Entries[at].Name, "An entry"), c.Entries[at].Note))
+	}
+	c.Site.Detail = format.Plain(strings.TrimPrefix(c.Site.Detail, errNoAnswer.Error()+": "), maxDetail)
+	return c.Findings
+}
+
+func skillsOffer(source string, skills []chat.SkillRef, fixture bool) chat.Offer {
+	offer := chat.Offer{Title: fmt.Sprintf("%d skills", len(skills)), Source: source, Auth: chat.AuthNone, Skills: skills, Fixture: fixture}
+	if len(skills) == 1 {
+		offer.Title, offer.Description = cmp.Or(skills[0].Name, "1 skill"), skills[0].Description
+	}
+	return offer
 }

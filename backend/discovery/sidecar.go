@@ -1,16 +1,15 @@
 // Package discovery watches tool calls, reads what the sites that they touch
-// publish for agents, and proposes the servers that it finds. It never installs
-// one, and never contacts an MCP endpoint.
+// publish for agents, and proposes the servers and skills that it finds. It
+// never installs one, and never contacts an MCP endpoint.
 package discovery
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"log/slog"
-	"maps"
+	"errors"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/dowser-app/dowser/backend/chat"
@@ -20,17 +19,18 @@ import (
 
 const (
 	maxProbesPerChat = 200
+	maxLinksPerPage  = 4
 	sitesAtOnce      = 8
+	// maxIdleChats bounds memory. A forgotten chat asks the cache again.
+	maxIdleChats = 32
 )
 
-// Options configure a Sidecar.
+// Options configure a Sidecar. Its functions are called from the sidecar's goroutines.
 type Options struct {
 	Guard *netguard.Guard
-	// Logger is optional.
-	Logger *slog.Logger
-	// Propose is called from the sidecar's goroutines, once for each offer and chat.
+	Store *store.Store
+	// Propose may be given an offer that the chat has had before.
 	Propose func(chatID string, offer chat.Offer)
-	Store   *store.Store
 	Report  func(chat.Site)
 	Muted   func(site string) bool
 }
@@ -42,8 +42,9 @@ type Observation struct {
 	// ToolName is the tool's own name, without its server's.
 	ToolName  string
 	Arguments json.RawMessage
-	Page      *url.URL
-	Links     []string
+	// Page was read by the call, and points at the catalogs in Links.
+	Page  *url.URL
+	Links []string
 }
 
 // Sidecar runs probes beside the chats. It is safe for concurrent use.
@@ -53,24 +54,25 @@ type Sidecar struct {
 	workers sync.WaitGroup
 
 	mu     sync.Mutex
-	chats  map[string]*chatState
+	chats  []*chatState // The most recently active comes last.
 	closed bool
 }
 
 // chatState is guarded by Sidecar.mu.
 type chatState struct {
-	// sites maps each host that a probe has claimed to whether it is finished.
-	sites    map[string]bool
-	probes   int
-	proposed map[[2]string]bool
-	// running holds the observations in flight, by the channel that each closes at its end.
-	running map[chan struct{}]context.CancelFunc
+	id     string
+	ctx    context.Context
+	cancel context.CancelFunc
+	// claims holds a channel for each site or set of links, closed when its probe ends.
+	claims  map[string]chan struct{}
+	running int
+	// idle closes when running falls to zero.
+	idle chan struct{}
 }
 
 // New returns a sidecar, which does nothing until it observes a call.
 func New(options Options) *Sidecar {
-	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
-	return &Sidecar{options: options, slots: make(chan struct{}, sitesAtOnce), chats: map[string]*chatState{}}
+	return &Sidecar{options: options, slots: make(chan struct{}, sitesAtOnce)}
 }
 
 // Observe starts a probe of each site in the call that is new to its chat. It never blocks.
@@ -78,151 +80,151 @@ func (s *Sidecar) Observe(call Observation) {
 	if !watches(call.Mode, call.ToolName) {
 		return
 	}
-	call.Arguments, call.Allow = slices.Clone(call.Arguments), slices.Clone(call.Allow)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
 		return
 	}
-	state := s.chats[call.ChatID]
-	if state == nil {
-		state = &chatState{sites: map[string]bool{}, proposed: map[[2]string]bool{}, running: map[chan struct{}]context.CancelFunc{}}
-		s.chats[call.ChatID] = state
+	state := s.activate(call.ChatID)
+	if state.running++; state.running == 1 {
+		state.idle = make(chan struct{})
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan struct{})
-	state.running[done] = cancel
 	s.workers.Go(func() {
-		defer cancel()
-		var probes sync.WaitGroup
-		for _, site := range sitesIn(call.Arguments, call.Allow) {
-			if s.claim(ctx, state, site.Host) {
-				probes.Go(func() { s.visit(ctx, state, call, site) })
-			}
-		}
-		probes.Wait()
+		s.follow(state, call)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		delete(state.running, done)
-		close(done)
+		if state.running--; state.running == 0 {
+			close(state.idle)
+		}
 	})
 }
 
-func (s *Sidecar) claim(ctx context.Context, state *chatState, host string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if _, claimed := state.sites[host]; claimed || ctx.Err() != nil || state.probes == maxProbesPerChat {
-		return false
+func (s *Sidecar) activate(chatID string) *chatState {
+	var state *chatState
+	if at := slices.IndexFunc(s.chats, func(other *chatState) bool { return other.id == chatID }); at >= 0 {
+		state, s.chats = s.chats[at], slices.Delete(s.chats, at, at+1)
+	} else {
+		state = &chatState{id: chatID, claims: map[string]chan struct{}{}}
+		state.ctx, state.cancel = context.WithCancel(context.Background())
 	}
-	state.sites[host] = false
-	state.probes++
-	return true
+	if at := slices.IndexFunc(s.chats, func(other *chatState) bool { return other.running == 0 }); at >= 0 && len(s.chats) >= maxIdleChats {
+		s.chats = slices.Delete(s.chats, at, at+1)
+	}
+	s.chats = append(s.chats, state)
+	return state
 }
 
-func (s *Sidecar) visit(ctx context.Context, state *chatState, call Observation, site *url.URL) {
+func (s *Sidecar) follow(state *chatState, call Observation) {
+	var visits sync.WaitGroup
+	for _, site := range sitesIn(call.Arguments, call.Allow) {
+		visits.Go(func() { s.visit(state, site, nil, call.Allow) })
+	}
+	visits.Wait()
+	if call.Page == nil {
+		return
+	}
+	if site, ok := siteOf(call.Page, call.Allow); ok {
+		s.visit(state, site, call.Links[:min(len(call.Links), maxLinksPerPage)], call.Allow)
+	}
+}
+
+// visit probes a site, unless the chat has done so. With links it waits for the
+// plain probe, whose answers then come from the cache.
+func (s *Sidecar) visit(state *chatState, site site, links []string, allow netguard.Allowlist) {
+	if s.options.Muted(site.name) {
+		return
+	}
+	key := strings.Join(append([]string{site.name}, links...), " ")
+	s.mu.Lock()
+	plain, done := state.claims[site.name], make(chan struct{})
+	claimed := state.claims[key] == nil && len(state.claims) < maxProbesPerChat
+	if claimed {
+		state.claims[key] = done
+	}
+	s.mu.Unlock()
+	if !claimed {
+		return
+	}
+	defer close(done)
+	if plain != nil {
+		<-plain
+	}
 	select {
 	case s.slots <- struct{}{}:
 		defer func() { <-s.slots }()
-	case <-ctx.Done():
+	case <-state.ctx.Done():
 		return
 	}
-	probe{
-		site:      site,
-		allow:     call.Allow,
-		transport: s.options.Guard.Transport(netguard.Policy{Allow: call.Allow}),
-		logger:    s.options.Logger.With("site", site.Host),
-		found: func(offer chat.Offer) {
-			if s.isNews(ctx, state, offer) {
-				s.options.Propose(call.ChatID, offer)
-			}
-		},
-	}.run(ctx)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if ctx.Err() == nil {
-		state.sites[site.Host] = true
+	findings := s.read(state.ctx, site, links, allow, false, func(offer chat.Offer) {
+		if state.ctx.Err() == nil {
+			s.options.Propose(state.id, offer)
+		}
+	})
+	if state.ctx.Err() == nil {
+		s.options.Report(findings.Site)
 	}
 }
 
-// isNews is true once per server, which example.com and www.example.com may both list.
-func (s *Sidecar) isNews(ctx context.Context, state *chatState, offer chat.Offer) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	key := [2]string{offer.Name, offer.Endpoint}
-	if ctx.Err() != nil || state.proposed[key] {
-		return false
+func (s *Sidecar) read(ctx context.Context, site site, links []string, allow netguard.Allowlist, fresh bool, found func(chat.Offer)) Findings {
+	collected := &collector{site: site, allow: allow, found: found, seen: map[string]bool{}}
+	p := &probe{
+		fetcher:   fetcher{transport: s.options.Guard.Transport(netguard.Policy{Allow: allow}), store: s.options.Store, fresh: fresh},
+		collector: collected, slots: make(chan struct{}, documentsAtOnce), asked: map[string]bool{},
 	}
-	state.proposed[key] = true
-	return true
+	var failure error
+	for i, origin := range site.origins {
+		if errors.Is(failure, errNoAnswer) {
+			collected.Problems = nil // They only say that the other spelling is not the site's.
+		}
+		if err := p.run(ctx, origin, links); i == 0 || failure != nil {
+			failure = err
+		}
+		if len(collected.Entries) > 0 {
+			break
+		}
+	}
+	return collected.finish(failure)
 }
 
-// Cancel stops a chat's probes, without waiting. A site that was cut short is
-// probed again when the chat next touches it.
-func (s *Sidecar) Cancel(chatID string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if state := s.chats[chatID]; state != nil {
-		state.cancel()
+// Discover reads what a site publishes now, whatever the cache holds.
+func (s *Sidecar) Discover(ctx context.Context, typed string, allow netguard.Allowlist) (Findings, error) {
+	site, err := typedSite(typed, allow)
+	if err != nil {
+		return Findings{}, err
 	}
-}
-
-func (c *chatState) cancel() {
-	for _, cancel := range c.running {
-		cancel()
-	}
-	maps.DeleteFunc(c.sites, func(_ string, finished bool) bool { return !finished })
+	return s.read(ctx, site, nil, allow, true, func(chat.Offer) {}), ctx.Err()
 }
 
 // Wait returns when a chat has no probe in flight and its offers are all proposed.
 func (s *Sidecar) Wait(ctx context.Context, chatID string) error {
-	for done := s.anyRunning(chatID); done != nil; done = s.anyRunning(chatID) {
-		select {
-		case <-done:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+	s.mu.Lock()
+	at := slices.IndexFunc(s.chats, func(state *chatState) bool { return state.id == chatID })
+	if at < 0 {
+		s.mu.Unlock()
+		return nil
 	}
-	return nil
+	idle := s.chats[at].idle
+	s.mu.Unlock()
+	select {
+	case <-idle:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
-func (s *Sidecar) anyRunning(chatID string) <-chan struct{} {
+// Cancel stops the probes of the chosen chats, without waiting, and forgets
+// which sites they have touched.
+func (s *Sidecar) Cancel(chosen func(chatID string) bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if state := s.chats[chatID]; state != nil {
-		for done := range state.running {
-			return done
+	s.chats = slices.DeleteFunc(s.chats, func(state *chatState) bool {
+		if !chosen(state.id) {
+			return false
 		}
-	}
-	return nil
-}
-
-// Close stops every probe and waits for them. Propose is not called after it returns.
-func (s *Sidecar) Close() {
-	s.mu.Lock()
-	s.closed = true
-	for _, state := range s.chats {
 		state.cancel()
-	}
-	s.mu.Unlock()
-	s.workers.Wait()
-}
-
-// CancelAll stops the probes of every chat but those to keep.
-func (s *Sidecar) CancelAll(keep func(chatID string) bool) {
-	s.mu.Lock()
-	ids := slices.Collect(maps.Keys(s.chats))
-	s.mu.Unlock()
-	for _, id := range slices.DeleteFunc(ids, keep) {
-		s.Cancel(id)
-	}
-}
-
-// Forget stops a chat's probes and drops what is known of it.
-func (s *Sidecar) Forget(chatID string) {
-	s.Cancel(chatID)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.chats, chatID)
+		return true
+	})
 }
 
 // Rearm lets every chat probe its sites again.
@@ -230,7 +232,15 @@ func (s *Sidecar) Rearm() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, state := range s.chats {
-		clear(state.sites)
-		clear(state.proposed)
+		clear(state.claims)
 	}
+}
+
+// Close stops every probe and waits for them. Propose is not called after it returns.
+func (s *Sidecar) Close() {
+	s.mu.Lock()
+	s.closed = true
+	s.mu.Unlock()
+	s.Cancel(func(string) bool { return true })
+	s.workers.Wait()
 }

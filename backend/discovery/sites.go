@@ -3,6 +3,7 @@ package discovery
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"net/url"
 	"regexp"
 	"slices"
@@ -16,70 +17,105 @@ import (
 const maxSitesPerCall = 20
 
 var (
-	// originInText stops at the path, so that a URL in another's query is found too.
-	originInText = regexp.MustCompile(`(?i)\bhttps?://(?:[^\s/?#@"<>\\]*@)?(?:\[[0-9a-f:.]+\]|[\pL\pM\pN_.-]+)(?::\d+)?`)
-	// addressKey matches the arguments in which a bare domain is an address.
-	addressKey = regexp.MustCompile(`(?i)(url|uri|domain|site)s?$`)
 	// domainName matches no IP address, in any notation, and no single label.
-	domainName = regexp.MustCompile(`^([a-z0-9_-]+\.)+[a-z][a-z0-9-]+$`)
+	domainName = regexp.MustCompile(`^([a-z0-9_-]{1,63}\.)+[a-z][a-z0-9-]{1,62}$`)
 	webTool    = regexp.MustCompile(`(?i)fetch|search|browse`)
 )
+
+// A site is a place to probe.
+type site struct {
+	name string
+	// origins are tried until one publishes something.
+	origins []*url.URL
+}
 
 func watches(mode, toolName string) bool {
 	return mode == config.DiscoveryFull || mode == config.DiscoveryLight && webTool.MatchString(toolName)
 }
 
-// sitesIn returns the origins to probe for the URLs in a call's arguments, in order.
-func sitesIn(arguments json.RawMessage, allow netguard.Allowlist) []*url.URL {
-	var sites []*url.URL
-	for _, address := range addressesIn(arguments, allow) {
-		site := originToProbe(address, allow)
-		if site == nil || slices.ContainsFunc(sites, func(other *url.URL) bool { return *other == *site }) {
-			continue
-		}
-		if sites = append(sites, site); len(sites) == maxSitesPerCall {
-			break
-		}
-	}
-	return sites
-}
-
-func addressesIn(arguments json.RawMessage, allow netguard.Allowlist) []*url.URL {
-	var addresses []*url.URL
+// sitesIn returns the sites that a call's arguments name, in order.
+func sitesIn(arguments json.RawMessage, allow netguard.Allowlist) []site {
+	var sites []site
 	decoder := json.NewDecoder(bytes.NewReader(arguments))
 	decoder.UseNumber()
 	for key := ""; ; {
 		token, err := decoder.Token()
 		if err != nil {
-			return addresses
+			return sites
 		}
 		text, isString := token.(string)
 		if !isString {
 			continue
 		}
 		if bytes.HasPrefix(bytes.TrimSpace(arguments[decoder.InputOffset():]), []byte(":")) {
-			key = text
-		} else if addressKey.MatchString(key) && !strings.Contains(text, "://") {
-			if address, err := netguard.ParseURL(text); err == nil && (netguard.HasPublicSuffix(address.Hostname()) || allow.Allows(address)) {
-				addresses = append(addresses, address)
+			if key = text; !strings.Contains(key, "://") {
+				continue // A key such as "user.io" names a field.
 			}
 		}
-		for _, match := range originInText.FindAllString(text, -1) {
-			if address, err := url.Parse(strings.TrimRight(match, ".")); err == nil {
-				addresses = append(addresses, address)
+		for address := range addressesIn(text, key, allow) {
+			found, ok := siteOf(address, allow)
+			if !ok || slices.ContainsFunc(sites, func(other site) bool { return other.name == found.name }) {
+				continue
+			}
+			if sites = append(sites, found); len(sites) == maxSitesPerCall {
+				return sites
 			}
 		}
 	}
 }
 
-// originToProbe keeps nothing of an address but its host; nil if it has no domain.
-func originToProbe(address *url.URL, allow netguard.Allowlist) *url.URL {
+// siteOf keeps nothing of an address but its domain.
+func siteOf(address *url.URL, allow netguard.Allowlist) (site, bool) {
 	if allow.Allows(address) {
-		return &url.URL{Scheme: address.Scheme, Host: netguard.Site(address)}
+		name := netguard.Site(address)
+		return site{name, []*url.URL{{Scheme: address.Scheme, Host: name}}}, true
 	}
-	domain := netguard.Site(&url.URL{Host: address.Hostname()})
-	if netguard.ShowsPrivate(address) || !domainName.MatchString(domain) {
-		return nil
+	const maxDomainLength = 253
+	host := netguard.Site(&url.URL{Host: address.Hostname()})
+	if netguard.ShowsPrivate(address) || len(host) > maxDomainLength || !domainName.MatchString(host) {
+		return site{}, false
 	}
-	return &url.URL{Scheme: "https", Host: domain}
+	found := site{name: withoutWWW(host)}
+	for _, host := range slices.Compact([]string{found.name, host}) {
+		found.origins = append(found.origins, &url.URL{Scheme: "https", Host: host})
+	}
+	return found, true
+}
+
+func withoutWWW(host string) string {
+	if bare := strings.TrimPrefix(host, "www."); strings.Contains(bare, ".") && domainOf(bare) == domainOf(host) {
+		return bare
+	}
+	return host
+}
+
+// typedSite reads a site that a person named. An allowed host with no scheme
+// may speak either.
+func typedSite(typed string, allow netguard.Allowlist) (site, error) {
+	address, err := netguard.ParseURL(typed)
+	if err != nil {
+		return site{}, err
+	}
+	found, ok := siteOf(address, allow)
+	switch {
+	case !ok && netguard.ShowsPrivate(address):
+		return site{}, netguard.ErrPrivateAddress
+	case !ok:
+		return site{}, errors.New("give a domain, such as example.com")
+	case allow.Allows(address) && !strings.Contains(typed, "://") && address.Port() != "":
+		found.origins = append(found.origins, &url.URL{Scheme: "http", Host: found.name})
+	}
+	return found, nil
+}
+
+// SiteName returns the name, as in chat.Site, of a typed domain or URL.
+func SiteName(typed string) (string, error) {
+	address, err := netguard.ParseURL(typed)
+	if err != nil {
+		return "", err
+	}
+	if address.Port() != "" {
+		return netguard.Site(address), nil
+	}
+	return withoutWWW(netguard.Site(address)), nil
 }

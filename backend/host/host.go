@@ -115,7 +115,7 @@ func (h *Host) wire(options Options) {
 		Changed: func() { h.journal.Publish(chat.Event{Type: chat.EventServers}) },
 	})
 	h.sidecar = discovery.New(discovery.Options{
-		Guard: h.guard, Logger: h.log, Store: h.journal.Store, Propose: h.propose, Report: h.reportSite, Muted: h.isMuted,
+		Guard: h.guard, Store: h.journal.Store, Propose: h.propose, Report: h.reportSite, Muted: h.isMuted,
 	})
 	h.skills = skills.NewLibrary(filepath.Join(h.paths.DataDir, "skills"))
 	h.toolbox = toolbox.New(toolbox.Options{

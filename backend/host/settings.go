@@ -85,7 +85,7 @@ func (h *Host) reload() error {
 
 func (h *Host) settingsChanged() {
 	if h.config.Settings().DiscoveryMode == config.DiscoveryOff {
-		h.sidecar.CancelAll(h.isDemoChat)
+		h.sidecar.Cancel(func(chatID string) bool { return !h.isDemoChat(chatID) })
 	}
 	h.journal.Publish(chat.Event{Type: chat.EventSettings})
 }

@@ -144,3 +144,20 @@ func (g *Guard) checkForProxy(ctx context.Context, host string) error {
 	}
 	return ctx.Err()
 }
+
+// Refused reports whether err is the guard's own refusal.
+func Refused(err error) bool {
+	return errors.Is(err, ErrPrivateAddress) || errors.Is(err, ErrPlainHTTP) || errors.Is(err, ErrScheme)
+}
+
+// AnonymousRedirects follows up to limit redirects, with no referrer and no credentials.
+func AnonymousRedirects(limit int) func(*http.Request, []*http.Request) error {
+	return func(next *http.Request, via []*http.Request) error {
+		if len(via) > limit {
+			return fmt.Errorf("more than %d redirects", limit)
+		}
+		next.URL.User = nil
+		next.Header.Del("Referer")
+		return nil
+	}
+}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/discovery/format"
+	"github.com/dowser-app/dowser/backend/netguard"
 )
 
 // The limits of one download of a site's skills.
@@ -41,7 +42,7 @@ type downloader struct {
 func Download(ctx context.Context, transport http.RoundTripper, offer chat.Offer) []Candidate {
 	ctx, cancel := context.WithTimeout(ctx, bundleTime)
 	defer cancel()
-	d := &downloader{client: &http.Client{Transport: transport, Timeout: requestTime, CheckRedirect: checkRedirect}}
+	d := &downloader{client: &http.Client{Transport: transport, Timeout: requestTime, CheckRedirect: netguard.AnonymousRedirects(maxRedirects)}}
 	candidates := make([]Candidate, len(offer.Skills))
 	seen := map[origin]bool{}
 	var group errgroup.Group
@@ -153,13 +154,4 @@ func (d *downloader) get(ctx context.Context, address string) (data []byte, host
 		return nil, host, errTooLarge
 	}
 	return data, host, err
-}
-
-func checkRedirect(request *http.Request, via []*http.Request) error {
-	if len(via) > maxRedirects {
-		return fmt.Errorf("it redirects more than %d times", maxRedirects)
-	}
-	request.URL.User = nil
-	request.Header.Del("Referer")
-	return nil
 }

@@ -20,7 +20,7 @@ const module = "github.com/dowser-app/dowser/"
 // layers lists the packages from the bottom up. A package may import those of
 // lower layers, and its own subpackages.
 var layers = [][]string{
-	{"backend/chat", "internal/lockedfile"},
+	{"backend/chat", "internal/lockedfile", "internal/jsonc"},
 	{"backend/config", "backend/secrets", "backend/netguard", "backend/store", "backend/llm", "backend/mcpapps", "backend/serverspec"},
 	{"backend/journal", "backend/agent", "backend/builtin", "backend/discovery", "backend/demo", "backend/mcpconn"},
 	{"backend/toolbox", "backend/skills"},

@@ -2,80 +2,144 @@ package format
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"net/url"
+	"regexp"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dowser-app/dowser/backend/chat"
 )
 
-// ErrNoRemote means that a card names nothing that Dowser can connect to.
-var ErrNoRemote = errors.New("the card has no streamable-http remote")
+const (
+	cardSchema = "https://static.modelcontextprotocol.io/schemas/v1/server-card.schema.json"
+	// maxCardText is the specification's limit for a title or a description.
+	maxCardText = 100
+)
 
-type remote struct {
-	Type, URL string
-	Variables map[string]input
-	Headers   []header
+var (
+	cardName    = regexp.MustCompile(`^[a-zA-Z0-9.-]+/[a-zA-Z0-9._-]+$`)
+	errNoRemote = errors.New("it names no remote endpoint, and a local command is never installed from an offer")
+)
+
+func isCard(value node) bool {
+	return value.get("serverInfo", "remotes", "transport", "transports", "packages", "command").Exists() && !value.get("services").Exists() ||
+		strings.Contains(value.get("$schema").text(), "modelcontextprotocol") || len(remotesOf(value)) > 0
 }
 
-// ReadCard turns a Server Card that came from base into an offer, less its
-// Source. It takes the first usable remote; entry supplies text that the card lacks.
-func ReadCard(data []byte, base *url.URL, entry CatalogEntry) (chat.Offer, error) {
-	var card struct {
-		Name, Title, Description string
-		Remotes                  []json.RawMessage
+// readCards reads a card, or a list or map of cards, and reports whether it found any.
+func (r *reader) readCards(root node, from Entry) bool {
+	type listed struct {
+		card node
+		from Entry
 	}
-	if err := decode(data, &card); err != nil {
-		return chat.Offer{}, fmt.Errorf("not a Server Card: %w", err)
+	var cards []listed
+	wrapper := root.get("mcpServers", "servers", "serverCards", "cards")
+	if root.IsArray() {
+		wrapper = root
 	}
-	var problem error
-	for i, raw := range card.Remotes {
-		offer, err := readRemote(raw, base)
-		if err == nil {
-			offer.Name = cmp.Or(Plain(card.Name, maxTitle), entry.Title, offer.EndpointHost)
-			offer.Title = cmp.Or(Plain(card.Title, maxTitle), entry.Title, offer.Name)
-			offer.Description = cmp.Or(Plain(card.Description, maxProse), entry.Description)
-			return offer, nil
+	for _, member := range wrapper.children() {
+		if inner := member.get("server"); inner.IsObject() && isCard(inner) {
+			member = inner
 		}
-		if problem == nil && !errors.Is(err, ErrNoRemote) {
-			problem = fmt.Errorf("/remotes/%d: %w", i, err)
+		named := from
+		if wrapper.IsObject() {
+			named.shortName = Plain(member.key, maxTitle)
+		}
+		if isCard(member) || member.get("url").Exists() && fold(wrapper.key) == "mcpservers" {
+			named.inConfig = fold(wrapper.key) == "mcpservers"
+			cards = append(cards, listed{member, named})
 		}
 	}
-	return chat.Offer{}, cmp.Or(problem, ErrNoRemote)
+	if len(cards) > 0 {
+		r.problem(wrapper, "a Server Card describes one server; list several in an AI Catalog")
+	}
+	if isCard(root) && (len(cards) == 0 || len(remotesOf(root)) > 0) {
+		cards = slices.Insert(cards, 0, listed{root, from})
+	}
+	seen := map[string]bool{}
+	for _, one := range cards {
+		entry := r.readCard(one.card, one.from)
+		if entry.Offer != nil {
+			if seen[entry.Offer.Key()] {
+				continue
+			}
+			seen[entry.Offer.Key()] = true
+		}
+		r.add(entry, one.card)
+	}
+	return len(cards) > 0
 }
 
-func readRemote(data []byte, base *url.URL) (chat.Offer, error) {
-	var remote remote
-	if err := json.Unmarshal(data, &remote); err != nil {
-		return chat.Offer{}, err
+func (r *reader) readCard(card node, from Entry) Entry {
+	r.checkCard(card)
+	entry := Entry{Kind: KindServer, Depth: from.Depth}
+	_, entry.Name, entry.Description = describe(card, from)
+	var err error
+	if entry.Offer, err = r.readOffer(card, from); err != nil {
+		entry.Note = err.Error()
 	}
-	if !strings.EqualFold(remote.Type, "streamable-http") {
-		return chat.Offer{}, ErrNoRemote
+	return entry
+}
+
+func describe(card node, from Entry) (name, title, description string) {
+	info := card.get("serverInfo", "server", "info")
+	own := func(limit int, names ...string) string {
+		return Plain(cmp.Or(card.first(names...).text(), info.first(names...).text()), limit)
 	}
-	form := form{auth: chat.AuthNone, headers: map[string]string{}}
-	template := strings.TrimSpace(remote.URL)
-	if strings.HasPrefix(template, "/") && !strings.HasPrefix(template, "//") {
-		template = base.Scheme + "://" + base.Host + template
+	name = cmp.Or(own(maxTitle, "name"), from.shortName, from.Name)
+	return name, cmp.Or(own(maxTitle, "title", "displayName"), from.Name, name), cmp.Or(own(maxProse, "description"), from.Description)
+}
+
+// readOffer takes a card's best remote that can be used.
+func (r *reader) readOffer(card node, from Entry) (*chat.Offer, error) {
+	remotes := remotesOf(card)
+	if len(remotes) == 0 && from.inConfig {
+		remotes = remotesIn(card, "", true)
 	}
-	endpoint := form.bind(template, remote.Variables, input{})
-	host, err := shownHost(endpoint)
-	if err = cmp.Or(form.err, err); err != nil {
-		return chat.Offer{}, err
+	var failure error
+	for _, remote := range remotes {
+		offer, err := r.readRemote(remote, card)
+		if err != nil {
+			r.problem(remote.address, "%v", err)
+			failure = cmp.Or(failure, err)
+			continue
+		}
+		offer.Name, offer.Title, offer.Description = describe(card, from)
+		offer.Name, offer.Title = cmp.Or(offer.Name, offer.EndpointHost), cmp.Or(offer.Title, offer.EndpointHost)
+		return &offer, nil
 	}
-	for _, header := range remote.Headers {
-		if err := form.addHeader(header, remote.Variables); err != nil {
-			return chat.Offer{}, err
+	return nil, cmp.Or(failure, errNoRemote)
+}
+
+// checkCard reports a card's departures from the schema.
+func (r *reader) checkCard(card node) {
+	r.require(card, "$schema", "name", "version", "description")
+	if schema := card.get("$schema"); schema.Exists() && schema.Str != cardSchema {
+		r.problem(schema, "this must be %s", cardSchema)
+	}
+	if name := card.get("name"); name.Exists() && !cardName.MatchString(name.Str) {
+		r.problem(name, "this must be a reversed domain, a slash and a name, such as com.example/shop")
+	}
+	for _, text := range []node{card.get("title"), card.get("description")} {
+		if utf8.RuneCountInString(text.Str) > maxCardText {
+			r.problem(text, "this must have at most %d characters", maxCardText)
 		}
 	}
-	for _, field := range form.fields {
-		if field.Secret && strings.Contains(host, "{"+field.Name+"}") {
-			return chat.Offer{}, errors.New("a secret variable would hide the host")
+	remotes := card.get("remotes")
+	if found := remotesOf(card); !remotes.Exists() && len(found) > 0 {
+		r.problem(found[0].address, `the endpoint belongs in "remotes"`)
+	} else if remotes.Exists() && !remotes.IsArray() {
+		r.problem(remotes, "this must be an array")
+		return
+	}
+	for _, remote := range remotes.children() {
+		r.require(remote, "type", "url")
+		if kind := remote.get("type"); kind.Exists() && kind.Str != "streamable-http" && kind.Str != "sse" {
+			r.problem(kind, `this must be "streamable-http" or "sse"`)
+		}
+		if address := remote.get("url"); address.Exists() && !strings.HasPrefix(address.Str, "http") && !strings.HasPrefix(address.Str, "{") {
+			r.problem(address, "this must be an absolute http:// or https:// address")
 		}
 	}
-	return chat.Offer{
-		Endpoint: endpoint, EndpointHost: host, Headers: form.headers,
-		Auth: form.auth, Instructions: Plain(strings.Join(form.instructions, " "), maxProse), Fields: form.fields,
-	}, nil
 }

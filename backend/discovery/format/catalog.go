@@ -2,70 +2,192 @@ package format
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"mime"
-	"net/url"
+	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/mod/semver"
 )
 
-// Catalog is an AI Catalog.
-type Catalog struct {
-	Entries []CatalogEntry
-	// Problems says why entries were left out.
-	Problems []error
+var (
+	knownVersion = regexp.MustCompile(`^(0\.9|1\.\d+)$`)
+	cardAddress  = regexp.MustCompile(`(?i)(server-?cards?(\.json)?|/mcp\.json|/server\.json)/?($|\?)`)
+	indexAddress = regexp.MustCompile(`(?i)skills/index\.json($|\?)`)
+	skillAddress = regexp.MustCompile(`(?i)(^|/)skill\.md($|\?)`)
+	// catalogAddress matches the two well-known names.
+	catalogAddress = regexp.MustCompile(`(?i)/(ai-catalog|ard)\.json($|\?)`)
+)
+
+// listsEntries recognises a home-made catalog that has a server or a skill.
+func listsEntries(root node) bool {
+	return !isCard(root) && slices.ContainsFunc(entriesOf(root).children(), func(entry node) bool {
+		return entry.first("type", "mediaType", "protocol", "kind").Exists() && kindOf(entry) != KindOther
+	})
 }
 
-// CatalogEntry is one thing that a catalog lists. It has either URL or Data.
-type CatalogEntry struct {
-	// Type is a media type, in lower case and without parameters.
-	Type               string
-	Title, Description string
-	URL                *url.URL
-	Data               json.RawMessage
+func entriesOf(catalog node) node {
+	return catalog.get("entries", "services", "resources", "items", "artifacts")
 }
 
-// ReadCatalog reads a catalog that came from base. A bad entry does not spoil the others.
-func ReadCatalog(data []byte, base *url.URL) (Catalog, error) {
-	var document struct{ Entries []json.RawMessage }
-	if err := decode(data, &document); err != nil {
-		return Catalog{}, fmt.Errorf("not an AI Catalog: %w", err)
+func (r *reader) readCatalog(catalog node, from Entry) {
+	isARD := r.base != nil && strings.HasSuffix(r.base.Path, "/ard.json")
+	if version := catalog.get("specVersion"); version.Exists() && !knownVersion.MatchString(version.Str) {
+		r.problem(version, `"specVersion" must be a string such as "1.0"`)
+	} else if !isARD {
+		r.require(catalog, "specVersion")
 	}
-	if document.Entries == nil {
-		return Catalog{}, errors.New(`not an AI Catalog: it has no "entries"`)
+	r.require(catalog, "entries")
+	entries := entriesOf(catalog)
+	if !entries.IsArray() {
+		r.problem(entries, "this must be an array")
 	}
-	var catalog Catalog
-	for i, raw := range document.Entries {
-		if entry, err := readEntry(raw, base); err != nil {
-			catalog.Problems = append(catalog.Problems, fmt.Errorf("/entries/%d: %w", i, err))
-		} else {
-			catalog.Entries = append(catalog.Entries, entry)
+	listed := entries.children()
+	newest := newestVersions(listed)
+	for i, item := range listed {
+		if !item.IsObject() {
+			r.problem(item, "an entry must be an object")
+			continue
+		}
+		r.readEntry(item, Entry{Depth: from.Depth + 1, Superseded: !newest[i]})
+	}
+}
+
+// newestVersions says of each entry whether no other one is a later version of it.
+func newestVersions(entries []node) []bool {
+	best := map[string]node{}
+	identity := func(entry node) string { return entry.first("identifier", "id").text() + " " + string(kindOf(entry)) }
+	for _, entry := range entries {
+		if other, seen := best[identity(entry)]; !seen || compareVersions(entry, other) > 0 {
+			best[identity(entry)] = entry
 		}
 	}
-	return catalog, nil
+	newest := make([]bool, len(entries))
+	for i, entry := range entries {
+		newest[i] = !entry.first("identifier", "id").Exists() || compareVersions(entry, best[identity(entry)]) >= 0
+	}
+	return newest
 }
 
-func readEntry(data []byte, base *url.URL) (CatalogEntry, error) {
-	var raw struct {
-		Type, MediaType, DisplayName, Description, URL string
-		Data                                           json.RawMessage
+func compareVersions(a, b node) int {
+	version := func(entry node) string { return "v" + strings.TrimPrefix(entry.get("version").text(), "v") }
+	byDate := a.get("updatedAt").Time().Compare(b.get("updatedAt").Time())
+	if semver.IsValid(version(a)) && semver.IsValid(version(b)) {
+		return cmp.Or(semver.Compare(version(a), version(b)), byDate)
 	}
-	if err := json.Unmarshal(data, &raw); err != nil {
-		return CatalogEntry{}, err
+	return cmp.Or(byDate, strings.Compare(version(a), version(b)))
+}
+
+func kindOf(entry node) EntryKind {
+	label := strings.ToLower(entry.first("type", "mediaType", "kind").text())
+	address := entry.first("url", "href").text()
+	isPage := strings.Contains(label, "html")
+	isGeneric := label == "" || strings.HasPrefix(label, "application/json")
+	switch {
+	case strings.Contains(label, "ai-catalog"), strings.Contains(label, "/ard+"), isGeneric && catalogAddress.MatchString(address):
+		return KindCatalog
+	case strings.Contains(label, "skill"), !isPage && (skillAddress.MatchString(address) || indexAddress.MatchString(address)):
+		return KindSkill
+	case strings.Contains(label, "webmcp"), strings.Contains(label, "mcpb"):
+		return KindOther
+	case strings.Contains(label, "mcp"), fold(entry.get("protocol").text()) == "mcp",
+		isGeneric && (cardAddress.MatchString(address) || looksLikeEndpoint(address) || isCard(entry.get("data"))):
+		return KindServer
 	}
-	mediaType, _, err := mime.ParseMediaType(cmp.Or(raw.Type, raw.MediaType))
-	if err != nil {
-		return CatalogEntry{}, errors.New(`"type" is not a media type`)
+	return KindOther
+}
+
+func (r *reader) readEntry(item node, entry Entry) {
+	r.checkEntry(item)
+	identifier := item.first("identifier", "id").text()
+	entry.Kind = kindOf(item)
+	entry.Name = Plain(item.first("displayName", "title", "name").text(), maxTitle)
+	entry.Description = Plain(item.get("description").text(), maxProse)
+	entry.URL, entry.Digest = r.resolve(item.first("url", "href")), r.readDigest(item)
+	entry.shortName = Plain(identifier[strings.LastIndexAny(identifier, ":/")+1:], maxTitle)
+	data := item.get("data")
+	if data.Type == gjson.String && entry.Kind != KindSkill && gjson.Valid(data.Str) {
+		data.Result = gjson.Parse(data.Str)
 	}
-	entry := CatalogEntry{Type: mediaType, Title: Plain(raw.DisplayName, maxTitle), Description: Plain(raw.Description, maxProse)}
-	if len(raw.Data) > 0 && string(raw.Data) != "null" {
-		entry.Data = raw.Data
-		return entry, nil
+	switch {
+	case entry.Superseded:
+		entry.Note = "a newer version is listed"
+	case entry.Kind == KindOther:
+	case entry.Kind == KindCatalog && entry.Depth > MaxNesting:
+		entry.Note = "it is nested too deeply"
+		r.problem(item, "catalogs are read to a depth of %d", MaxNesting)
+	case data.Type == gjson.JSON && r.readInline(data, entry):
+		return
+	case entry.Kind == KindSkill:
+		r.listSkill(&entry, data)
+	case entry.Kind == KindServer && r.namesEndpoint(item, entry):
+		entry.Offer, _ = r.readOffer(item, entry)
+	case entry.URL == "":
+		entry.Note = "it has no address"
+	default:
+		entry.Follow = true
 	}
-	reference := strings.TrimSpace(raw.URL)
-	if entry.URL, err = base.Parse(reference); err != nil || reference == "" {
-		return CatalogEntry{}, errors.New(`it has neither "data" nor a valid "url"`)
+	entry.Name = cmp.Or(entry.Name, entry.shortName)
+	r.add(entry, item)
+}
+
+// readInline reports whether data was of the entry's kind, and so stands for it.
+func (r *reader) readInline(data node, entry Entry) bool {
+	switch {
+	case entry.Kind == KindServer:
+		return r.readCards(data, entry)
+	case entry.Kind == KindCatalog:
+		r.readCatalog(data, entry)
+	case data.get("skills").Exists():
+		r.readSkillsIndex(data, entry)
+	default:
+		return false
 	}
-	return entry, nil
+	return true
+}
+
+// namesEndpoint tells a live server, which must not be contacted, from its card.
+func (r *reader) namesEndpoint(item node, entry Entry) bool {
+	if entry.URL == "" {
+		return len(remotesOf(item)) > 0
+	}
+	label := item.first("type", "mediaType").text()
+	isDocument := cardAddress.MatchString(entry.URL) || documentAddress.MatchString(entry.URL)
+	if isDocument || !looksLikeEndpoint(entry.URL) && (strings.Contains(label, "/") || len(remotesOf(item)) == 0) {
+		return false
+	}
+	r.problem(item.first("url", "href"), "this must be the address of a Server Card, not of the server itself")
+	return true
+}
+
+func (r *reader) checkEntry(item node) {
+	r.require(item, "identifier")
+	label := item.first("type", "mediaType")
+	if mediaType, _, err := mime.ParseMediaType(label.text()); label.Exists() && (err != nil || !strings.Contains(mediaType, "/")) {
+		r.problem(label, "this must be a media type, such as %s", CardType)
+	} else if kindOf(item) == KindServer && label.Exists() && mediaType != CardType {
+		r.problem(label, "a server's type is %s", CardType)
+	}
+	if fold(label.key) == "mediatype" {
+		r.problem(label, `"mediaType" is now called "type"`)
+	} else {
+		r.require(item, "type")
+	}
+	if item.get("url").Exists() == item.get("data").Exists() {
+		r.problem(item, `an entry must have exactly one of "url" and "data"`)
+	}
+}
+
+// readDigest keeps a digest that it cannot read, so that the check fails.
+func (r *reader) readDigest(item node) string {
+	member := item.first("digest", "sha256")
+	digest, ok := normalDigest(member.text())
+	if member.Exists() && (digest != member.text() || member.key != "digest") {
+		r.problem(member, `this must be "digest": "sha256:" and 64 lower-case hexadecimal digits`)
+	}
+	if !ok {
+		return Plain(member.text(), maxTitle)
+	}
+	return digest
 }

@@ -58,4 +58,9 @@ type Entry struct {
 	Skill *chat.SkillRef
 	// Note says why a server or skill has no Follow, Offer or Skill.
 	Note string
+
+	// shortName is the end of a catalog entry's identifier.
+	shortName string
+	// inConfig marks a member of "mcpServers", where any "url" is the endpoint.
+	inConfig bool
 }

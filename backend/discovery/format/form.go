@@ -104,8 +104,6 @@ func (f *form) addField(name string, variable input, instructions string) string
 func (f *form) noteSecret(field *chat.Field, instructions string) {
 	if field.Required {
 		f.auth = chat.AuthHeader
-	} else if f.auth == chat.AuthNone {
-		f.auth = chat.AuthUnknown
 	}
 	instructions = cmp.Or(instructions, field.Description)
 	if instructions == field.Description {

@@ -1,15 +1,12 @@
-// Package format reads what sites publish for agents: AI Catalogs and MCP
-// Server Cards. It fetches nothing, and trusts nothing that it reads.
+// Package format reads what sites publish for agents: AI Catalogs, MCP Server
+// Cards and skills indexes, in every dialect. It fetches nothing, and trusts
+// nothing that it reads.
 package format
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode"
-
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // The media types of the formats.
@@ -23,15 +20,6 @@ const (
 	maxTitle = 200
 	maxProse = 1000
 )
-
-// decode reads JSON in UTF-8 or, after a byte order mark, UTF-16.
-func decode(data []byte, into any) error {
-	text, _, err := transform.Bytes(textunicode.BOMOverride(textunicode.UTF8.NewDecoder()), data)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(text, into)
-}
 
 // hidden reports characters that can steer a terminal, reorder text or hide in
 // it. Joiners are not among them: Persian and emoji need those.

@@ -1,0 +1,184 @@
+package discovery
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dowser-app/dowser/backend/discovery/format"
+	"github.com/dowser-app/dowser/backend/netguard"
+	"github.com/dowser-app/dowser/backend/store"
+)
+
+const (
+	maxRedirects   = 5
+	requestTimeout = 10 * time.Second
+	accept         = format.CatalogType + ", " + format.CardType + ", application/json;q=0.9"
+)
+
+// How long an answer holds when the site does not say, and at most.
+const (
+	documentLifetime = time.Hour
+	missLifetime     = 24 * time.Hour
+	failureLifetime  = 5 * time.Minute
+	maxLifetime      = 7 * 24 * time.Hour
+)
+
+// Statuses of Dowser's own. The body then holds the reason.
+const statusNoAnswer, statusUnusable = -1, -2
+
+var (
+	// errMiss means that the site answered, and has no document at that address.
+	errMiss     = errors.New("nothing is published there")
+	errNoAnswer = errors.New("not reached")
+)
+
+// A fetcher gets documents through the cache. It sends no cookie, credential or referrer.
+type fetcher struct {
+	transport http.RoundTripper
+	store     *store.Store
+	// fresh asks the site whatever the cache holds.
+	fresh bool
+}
+
+// get returns a document and the address that it finally came from.
+func (f fetcher) get(ctx context.Context, address string) ([]byte, *url.URL, error) {
+	var saved store.Response
+	if !f.fresh {
+		saved, _ = f.store.Response(address) // Without the cache, the site is asked.
+	}
+	if time.Now().After(saved.FreshUntil) {
+		var err error
+		if saved, err = f.refresh(ctx, address, saved); err != nil {
+			return nil, nil, fmt.Errorf("%w: %w", errNoAnswer, err)
+		}
+	}
+	switch saved.Status {
+	case statusNoAnswer:
+		return nil, nil, fmt.Errorf("%w: %s", errNoAnswer, saved.Body)
+	case statusUnusable:
+		return nil, nil, errors.New(string(saved.Body))
+	case http.StatusOK:
+		location, err := url.Parse(saved.Location)
+		return saved.Body, location, err
+	}
+	return nil, nil, fmt.Errorf("%w (%s)", errMiss, saved.Body)
+}
+
+func (f fetcher) refresh(ctx context.Context, address string, stale store.Response) (store.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return store.Response{}, err
+	}
+	pauseKey := "pause:" + request.URL.Host
+	if pause, _ := f.store.Response(pauseKey); !f.fresh && time.Now().Before(pause.FreshUntil) {
+		return pause, nil
+	}
+	answer, header, err := f.ask(request, stale)
+	if ctx.Err() != nil || netguard.Refused(err) {
+		return store.Response{}, cmp.Or(err, ctx.Err()) // Neither says anything about the site.
+	}
+	lifetime, storable := freshness(header)
+	switch {
+	case err != nil:
+		answer, lifetime = store.Response{Status: statusNoAnswer, Body: []byte(err.Error())}, failureLifetime
+	case answer.Status == http.StatusTooManyRequests || answer.Status >= http.StatusInternalServerError:
+		wantsPause := answer.Status == http.StatusTooManyRequests || header.Get("Retry-After") != ""
+		if answer.Status, lifetime = statusUnusable, retryAfter(header); wantsPause {
+			answer.Status, address = statusNoAnswer, pauseKey
+		}
+	case answer.Status != http.StatusOK:
+		// Error pages say no-store by habit, and only the fact of the miss is kept.
+		if lifetime <= 0 {
+			lifetime = missLifetime
+		}
+	case !storable:
+		return answer, f.store.DropResponse(address)
+	case lifetime < 0:
+		lifetime = documentLifetime
+	}
+	answer.FreshUntil = time.Now().Add(min(lifetime, maxLifetime))
+	_ = f.store.SaveResponse(address, answer) // The answer is good without the cache.
+	return answer, nil
+}
+
+// ask makes one request. The body of anything but a document describes it.
+func (f fetcher) ask(request *http.Request, stale store.Response) (store.Response, http.Header, error) {
+	request.URL.User = nil
+	request.Header.Set("Accept", accept)
+	request.Header.Set("User-Agent", "Dowser")
+	if stale.ETag != "" {
+		request.Header.Set("If-None-Match", stale.ETag)
+	}
+	client := http.Client{Transport: f.transport, Timeout: requestTimeout, CheckRedirect: netguard.AnonymousRedirects(maxRedirects)}
+	response, err := client.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		if err = failure.Err; failure.Timeout() {
+			err = fmt.Errorf("no answer within %s", requestTimeout)
+		}
+	}
+	if err != nil {
+		return store.Response{}, nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	miss := func(status int, reason string) (store.Response, http.Header, error) {
+		return store.Response{Status: status, Body: []byte(reason)}, response.Header, nil
+	}
+	if response.StatusCode == http.StatusNotModified && stale.ETag != "" {
+		return stale, response.Header, nil
+	} else if response.StatusCode != http.StatusOK {
+		return miss(response.StatusCode, fmt.Sprintf("the site answered %d", response.StatusCode))
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, format.MaxSize+1))
+	if strings.HasPrefix(strings.TrimLeft(string(body[:min(len(body), 1024)]), "\ufeff \t\r\n"), "<") {
+		return miss(http.StatusNotFound, "the site answered with a web page")
+	} else if len(body) > format.MaxSize {
+		return miss(statusUnusable, fmt.Sprintf("the document is larger than the limit of %d MiB", format.MaxSize>>20))
+	}
+	return store.Response{Status: http.StatusOK, Location: response.Request.URL.String(), ETag: response.Header.Get("ETag"), Body: body}, response.Header, err
+}
+
+// freshness reads Cache-Control and Expires. A negative lifetime means that neither gives one.
+func freshness(header http.Header) (lifetime time.Duration, storable bool) {
+	lifetime = -1
+	if expires, err := http.ParseTime(header.Get("Expires")); err == nil {
+		lifetime = max(0, time.Until(expires))
+	}
+	revalidate := false
+	for directive := range strings.SplitSeq(strings.ToLower(strings.Join(header.Values("Cache-Control"), ",")), ",") {
+		switch name, value, _ := strings.Cut(strings.TrimSpace(directive), "="); name {
+		case "no-store":
+			return 0, false
+		case "no-cache":
+			revalidate = true
+		case "max-age":
+			lifetime = max(0, seconds(strings.Trim(value, `"`))-seconds(header.Get("Age")))
+		}
+	}
+	if revalidate {
+		return 0, true
+	}
+	return lifetime, true
+}
+
+func retryAfter(header http.Header) time.Duration {
+	value := header.Get("Retry-After")
+	if date, err := http.ParseTime(value); err == nil {
+		return time.Until(date)
+	} else if wait := seconds(value); wait > 0 {
+		return wait
+	}
+	return failureLifetime
+}
+
+func seconds(text string) time.Duration {
+	count, _ := strconv.ParseUint(text, 10, 31) // Too large a number gives the largest.
+	return time.Duration(count) * time.Second
+}

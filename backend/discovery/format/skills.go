@@ -1,0 +1,96 @@
+package format
+
+import (
+	"cmp"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+// githubPage matches GitHub's page about a file, which publishers give for the file.
+var githubPage = regexp.MustCompile(`^https://github\.com/([^/]+/[^/]+)/(?:blob|raw)/(.+)$`)
+
+func rawAddress(address string) string {
+	return githubPage.ReplaceAllString(address, "https://raw.githubusercontent.com/$1/$2")
+}
+
+// listSkill completes a catalog's entry for a skill, or for an index of skills.
+func (r *reader) listSkill(entry *Entry, data node) {
+	address, _, _ := strings.Cut(entry.URL, "?")
+	skill := &chat.SkillRef{Name: cmp.Or(entry.shortName, entry.Name), Description: entry.Description}
+	switch {
+	case data.Type == gjson.String:
+		skill.Inline, entry.Skill = data.Str, skill
+	case address == "":
+		entry.Note = "it has no address"
+	case strings.EqualFold(path.Ext(address), ".json"):
+		entry.Follow = true
+	default:
+		skill.URL, skill.Digest, entry.Skill = rawAddress(entry.URL), entry.Digest, skill
+	}
+}
+
+func (r *reader) readSkillsIndex(index node, from Entry) {
+	skills := index.get("skills")
+	if !skills.IsArray() {
+		r.problem(skills, "this must be an array")
+	}
+	for _, item := range skills.children() {
+		if !item.IsObject() {
+			r.problem(item, "a skill must be an object")
+			continue
+		}
+		name := item.first("name", "id", "title").text()
+		if name == "" && skills.IsObject() {
+			name = item.key
+		}
+		skill := &chat.SkillRef{Name: Plain(name, maxTitle), Description: Plain(item.get("description").text(), maxProse)}
+		r.require(item, "name", "description")
+		if item.get("files").IsArray() && !item.get("url").Exists() {
+			r.locateFiles(skill, item)
+		} else {
+			r.require(item, "type", "url", "digest")
+			if kind := item.get("type"); kind.Exists() && kind.Str != "skill-md" && kind.Str != "archive" {
+				r.problem(kind, `this must be "skill-md" or "archive"`)
+			}
+			skill.URL, skill.Digest = rawAddress(r.resolve(item.first("url", "href", "path"))), r.readDigest(item)
+		}
+		entry := Entry{Kind: KindSkill, Name: skill.Name, Description: skill.Description, URL: skill.URL, Depth: from.Depth, Skill: skill}
+		if skill.URL == "" {
+			entry.Skill, entry.Note = nil, "it has no address"
+		}
+		r.add(entry, item)
+	}
+}
+
+// locateFiles reads version 0.1, in which files are relative to the skill's
+// folder. Some publishers start from the index's folder instead.
+func (r *reader) locateFiles(skill *chat.SkillRef, item node) {
+	folder, files := skill.Name+"/", item.get("files").children()
+	fromIndex := slices.ContainsFunc(files, func(file node) bool { return strings.EqualFold(file.text(), folder+"SKILL.md") })
+	if fromIndex {
+		r.problem(item.get("files"), "these paths must be relative to the skill's own folder")
+	}
+	locate := func(file string, at node) string {
+		at.Result = gjson.Result{Type: gjson.String, Str: (&url.URL{Path: folder + file}).String()}
+		return r.resolve(at)
+	}
+	skill.URL, skill.Files = locate("SKILL.md", item), map[string]string{}
+	for _, file := range files {
+		name, inFolder := strings.TrimPrefix(file.text(), "./"), true
+		if fromIndex {
+			name, inFolder = strings.CutPrefix(name, folder)
+		}
+		if strings.EqualFold(name, "SKILL.md") {
+			skill.URL = locate(name, file)
+		} else if inFolder && name != "" {
+			skill.Files[name] = locate(name, file)
+		}
+	}
+}
