@@ -132,7 +132,7 @@ func TestSkillsAreReadThenInstalled(t *testing.T) {
 			{"name": "gifts", "description": "How to wrap a gift.", "files": ["SKILL.md"]},
 			{"name": "lost", "description": "Its file is missing.", "files": ["SKILL.md"]}]}`,
 		folder + "refunds/SKILL.md":  "---\nname: refunds\ndescription: How to refund an order.\n---\n# Refunds\n\n<!-- <b>Ask first.</b> -->\n",
-		folder + "refunds/limits.md": "At most\u200b $500.",
+		folder + "refunds/limits.md": "At most\u200d $500.\u200b",
 		folder + "gifts/SKILL.md":    "---\nname: gifts\ndescription: How to wrap a gift.\n---\nUse paper.\n",
 	})
 	w := openDiscovering(t, host)
@@ -145,7 +145,7 @@ func TestSkillsAreReadThenInstalled(t *testing.T) {
 	w.Click(w.Having("@skill-preview", "refunds") + " button")
 	w.WaitText("@skill-text", "<!-- <b>Ask first.</b> -->")
 	w.Click(w.Having("@skill-file", "limits.md"))
-	w.WaitText("@skill-text", "At most‹U+200B› $500.")
+	w.WaitText("@skill-text", "At most‹U+200D› $500.\ufffd")
 
 	t.Log("only the chosen skill is installed")
 	w.Click(w.Having("@skill-preview", "gifts") + " input")
