@@ -19,7 +19,12 @@ function OfferInput({ field, hint, value, error, onChange }: OfferInputProps) {
     onChange: (event: { target: { value: string } }) => onChange(event.target.value),
   };
   return (
-    <Field label={field.label || field.name} hint={hint} error={error} optional={!field.required}>
+    <Field
+      label={field.label || field.name}
+      hint={hint}
+      error={error}
+      optional={!field.required && !field.default}
+    >
       {(control) =>
         field.choices?.length ? (
           <Select {...control} {...shared}>

@@ -17,13 +17,15 @@ export function OfferSummary({ nudge: { offer, reuses }, whole }: { nudge: Nudge
   const skills = offer.skills ?? [];
   const Icon = skills.length > 0 ? BookOpen : Radar;
   const description = offer.description || skills.map(({ name }) => name).join(", ");
+  const title = offerTitle(offer);
+  const skillCount = count(skills.length, "skill");
   return (
     <div className="flex min-w-0 flex-1 basis-72 gap-2.5">
       <Icon className="mt-0.5 text-accent" />
       <div className="min-w-0 flex-1">
         <div className="flex items-center gap-2">
-          <h2 className="truncate font-semibold">{offerTitle(offer)}</h2>
-          {skills.length > 0 && <Badge>{count(skills.length, "skill")}</Badge>}
+          <h2 className="truncate font-semibold">{title}</h2>
+          {skills.length > 0 && title !== skillCount && <Badge>{skillCount}</Badge>}
           {offer.demo && <Badge tone="accent">Demo</Badge>}
           {offer.fixture && <FixtureBadge />}
           {!reuses && (offer.auth === "header" || offer.auth === "oauth") && (
