@@ -1,7 +1,6 @@
 package discovery
 
 import (
-	"flag"
 	"maps"
 	"net/url"
 	"slices"
@@ -77,9 +76,6 @@ func TestFillEndpoint(t *testing.T) {
 }
 
 func TestNoValueLeavesTheShownHost(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
 	templates := []string{"https://site.example{v}", "https://{v}.site.example/", "https://site.example:{v}", "https://site.example/{v}?{v}", "{v}://site.example"}
 	pieces := []string{"evil", "https", "1", ".", "/", "://", "@", ":", "#", "?", `\`, "%2F", "。", " "}
 	rapid.Check(t, func(t *rapid.T) {

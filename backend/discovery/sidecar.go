@@ -102,7 +102,8 @@ func (s *Sidecar) Observe(call Observation) {
 func (s *Sidecar) activate(chatID string) *chatState {
 	var state *chatState
 	if at := slices.IndexFunc(s.chats, func(other *chatState) bool { return other.id == chatID }); at >= 0 {
-		state, s.chats = s.chats[at], slices.Delete(s.chats, at, at+1)
+		state = s.chats[at]
+		s.chats = slices.Delete(s.chats, at, at+1)
 	} else {
 		state = &chatState{id: chatID, claims: map[string]chan struct{}{}}
 		state.ctx, state.cancel = context.WithCancel(context.Background())

@@ -1,36 +1,64 @@
 package discovery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
+	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/discovery/format"
 	"github.com/dowser-app/dowser/backend/netguard"
+	"github.com/dowser-app/dowser/backend/store"
 	"github.com/dowser-app/dowser/internal/fakenet"
+	"github.com/dowser-app/dowser/internal/seeded"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	seeded.Properties()
+	goleak.VerifyTestMain(m)
+}
 
 type rig struct {
 	*Sidecar
 	*fakenet.Network
-	offers chan chat.Offer
+	offers  chan chat.Offer
+	reports chan chat.Site
 }
 
-func start(t *testing.T, handler http.HandlerFunc) rig {
-	r := rig{Network: fakenet.Start(t, handler), offers: make(chan chat.Offer, 100)}
-	r.Sidecar = New(Options{Guard: r.Guard(t), Propose: func(_ string, offer chat.Offer) { r.offers <- offer }})
+func start(t testing.TB, handler http.HandlerFunc) rig {
+	database, err := store.Open(filepath.Join(t.TempDir(), "db"))
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, database.Close()) })
+	r := rig{Network: fakenet.Start(t, handler), offers: make(chan chat.Offer, 100), reports: make(chan chat.Site, 1000)}
+	r.Sidecar = New(Options{
+		Guard: r.Guard(t), Store: database, Muted: func(site string) bool { return site == "muted.example" },
+		Propose: func(_ string, offer chat.Offer) { r.offers <- offer }, Report: func(site chat.Site) { r.reports <- site },
+	})
 	t.Cleanup(r.Close)
 	return r
+}
+
+// restarted returns the rig with a new sidecar on the same database.
+func (r rig) restarted(t *testing.T) rig {
+	r.Sidecar = New(r.options)
+	t.Cleanup(r.Close)
+	return r
+}
+
+// asked counts the requests whose URL ends in suffix.
+func (r rig) asked(suffix string) int {
+	return len(slices.DeleteFunc(r.Requests(), func(address string) bool { return !strings.HasSuffix(address, suffix) }))
 }
 
 func fetchOf(address string) Observation {
@@ -38,7 +66,7 @@ func fetchOf(address string) Observation {
 }
 
 // settle observes a call and returns its offers, each as source/name.
-func (r rig) settle(t *testing.T, call Observation) (offers []string) {
+func (r rig) settle(t testing.TB, call Observation) (offers []string) {
 	t.Helper()
 	r.Observe(call)
 	if err := r.Wait(t.Context(), call.ChatID); err != nil {
@@ -46,7 +74,7 @@ func (r rig) settle(t *testing.T, call Observation) (offers []string) {
 	}
 	for len(r.offers) > 0 {
 		offer := <-r.offers
-		offers = append(offers, offer.Source+"/"+offer.Name)
+		offers = append(offers, offer.Source+"/"+cmp.Or(offer.Name, offer.Title))
 	}
 	return offers
 }
@@ -68,6 +96,9 @@ func publishing(documents map[string]string) http.HandlerFunc {
 			http.Redirect(w, r, to, http.StatusFound)
 			return
 		}
+		if documents[r.URL.Path] == "" {
+			w.WriteHeader(http.StatusNotFound)
+		}
 		_, _ = io.WriteString(w, documents[r.URL.Path])
 	}
 }
@@ -78,7 +109,7 @@ func TestProbeAsksOnlyForCatalogAndCards(t *testing.T) {
 			`"url":"https://intranet.example/a"`, `"url":"http://cdn.example/a"`,
 			`"data":`+card("private", "https://10.0.0.7/mcp"), `"data":`+card("plain", "http://mcp.example/")),
 		"/a":    card("a", "https://mcp.example/a"),
-		"/huge": card("huge", "https://mcp.example/huge") + strings.Repeat(" ", maxDocumentSize),
+		"/huge": card("huge", "https://mcp.example/huge") + strings.Repeat(" ", format.MaxSize),
 	})
 	r := start(t, func(w http.ResponseWriter, r *http.Request) {
 		if sent := r.Header.Get("Cookie") + r.Header.Get("Authorization") + r.Header.Get("Referer"); sent != "" {
@@ -95,9 +126,10 @@ func TestProbeAsksOnlyForCatalogAndCards(t *testing.T) {
 		"https://cdn.example/a", "https://cdn.example/go?to=https://me:pw@cdn.example/a",
 		"https://site.example" + catalogPath, "https://site.example/broken", "https://site.example/huge",
 	}
-	if got := slices.Sorted(slices.Values(r.Requests())); !slices.Equal(got, want) {
-		t.Errorf("requests: %v", got)
+	for _, place := range otherPlaces() {
+		want = append(want, "https://site.example"+place)
 	}
+	require.ElementsMatch(t, want, r.Requests())
 }
 
 func TestModes(t *testing.T) {
@@ -107,7 +139,7 @@ func TestModes(t *testing.T) {
 	}{{"off", "fetch", 0}, {"", "fetch", 0}, {"light", "create_issue", 0}, {"light", "WebSearch", 1}, {"light", "browser_navigate", 1}, {"full", "create_issue", 1}} {
 		r, call := start(t, http.NotFound), fetchOf("https://site.example")
 		call.Mode, call.ToolName = test.mode, test.tool
-		if r.settle(t, call); len(r.Requests()) != test.requests {
+		if r.settle(t, call); r.asked(catalogPath) != test.requests {
 			t.Errorf("%+v: requests %v", test, r.Requests())
 		}
 	}
@@ -120,7 +152,7 @@ func TestPrivateSitesNeedTheAllowlist(t *testing.T) {
 		t.Errorf("offers %v, dials %v", offers, r.Dials())
 	}
 	call.Allow = netguard.Allowlist{"127.0.0.1:81"}
-	if offers := r.settle(t, call); !slices.Equal(offers, []string{"127.0.0.1:81/a"}) || !slices.Equal(r.Requests(), []string{"http://127.0.0.1:81" + catalogPath}) {
+	if offers := r.settle(t, call); !slices.Equal(offers, []string{"127.0.0.1:81/a"}) || r.Requests()[0] != "http://127.0.0.1:81"+catalogPath {
 		t.Errorf("offers %v, requests %v", offers, r.Requests())
 	}
 }
@@ -130,10 +162,10 @@ func TestOncePerChat(t *testing.T) {
 	for _, step := range []struct {
 		chat, address    string
 		offers, requests int
-	}{{"one", "https://site.example/a", 1, 1}, {"one", "https://SITE.example/b", 0, 1}, {"one", "https://www.site.example", 0, 2}, {"two", "https://site.example", 1, 3}} {
+	}{{"one", "https://site.example/a", 1, 1}, {"one", "https://SITE.example/b", 0, 1}, {"one", "https://www.site.example", 0, 1}, {"two", "https://site.example", 1, 1}, {"two", "https://muted.example", 0, 1}} {
 		call := fetchOf(step.address)
 		call.ChatID = step.chat
-		if offers := r.settle(t, call); len(offers) != step.offers || len(r.Requests()) != step.requests {
+		if offers := r.settle(t, call); len(offers) != step.offers || r.asked(catalogPath) != step.requests {
 			t.Errorf("%+v: offers %v, requests %v", step, offers, r.Requests())
 		}
 	}
@@ -157,8 +189,8 @@ func TestCancelledProbeIsTriedAgain(t *testing.T) {
 	if err := r.Wait(expired, call.ChatID); !errors.Is(err, context.Canceled) {
 		t.Errorf("Wait with a probe in flight: %v", err)
 	}
-	r.Cancel(call.ChatID)
-	if offers := r.settle(t, call); len(offers) != 1 || len(r.Requests()) != 2 {
+	r.Cancel(func(string) bool { return true })
+	if offers := r.settle(t, call); len(offers) != 1 || r.asked(catalogPath) != 2 {
 		t.Errorf("offers %v, requests %v", offers, r.Requests())
 	}
 }
@@ -171,7 +203,7 @@ func TestSlowCardHoldsUpNeitherOthersNorClose(t *testing.T) {
 		_, _ = io.WriteString(w, catalog(`"url":"/slow"`, inline("quick")))
 	})
 	r.Observe(fetchOf("https://site.example"))
-	if offer := <-r.offers; offer.Name != "quick" || r.anyRunning("chat") == nil {
+	if offer := <-r.offers; offer.Name != "quick" || len(r.reports) > 0 {
 		t.Errorf("got %s only after the probe ended", offer.Name)
 	}
 	r.Close()
@@ -182,35 +214,21 @@ func TestSlowCardHoldsUpNeitherOthersNorClose(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	var members []string
-	for i := range maxCards + 5 {
+	for i := range maxServers + 5 {
 		members = append(members, inline(fmt.Sprint(i)))
 	}
 	r := start(t, publishing(map[string]string{catalogPath: catalog(members...)}))
-	if offers := r.settle(t, fetchOf("https://site.example")); len(offers) != maxCards {
+	if offers := r.settle(t, fetchOf("https://site.example")); len(offers) != maxServers {
 		t.Errorf("%d offers", len(offers))
 	}
-	r = start(t, http.NotFound)
+	r = start(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTooManyRequests) })
 	for round := 1; round <= maxProbesPerChat/maxSitesPerCall+1; round++ {
 		var text strings.Builder
 		for i := range maxSitesPerCall + 5 {
 			fmt.Fprintf(&text, "https://s%d-%d.example ", round, i)
 		}
-		if r.settle(t, fetchOf(text.String())); len(r.Requests()) != min(round*maxSitesPerCall, maxProbesPerChat) {
+		if r.settle(t, fetchOf(text.String())); r.asked(catalogPath) != min(round*maxSitesPerCall, maxProbesPerChat) {
 			t.Fatalf("%d requests after %d calls", len(r.Requests()), round)
-		}
-	}
-}
-
-func TestSitesIn(t *testing.T) {
-	for arguments, want := range map[string]string{
-		`{"a": [{"b": "see (https://one.example/x), HTTP:\/\/Two.example:81. Or https://one.example."}], "n": 1e999}`:                             "[https://one.example https://two.example]",
-		`{"url" : "example.com/page", "domains": ["example.org", "example.net"], "file": "notes.md", "uri": "a.txt"}`:                             "[https://example.com https://example.org https://example.net]",
-		`{"q": "https://one.example@two.example https://bücher.example"}`:                                                                         "[https://two.example https://xn--bcher-kva.example]",
-		`["http://localhost", "http://a.localhost", "https://203.0.113.7", "http://0x7f.1", "http://[::1]", "http://wiki/", "ftp://one.example"]`: "[]",
-		`not JSON`: "[]",
-	} {
-		if got := fmt.Sprint(sitesIn([]byte(arguments), nil)); got != want {
-			t.Errorf("%s: got %s, want %s", arguments, got, want)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/tls"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -44,7 +45,9 @@ func Start(t testing.TB, handler http.HandlerFunc) *Network {
 		network.record(&network.requests, scheme+r.Host+r.URL.RequestURI())
 		handler(w, r)
 	})
-	plain, secure := httptest.NewServer(recorded), httptest.NewTLSServer(recorded)
+	plain, secure := httptest.NewServer(recorded), httptest.NewUnstartedServer(recorded)
+	secure.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, 0) // Spare connections end in mid-handshake.
+	secure.StartTLS()
 	t.Cleanup(plain.Close)
 	t.Cleanup(secure.Close)
 	network.Options = netguard.Options{
@@ -85,6 +88,13 @@ func (n *Network) Dials() []string { return n.read(&n.dials) }
 
 // Requests lists the URLs that were served.
 func (n *Network) Requests() []string { return n.read(&n.requests) }
+
+// Forget empties both lists.
+func (n *Network) Forget() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.dials, n.requests = nil, nil
+}
 
 func (n *Network) record(log *[]string, entry string) {
 	n.mu.Lock()

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"reflect"
@@ -14,34 +15,23 @@ func base() *url.URL {
 	return &url.URL{Scheme: "https", Host: "site.example", Path: "/.well-known/ai-catalog.json"}
 }
 
-func TestReadCatalogSkipsOnlyBadEntries(t *testing.T) {
-	catalog, err := ReadCatalog([]byte("\ufeff"+`{"entries": [
-		{"type": "Application/MCP-Server-Card+JSON; v=1", "url": "../card", "data": null},
-		7, {"type": "text/plain"}, {"url": "/untyped"},
-		{"mediaType": "application/mcp-server-card+json", "displayName": "Old", "data": {}}]}`), base())
-	want := []CatalogEntry{
-		{Type: CardType, URL: &url.URL{Scheme: "https", Host: "site.example", Path: "/card"}},
-		{Type: CardType, Title: "Old", Data: []byte("{}")},
+func offerOf(card string) (chat.Offer, error) {
+	entry := ReadLinked([]byte(card), base(), Entry{Description: "From the catalog"}).Entries[0]
+	if entry.Offer == nil {
+		return chat.Offer{}, errors.New(entry.Note)
 	}
-	if err != nil || !reflect.DeepEqual(catalog.Entries, want) || len(catalog.Problems) != 3 {
-		t.Errorf("got %+v, %v", catalog, err)
-	}
-	for _, text := range []string{"", "<html>", "{}", "[]", strings.Repeat("[", 100_000)} {
-		if _, err := ReadCatalog([]byte(text), base()); err == nil {
-			t.Errorf("%.10q passed for a catalog", text)
-		}
-	}
+	return *entry.Offer, nil
 }
 
 func TestReadCard(t *testing.T) {
-	offer, err := ReadCard([]byte(`{"name": "example.site/shop", "title": "Sh\u202eop\u001b\n  front", "remotes": [
+	offer, err := offerOf(`{"name": "example.site/shop", "title": "Sh\u202eop\u001b\n  front", "remotes": [
 		{"type": "sse", "url": "https://site.example/sse"},
 		{"type": "streamable-http", "url": "https://{region}.site.example/{v}/mcp",
 		 "variables": {"region": {"choices": ["eu", "us"], "default": "eu"}, "v": {"value": "v2"}},
 		 "headers": [
 			{"name": "authorization", "value": "Bearer {api_key}", "isRequired": true, "variables": {"api_key": {"description": "See your account."}}},
 			{"name": "X-Team"}, {"name": "X-Client", "value": "any"}, {"name": "Host", "value": "other.example"},
-			{"name": "X-Region", "value": "{region}", "variables": {"region": {"description": "Billing"}}}]}]}`), base(), CatalogEntry{Description: "From the catalog"})
+			{"name": "X-Region", "value": "{region}", "variables": {"region": {"description": "Billing"}}}]}]}`)
 	want := chat.Offer{
 		Name: "example.site/shop", Title: "Shop front", Description: "From the catalog",
 		Endpoint: "https://{region}.site.example/v2/mcp", EndpointHost: "{region}.site.example",
@@ -60,7 +50,7 @@ func TestReadCard(t *testing.T) {
 }
 
 func readRemoteWith(members string) (chat.Offer, error) {
-	return ReadCard(fmt.Appendf(nil, `{"remotes": [{"type": "streamable-http", %s}]}`, members), base(), CatalogEntry{})
+	return offerOf(fmt.Sprintf(`{"remotes": [{"type": "streamable-http", %s}]}`, members))
 }
 
 func TestEndpointHost(t *testing.T) {
@@ -68,7 +58,7 @@ func TestEndpointHost(t *testing.T) {
 		"/mcp": "site.example", "https://Site.example:443/mcp": "site.example", "http://[::1]:81": "[::1]:81",
 		"https://sіte.example": "xn--ste-jhd.example", "https://site.example{path}": "site.example", "{base}/mcp": "{base}",
 	} {
-		if offer, err := readRemoteWith(fmt.Sprintf(`"url": %q`, address)); err != nil || offer.EndpointHost != want || offer.Auth != chat.AuthNone {
+		if offer, err := readRemoteWith(fmt.Sprintf(`"url": %q`, address)); err != nil || offer.EndpointHost != want || offer.Auth != chat.AuthUnknown {
 			t.Errorf("%s: got %+v, %v", address, offer, err)
 		}
 	}
@@ -76,7 +66,7 @@ func TestEndpointHost(t *testing.T) {
 
 func TestUnusableRemotesAreRefused(t *testing.T) {
 	for members, want := range map[string]string{
-		`"url": ""`:                  "not an http",
+		`"url": ""`:                  "no remote",
 		`"url": "file:///notes.txt"`: "not an http",
 		`"url": "https://site.example@evil.example"`:                                        "without a user name",
 		`"url": "https://site.example/\u202e"`:                                              "not an http",

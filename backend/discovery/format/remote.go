@@ -124,7 +124,7 @@ func (r *reader) readRemote(remote remote, card node) (chat.Offer, error) {
 	if err = cmp.Or(form.err, err); err != nil {
 		return chat.Offer{}, err
 	}
-	if err := form.addAuth(headersOf(remote.holder), variables, authOf(remote.holder, card)); err != nil {
+	if err := form.addAuth(headersOf(remote.holder), variables, authOf(slices.Concat([]node{remote.holder, card}, card.get("transport", "transports").list())...)); err != nil {
 		return chat.Offer{}, err
 	}
 	for _, field := range form.fields {

@@ -60,7 +60,8 @@ func shownHost(template string) (string, error) {
 	}
 	sample := func(string) string { return "1" }
 	address, err := url.Parse(scheme + Expand(host, sample) + "/" + Expand(rest, sample))
-	if err != nil || address.Scheme != "https" && address.Scheme != "http" || address.Hostname() == "" || address.User != nil || strings.ContainsFunc(template, hidden) {
+	if err != nil || address.Scheme != "https" && address.Scheme != "http" || address.Hostname() == "" || address.User != nil ||
+		strings.ContainsFunc(template, hidden) || strings.ContainsAny(template, "<> ") {
 		return "", invalid
 	}
 	if len(Variables(host)) == 0 {
