@@ -14,7 +14,6 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/host"
-	"github.com/dowser-app/dowser/backend/mcpapps"
 )
 
 // version is set by the linker.
@@ -29,16 +28,18 @@ type App struct {
 	problem       error
 	sandboxOrigin string
 
-	lifetime  context.Context
-	end       context.CancelFunc
-	window    chan context.Context // receives Wails' context once the window exists
+	lifetime context.Context
+	end      context.CancelFunc
+	// attached closes once the window exists, and wails is then Wails' context.
+	attached  chan struct{}
+	wails     context.Context
 	forwarder sync.WaitGroup
 }
 
 // openApp always returns an App: someone who double-clicked has no terminal,
 // so the window has to open to say what went wrong.
 func openApp(environ []string) *App {
-	app := &App{window: make(chan context.Context, 1)}
+	app := &App{attached: make(chan struct{})}
 	app.lifetime, app.end = context.WithCancel(context.Background())
 	if app.problem = app.openHost(environ); app.problem != nil {
 		fmt.Fprintln(os.Stderr, "dowser-desktop:", app.problem)
@@ -49,8 +50,8 @@ func openApp(environ []string) *App {
 		defer events.Close()
 		select {
 		case <-app.lifetime.Done():
-		case window := <-app.window:
-			forward(app.lifetime, events, func(batch []chat.Event) { runtime.EventsEmit(window, "events", batch) })
+		case <-app.attached:
+			forward(app.lifetime, events, func(batch []chat.Event) { runtime.EventsEmit(app.wails, "events", batch) })
 		}
 	})
 	return app
@@ -68,7 +69,16 @@ func (a *App) openHost(environ []string) error {
 	return nil
 }
 
-func (a *App) attach(window context.Context) { a.window <- window }
+func (a *App) attach(window context.Context) {
+	a.wails = window
+	close(a.attached)
+}
+
+// window waits for the window, and returns the context that Wails' runtime takes.
+func (a *App) window() context.Context {
+	<-a.attached
+	return a.wails
+}
 
 func (a *App) theme() string {
 	if a.host == nil {
@@ -156,15 +166,6 @@ func (a *App) Settings() host.SettingsView { return a.host.Settings() }
 
 // SetSetting saves one setting; an empty value resets it.
 func (a *App) SetSetting(key, value string) error { return a.host.SetSetting(key, value) }
-
-// OpenApp returns a one-use address for an item's MCP App.
-func (a *App) OpenApp(itemID int64) (mcpapps.Frame, error) { return a.host.OpenApp(a.lifetime, itemID) }
-
-// CallAppTool calls a tool for an item's MCP App, and returns the result as JSON.
-func (a *App) CallAppTool(itemID int64, toolName, argumentsJSON string) (string, error) {
-	result, err := a.host.CallAppTool(a.lifetime, itemID, toolName, json.RawMessage(argumentsJSON))
-	return string(result), err
-}
 
 // OpenLink opens a web address in the user's browser. Other schemes are
 // refused, since they would start other programs.

@@ -35,6 +35,22 @@ func TestDemoWithNoModel(t *testing.T) {
 	w.InSettings("chat", func() { w.Wait("@settings @discovery-off input:checked") })
 }
 
+func TestTheModelSeesAndMovesTheDemosSliders(t *testing.T) {
+	w, model := openWithModel(t, replies{"set marketing to 30%": call("set_share", `{"team":"marketing","percent":30}`)}, "DOWSER_APPROVAL_MODE=auto")
+	planInDemo(w, "10000")
+	w.InApp(func() { w.WaitText("#total", "$10,000") })
+	w.Until("the App's tool", func() error {
+		w.Send("hello")
+		w.WaitText("@item", "You said: hello")
+		return contains(lastRequest(model).Body, "set_share")
+	})
+	w.Send("set marketing to 30%")
+	w.InApp(func() { w.Wait(`#share-marketing[aria-valuetext="30%, $3,000"]`) })
+	w.Send("and now?")
+	w.WaitText("@item", "You said: and now?")
+	must(t, contains(lastRequest(model).Body, "reports its state"))
+}
+
 func TestScreenshots(t *testing.T) {
 	if *images == "" {
 		t.Skip("run by build/task screenshots")

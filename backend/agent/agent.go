@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -42,14 +43,24 @@ func (a *Agent) Run(ctx context.Context, session chat.Session) error {
 		if err != nil {
 			return err
 		}
-		silent := true
+		appContext, err := session.AppContext()
+		if err != nil {
+			return err
+		}
+		silent, batch := true, rand.Text()
+		describe := func(call llm.Call) chat.CallRequest {
+			return chat.CallRequest{CatalogName: catalogName(tools, call.Name), Arguments: json.RawMessage(call.Arguments), CallID: call.ID, Batch: batch}
+		}
 		calls, err := a.model.Reply(ctx, llm.Request{
 			System:   fmt.Sprintf(instructions, time.Now().Format("Monday, 2 January 2006")),
-			Messages: history(items),
+			Messages: withAppContext(history(items), appContext),
 			Tools:    definitions(tools),
-		}, func(text string) {
-			silent = silent && strings.TrimSpace(text) == ""
-			session.Say(text)
+		}, llm.Listener{
+			Text: func(text string) {
+				silent = silent && strings.TrimSpace(text) == ""
+				session.Say(text)
+			},
+			Call: func(call llm.Call) { session.Preview(ctx, describe(call)) },
 		})
 		// After a tool's result, such as an App, there may be nothing to add.
 		if err == nil && len(calls) == 0 && silent && step == 0 {
@@ -58,27 +69,11 @@ func (a *Agent) Run(ctx context.Context, session chat.Session) error {
 		if err != nil || len(calls) == 0 {
 			return err
 		}
-		if err := runCalls(ctx, session, tools, calls); err != nil {
-			return err
+		for _, call := range calls {
+			if _, err := session.Call(ctx, describe(call)); err != nil || ctx.Err() != nil {
+				return cmp.Or(err, ctx.Err())
+			}
 		}
 	}
 	return fmt.Errorf("the model was still calling tools after %d steps; send a message to let it go on", maxSteps)
-}
-
-func runCalls(ctx context.Context, session chat.Session, tools []chat.Tool, calls []llm.Call) error {
-	batch := rand.Text()
-	for _, call := range calls {
-		if _, err := session.Call(ctx, chat.CallRequest{
-			CatalogName: catalogName(tools, call.Name),
-			Arguments:   json.RawMessage(call.Arguments),
-			CallID:      call.ID,
-			Batch:       batch,
-		}); err != nil {
-			return err
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
@@ -23,7 +24,7 @@ func history(items []chat.Item) []llm.Message {
 	for _, item := range items {
 		switch item.Kind {
 		case chat.KindUser:
-			messages = append(messages, llm.Message{Role: llm.RoleUser, Text: item.Text})
+			messages = append(messages, llm.Message{Role: llm.RoleUser, Text: item.Prompt()})
 		case chat.KindAssistant:
 			messages = append(messages, llm.Message{Role: llm.RoleAssistant, Text: item.Text})
 		case chat.KindTool:
@@ -40,6 +41,17 @@ func history(items []chat.Item) []llm.Message {
 			})
 		case chat.KindNotice:
 			// For the user only.
+		}
+	}
+	return messages
+}
+
+// withAppContext puts the Apps' words just before the user's latest, where they
+// disturb no cached prefix and do not pass for instructions.
+func withAppContext(messages []llm.Message, text string) []llm.Message {
+	for i, message := range slices.Backward(messages) {
+		if message.Role == llm.RoleUser && text != "" {
+			return slices.Insert(messages, i, llm.Message{Role: llm.RoleUser, Text: text})
 		}
 	}
 	return messages

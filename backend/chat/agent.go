@@ -18,6 +18,11 @@ type Session interface {
 	Items(ctx context.Context) ([]Item, error)
 	// Tools returns what the model may call now.
 	Tools(ctx context.Context) ([]Tool, error)
+	// AppContext returns what the chat's Apps want the model to know, or "".
+	AppContext() (string, error)
+	// Preview shows a call whose arguments are still arriving, if it has an App
+	// and needs no approval. Call then continues it.
+	Preview(ctx context.Context, request CallRequest)
 	// Say adds streamed text to the current reply, starting one if need be.
 	Say(text string)
 	// Call ends the current reply, runs a tool and returns its final item. A

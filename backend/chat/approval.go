@@ -6,6 +6,8 @@ import "encoding/json"
 type Approval struct {
 	ID     string `json:"id"`
 	ChatID string `json:"chatId"`
+	// Kind is empty for a tool call.
+	Kind ApprovalKind `json:"kind,omitempty" ts_type:"'sampling'"`
 	// ItemID is the call's own item or, for an App's call, the App's item.
 	ItemID int64 `json:"itemId"`
 	// Caller is model or app. A yes to an App covers its server in this chat,
@@ -21,6 +23,13 @@ type Approval struct {
 	// Warning is a reason for care, to be shown with the question.
 	Warning string `json:"warning,omitempty"`
 }
+
+// ApprovalKind says what is asked, if not to run a tool.
+type ApprovalKind string
+
+// ApprovalSampling asks to let an App use the model; Arguments is its request.
+// DecisionAlways covers that server's Apps in this chat.
+const ApprovalSampling ApprovalKind = "sampling"
 
 // Decision answers an Approval.
 type Decision string

@@ -33,7 +33,10 @@ type Snapshot struct {
 	Items     []Item     `json:"items"`
 	Approvals []Approval `json:"approvals"`
 	// Nudges holds those still to be shown: pending and installed.
-	Nudges []Nudge `json:"nudges"`
+	Nudges    []Nudge    `json:"nudges"`
+	AppStates []AppState `json:"appStates"`
+	// Queue holds the messages that wait for the turn to end. Their IDs are the queue's own.
+	Queue []Item `json:"queue"`
 	// DemoURL is the demo site's page, in a demo chat.
 	DemoURL string `json:"demoUrl,omitempty"`
 }

@@ -17,6 +17,12 @@ const (
 	EventApprovalClosed EventType = "approvalClosed"
 	// EventNudge carries Nudge: new or changed.
 	EventNudge EventType = "nudge"
+	// EventAppState carries AppState: new or changed.
+	EventAppState EventType = "appState"
+	// EventAppCall carries AppCall, which waits for its answer.
+	EventAppCall EventType = "appCall"
+	// EventQueue carries Queue, which is left out when empty.
+	EventQueue EventType = "queue"
 	// EventServers says that servers, their state or their tools changed.
 	EventServers EventType = "servers"
 	// EventSites says that the list of probed sites changed.
@@ -30,10 +36,13 @@ const (
 // Event is one change. Seq counts up from 1 without gaps within a process.
 type Event struct {
 	Seq      int64     `json:"seq"`
-	Type     EventType `json:"type" ts_type:"'chat' | 'chatDeleted' | 'item' | 'approval' | 'approvalClosed' | 'nudge' | 'servers' | 'sites' | 'skills' | 'settings'"`
+	Type     EventType `json:"type" ts_type:"'chat' | 'chatDeleted' | 'item' | 'approval' | 'approvalClosed' | 'nudge' | 'appState' | 'appCall' | 'queue' | 'servers' | 'sites' | 'skills' | 'settings'"`
 	ChatID   string    `json:"chatId,omitempty"`
 	Chat     *Chat     `json:"chat,omitempty"`
 	Item     *Item     `json:"item,omitempty"`
 	Approval *Approval `json:"approval,omitempty"`
 	Nudge    *Nudge    `json:"nudge,omitempty"`
+	AppState *AppState `json:"appState,omitempty"`
+	AppCall  *AppCall  `json:"appCall,omitempty"`
+	Queue    []Item    `json:"queue,omitempty"`
 }

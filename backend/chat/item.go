@@ -42,6 +42,8 @@ type Item struct {
 	Text      string    `json:"text"`
 	Call      *ToolCall `json:"call,omitempty"`
 	CreatedAt int64     `json:"createdAt"`
+	// FromApp is set on a user item that an App wrote.
+	FromApp *AppRef `json:"fromApp,omitempty"`
 }
 
 // Caller says who asked for a tool call.
@@ -67,24 +69,10 @@ type ToolCall struct {
 	// Batch is shared by the calls that a model asked for in one reply.
 	Batch     string          `json:"batch,omitempty"`
 	Arguments json.RawMessage `json:"arguments" ts_type:"Record<string, unknown>"`
+	// Partial is the unfinished JSON of the arguments, while a model streams them.
+	Partial string `json:"partial,omitempty"`
 	// Result is the whole MCP CallToolResult.
 	Result json.RawMessage `json:"result,omitempty" ts_type:"unknown"`
 	// App is set when the catalog says that the result renders as an App.
 	App *App `json:"app,omitempty"`
-}
-
-// App is the stored decision to render a call as an MCP App.
-type App struct {
-	ResourceURI string `json:"resourceUri"`
-	// Tool is the tools/list entry that decided it.
-	Tool json.RawMessage `json:"tool" ts_type:"unknown"`
-	// Page is the digest of the stored AppPage; empty if it could not be read.
-	Page string `json:"page,omitempty"`
-}
-
-// AppPage is an App's resource as its server gave it.
-type AppPage struct {
-	HTML string
-	// Meta is the resource's _meta.ui, not yet validated; it may be empty.
-	Meta json.RawMessage
 }

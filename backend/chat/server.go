@@ -56,6 +56,8 @@ type ServerStatus struct {
 type Catalog struct {
 	Builtin []Tool         `json:"builtin"`
 	Servers []ServerStatus `json:"servers"`
+	// Apps holds the tools that the Apps on screen have registered.
+	Apps []Tool `json:"apps,omitempty"`
 }
 
 // Tools returns every tool of the catalog.
@@ -64,5 +66,5 @@ func (c Catalog) Tools() []Tool {
 	for _, server := range c.Servers {
 		tools = append(tools, server.Tools...)
 	}
-	return tools
+	return append(tools, c.Apps...)
 }

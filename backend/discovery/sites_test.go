@@ -23,7 +23,7 @@ func TestDomainsInText(t *testing.T) {
 		"see (https://one.example/x), HTTP://Two.example:81. Or https://www.one.example.":          "one.example two.example",
 		"https://one.example@two.example https://bücher.example, münchen.de":                       "two.example xn--bcher-kva.example xn--mnchen-3ya.de",
 		"curl -s docs.rs | grep x && git clone git@github.com:a/b.git; wget Example.COM:8443/a.py": "docs.rs github.com example.com",
-		"site:bun.sh pricing on www.sklepik.pl, crates.io/crates and bbc.co.uk?":                      "bun.sh sklepik.pl crates.io bbc.co.uk",
+		"site:bun.sh pricing on www.sklepik.pl, crates.io/crates and bbc.co.uk?":                   "bun.sh sklepik.pl crates.io bbc.co.uk",
 		"python main.py README.md ./run.sh src/lib.rs:12 v1.2.3 a.tar.gz notes.txt":                "",
 		"write to first.last@example.com or team.io@example.org":                                   "",
 		"user.name = self.app; items.at(0); open Safari.app; using System.IO;":                     "",

@@ -2,7 +2,6 @@ package host_test
 
 import (
 	"context"
-	"encoding/json"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -12,6 +11,10 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/internal/testserver"
 )
+
+func (f *fixture) callFromApp(app chat.Item, tool string) ([]byte, error) {
+	return f.AppRequest(f.t.Context(), app.ID, "tools/call", []byte(`{"name":"`+tool+`"}`))
+}
 
 func TestARewrittenTitleDoesNotBreakAppMatching(t *testing.T) {
 	f := start(t, script{"go": calls("chart", `{}`)}, "DOWSER_APPROVAL_MODE=auto")
@@ -39,7 +42,7 @@ func TestAResultCannotMakeItselfAnApp(t *testing.T) {
 	require.Nil(t, item.Call.App)
 	_, err := f.OpenApp(t.Context(), item.ID)
 	require.ErrorContains(t, err, "no App")
-	_, err = f.CallAppTool(t.Context(), item.ID, "echo", nil)
+	_, err = f.callFromApp(item, "echo")
 	require.ErrorContains(t, err, "no App")
 }
 
@@ -69,7 +72,7 @@ func TestAnAppsCallsAreApprovedOnceAndLeaveNoTrace(t *testing.T) {
 		var group errgroup.Group
 		for range 2 {
 			group.Go(func() error {
-				_, err := f.CallAppTool(t.Context(), app.ID, "refresh", json.RawMessage(`{}`))
+				_, err := f.callFromApp(app, "refresh")
 				return err
 			})
 		}
@@ -87,7 +90,7 @@ func TestAnAppsCallsAreApprovedOnceAndLeaveNoTrace(t *testing.T) {
 	f.newChat()
 	app = f.say("/tool test__chart")
 	require.ErrorContains(t, callTwice(chat.DecisionDeny), "denied", "another chat asks again")
-	_, err := f.CallAppTool(t.Context(), app.ID, "refresh", nil)
+	_, err := f.callFromApp(app, "refresh")
 	require.ErrorContains(t, err, "denied", "a no holds without another question")
 }
 
@@ -97,7 +100,7 @@ func TestVisibility(t *testing.T) {
 	require.Contains(t, f.say("go").Text, "no tool named")
 	app := f.say("/tool test__chart")
 	for _, name := range []string{"private", "fetch", "test__echo"} {
-		_, err := f.CallAppTool(t.Context(), app.ID, name, nil)
+		_, err := f.callFromApp(app, name)
 		require.ErrorContains(t, err, "no tool named")
 	}
 	require.Equal(t, []string{"chart"}, server.Calls())

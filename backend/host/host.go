@@ -55,14 +55,15 @@ type Host struct {
 	guard   *netguard.Guard
 	// direct carries requests to addresses that the user entered: the model,
 	// and servers added by hand.
-	direct  *http.Transport
-	pool    *mcpconn.Pool
-	toolbox *toolbox.Toolbox
-	sidecar *discovery.Sidecar
-	skills  *skills.Library
-	viewed  viewedSkills
-	demo    lazy[*demo.Site]
-	sandbox lazy[*mcpapps.Sandbox]
+	direct   *http.Transport
+	pool     *mcpconn.Pool
+	toolbox  *toolbox.Toolbox
+	sidecar  *discovery.Sidecar
+	skills   *skills.Library
+	viewed   viewedSkills
+	appRates appRates
+	demo     lazy[*demo.Site]
+	sandbox  lazy[*mcpapps.Sandbox]
 
 	// lifetime ends at Close, which then waits for busy.
 	lifetime context.Context

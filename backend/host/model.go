@@ -36,6 +36,13 @@ func (h *Host) apiKey() (string, error) {
 
 // answer runs the built-in agent with the model that is set now.
 func (h *Host) answer(ctx context.Context, s *session) error {
+	return h.withModel(func(model llm.Model) error { return agent.New(model).Run(ctx, s) })
+}
+
+func (h *Host) withModel(use func(llm.Model) error) error {
+	if !h.modelReady() {
+		return ErrNoModel
+	}
 	key, err := h.apiKey()
 	if err != nil {
 		return err
@@ -44,9 +51,6 @@ func (h *Host) answer(ctx context.Context, s *session) error {
 	model := llm.NewOpenAI(llm.OpenAIOptions{
 		BaseURL: settings.BaseURL, Model: settings.Model, APIKey: key, Client: &http.Client{Transport: h.direct},
 	})
-	if err := agent.New(model).Run(ctx, s); err != nil {
-		// Providers quote the key that they refuse.
-		return secrets.NewRedactor(key).Error(err)
-	}
-	return nil
+	// Providers quote the key that they refuse.
+	return secrets.NewRedactor(key).Error(use(model))
 }

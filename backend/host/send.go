@@ -46,7 +46,7 @@ func (h *Host) Send(chatID, text string) (*Turn, error) {
 	if !h.modelReady() {
 		return nil, ErrNoModel
 	}
-	return h.startTurn(chatID, text, h.answer)
+	return h.startTurn(userMessage(chatID, text), h.answer)
 }
 
 // RunTool starts a turn that is one call by the user, as /tool does.
@@ -62,7 +62,7 @@ func (h *Host) runTool(chatID, typed, catalogName string, arguments json.RawMess
 		return nil, err
 	}
 	text := cmp.Or(typed, fmt.Sprintf("/tool %s %s", catalogName, arguments))
-	return h.startTurn(chatID, text, func(ctx context.Context, s *session) error {
+	return h.startTurn(userMessage(chatID, text), func(ctx context.Context, s *session) error {
 		_, err := h.toolbox.Call(ctx, toolbox.Request{
 			ChatID: s.chatID, Caller: chat.CallerUser,
 			CallRequest: chat.CallRequest{CatalogName: catalogName, Arguments: arguments},

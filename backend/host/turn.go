@@ -40,16 +40,24 @@ func (h *Host) turn(chatID string) *Turn {
 	return h.turns[chatID]
 }
 
-// startTurn leases the chat, records the user's text and runs work in the
-// background.
-func (h *Host) startTurn(chatID, text string, work func(context.Context, *session) error) (*Turn, error) {
+// work is what a turn does.
+type work func(context.Context, *session) error
+
+func userMessage(chatID, text string) chat.Item {
+	return chat.Item{ChatID: chatID, Kind: chat.KindUser, Status: chat.StatusDone, Text: text}
+}
+
+// startTurn leases the chat, records the message and runs work in the
+// background. A message with an ID comes from the queue.
+func (h *Host) startTurn(message chat.Item, work work) (*Turn, error) {
+	chatID := message.ChatID
 	ctx, leave, err := h.enter(context.Background())
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	turn := &Turn{cancel: cancel, done: make(chan struct{})}
-	if err := h.begin(chatID, text, turn); err != nil {
+	if err := h.begin(message, turn); err != nil {
 		cancel()
 		leave()
 		return nil, err
@@ -57,21 +65,32 @@ func (h *Host) startTurn(chatID, text string, work func(context.Context, *sessio
 	go func() {
 		defer leave()
 		defer close(turn.done)
-		s := &session{host: h, chatID: chatID, reply: reply{journal: h.journal, chatID: chatID}}
-		turn.err = errors.Join(s.finish(ctx, work(ctx, s)), h.release(chatID))
+		s := &session{host: h, chatID: chatID, reply: reply{journal: h.journal, chatID: chatID}, drafts: map[string]*draft{}}
+		if turn.err = errors.Join(s.finish(ctx, work(ctx, s)), h.release(chatID)); turn.err == nil {
+			if err := h.SendQueued(chatID); err != nil {
+				h.log.Warn("queued message not sent", "error", err)
+			}
+		}
 	}()
 	return turn, nil
 }
 
 // begin holds the lock throughout, so that whoever sees the chat running can
 // also stop it.
-func (h *Host) begin(chatID, text string, turn *Turn) error {
+func (h *Host) begin(message chat.Item, turn *Turn) error {
+	chatID := message.ChatID
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if err := h.journal.Begin(chatID, title(text)); err != nil {
+	if err := h.journal.Begin(chatID, title(message.Text)); err != nil {
 		return err
 	}
-	if _, err := h.journal.AddItem(chat.Item{ChatID: chatID, Kind: chat.KindUser, Status: chat.StatusDone, Text: text}); err != nil {
+	var err error
+	if message.ID == 0 {
+		_, err = h.journal.AddItem(message)
+	} else {
+		err = h.journal.Dequeue(message)
+	}
+	if err != nil {
 		return errors.Join(err, h.journal.End(chatID))
 	}
 	h.turns[chatID] = turn

@@ -42,11 +42,13 @@ func (j *Journal) Snapshot(chatID string) (chat.Snapshot, error) {
 	j.order.Lock()
 	defer j.order.Unlock()
 	snapshot := chat.Snapshot{Seq: j.lastSeq()}
-	var errs [4]error
+	var errs [6]error
 	snapshot.Chat, errs[0] = j.Chat(chatID)
 	snapshot.Items, errs[1] = j.Items(chatID)
 	snapshot.Approvals, errs[2] = j.Approvals(chatID)
 	snapshot.Nudges, errs[3] = j.Nudges(chatID)
+	snapshot.AppStates, errs[4] = j.AppStates(chatID)
+	snapshot.Queue, errs[5] = j.Queue(chatID)
 	return snapshot, errors.Join(errs[:]...)
 }
 
@@ -112,6 +114,14 @@ func (j *Journal) AddItem(draft chat.Item) (added chat.Item, err error) {
 // UpdateItem saves and announces an item.
 func (j *Journal) UpdateItem(item chat.Item) error {
 	return j.record(func() ([]chat.Event, error) { return itemEvents(item), j.Store.UpdateItem(item) })
+}
+
+// ChangeAppState saves and announces a change to what is kept of an item's App.
+func (j *Journal) ChangeAppState(item chat.Item, change func(*chat.AppState)) error {
+	return j.record(func() ([]chat.Event, error) {
+		state, err := j.Store.ChangeAppState(item, change)
+		return []chat.Event{{Type: chat.EventAppState, ChatID: item.ChatID, AppState: &state}}, err
+	})
 }
 
 // AddApproval stores and announces a question.

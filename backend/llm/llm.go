@@ -4,19 +4,32 @@ package llm
 import (
 	"context"
 	"encoding/json"
+	"errors"
 )
 
 // Model is one model of one provider.
 type Model interface {
-	// Reply streams the model's text to say and returns the calls it asks for.
-	Reply(ctx context.Context, request Request, say func(text string)) ([]Call, error)
+	// Reply streams the model's answer to listener and returns the calls it asks for.
+	Reply(ctx context.Context, request Request, listener Listener) ([]Call, error)
 }
+
+// Listener hears a reply as it arrives.
+type Listener struct {
+	Text func(delta string)
+	// Call is given a call each time that its arguments have grown. It may be nil.
+	Call func(Call)
+}
+
+// ErrLength reports a reply that was cut off at the model's limit, or at MaxTokens.
+var ErrLength = errors.New("the reply was cut off at the model's length limit")
 
 // Request is all that a model is told.
 type Request struct {
 	System   string
 	Messages []Message
 	Tools    []Tool
+	// MaxTokens is 0 for the model's own limit.
+	MaxTokens int64
 }
 
 // Role says who wrote a Message.

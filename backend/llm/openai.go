@@ -41,13 +41,13 @@ func NewOpenAI(options OpenAIOptions) Model {
 	return &openAI{completions: openai.NewChatCompletionService(settings...), options: options}
 }
 
-func (m *openAI) Reply(ctx context.Context, request Request, say func(string)) ([]Call, error) {
+func (m *openAI) Reply(ctx context.Context, request Request, listener Listener) ([]Call, error) {
 	var exchange exchange
-	stream := m.completions.NewStreaming(ctx, openai.ChatCompletionNewParams{
-		Model:    m.options.Model,
-		Messages: openAIMessages(request),
-		Tools:    openAITools(request.Tools),
-	}, option.WithMiddleware(exchange.watch))
+	params := openai.ChatCompletionNewParams{Model: m.options.Model, Messages: openAIMessages(request), Tools: openAITools(request.Tools)}
+	if request.MaxTokens > 0 {
+		params.MaxCompletionTokens = openai.Int(request.MaxTokens)
+	}
+	stream := m.completions.NewStreaming(ctx, params, option.WithMiddleware(exchange.watch))
 	defer func() { _ = stream.Close() }()
 	var calls callCollector
 	var finish string
@@ -57,10 +57,12 @@ func (m *openAI) Reply(ctx context.Context, request Request, say func(string)) (
 			answered = true
 			finish = cmp.Or(choice.FinishReason, finish)
 			if text := choice.Delta.Content + choice.Delta.Refusal; text != "" {
-				say(text)
+				listener.Text(text)
 			}
 			for _, piece := range choice.Delta.ToolCalls {
-				calls.add(piece)
+				if call := calls.add(piece); listener.Call != nil {
+					listener.Call(call)
+				}
 			}
 		}
 	}
@@ -73,7 +75,7 @@ func (m *openAI) Reply(ctx context.Context, request Request, say func(string)) (
 		// A call cut short here would run with half of its arguments.
 		return nil, errors.New("the model's reply broke off before its end")
 	case finish == "length":
-		return nil, errors.New("the reply was cut off at the model's length limit")
+		return nil, ErrLength
 	case finish == "content_filter":
 		return nil, errors.New("the provider's content filter stopped the reply")
 	}
@@ -87,7 +89,7 @@ type callCollector struct {
 	open map[int64]int
 }
 
-func (c *callCollector) add(piece openai.ChatCompletionChunkChoiceDeltaToolCall) {
+func (c *callCollector) add(piece openai.ChatCompletionChunkChoiceDeltaToolCall) Call {
 	at, known := c.open[piece.Index]
 	// Some providers number every call 0 and tell them apart by ID alone.
 	if !known || (piece.ID != "" && piece.Function.Name != "" && piece.ID != c.calls[at].ID) {
@@ -100,6 +102,7 @@ func (c *callCollector) add(piece openai.ChatCompletionChunkChoiceDeltaToolCall)
 	}
 	c.calls[at].Name = cmp.Or(c.calls[at].Name, piece.Function.Name)
 	c.calls[at].Arguments += piece.Function.Arguments
+	return c.calls[at]
 }
 
 func openAIMessages(request Request) []openai.ChatCompletionMessageParamUnion {

@@ -86,11 +86,18 @@ func (c *Conn) Close() {
 
 // Call runs one tool and returns its whole CallToolResult.
 func (c *Conn) Call(ctx context.Context, tool string, arguments json.RawMessage) (json.RawMessage, error) {
+	return c.exchange(ctx, func(session *mcp.ClientSession) (any, error) {
+		return session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: arguments})
+	})
+}
+
+// exchange makes one request, and keeps secrets out of its result or error.
+func (c *Conn) exchange(ctx context.Context, send func(*mcp.ClientSession) (any, error)) (json.RawMessage, error) {
 	if err := c.Await(ctx); err != nil {
 		return nil, err
 	}
 	defer c.abandonIfStuck(ctx)()
-	result, err := c.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: arguments})
+	result, err := send(c.session)
 	if err != nil {
 		return nil, c.explain(ctx, err)
 	}

@@ -62,7 +62,8 @@ func closeTurns(tx *sql.Tx, deadOwner string) error {
 	}
 	for _, item := range items {
 		switch {
-		case item.Call != nil && item.Status == chat.StatusWaiting:
+		case item.Call != nil && (item.Status == chat.StatusWaiting || item.Call.Partial != ""):
+			item.Call.Partial = ""
 			item.Call.Result = chat.ErrorResult("Dowser closed before this call was approved. It did not run.")
 		case item.Call != nil:
 			item.Call.Result = chat.ErrorResult("Dowser closed during this call. Whether it took effect is unknown.")

@@ -4,14 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/mcpapps"
 	"github.com/dowser-app/dowser/backend/mcpconn"
-	"github.com/dowser-app/dowser/backend/store"
 )
 
 const (
@@ -19,36 +17,64 @@ const (
 	// that misses it is read when the App is opened.
 	pageWait    = 5 * time.Second
 	pageTimeout = 30 * time.Second
-	// appSubject is the grant that lets a server's Apps call its tools.
-	appSubject = "apps"
+	// draftWait is how long a model's stream may be held up for a page.
+	draftWait = 2 * time.Second
 )
 
 // callWithApp runs a tool whose catalog entry names an App, and meanwhile
 // stores the App's page for replay.
-func (t *Toolbox) callWithApp(ctx context.Context, tool entry, arguments json.RawMessage) (json.RawMessage, *chat.App, error) {
-	definition, err := json.Marshal(tool.definition)
-	if err != nil {
-		return nil, nil, err
-	}
-	app := &chat.App{ResourceURI: mcpapps.ResourceURI(tool.definition), Tool: definition}
+func (t *Toolbox) callWithApp(ctx context.Context, item *chat.Item, tool entry) (json.RawMessage, error) {
+	arguments := item.Call.Arguments
 	reading, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var reader sync.WaitGroup
-	reader.Go(func() {
-		var err error
-		if app.Page, err = t.storePage(reading, tool.conn, app.ResourceURI); err != nil {
-			t.options.Logger.Warn("App page not read", "tool", tool.CatalogName, "error", err)
-		}
-	})
+	if item.Call.App == nil {
+		reader.Go(func() {
+			if item.Call.App = t.readApp(reading, tool); item.Call.App.Page != "" {
+				_ = t.save(item) // The App may show while its tool runs. The final save reports a failure.
+			}
+		})
+	}
 	result, err := tool.conn.Call(ctx, tool.Name, arguments)
 	if err != nil {
 		cancel()
-		reader.Wait()
-		return nil, nil, err
 	}
 	defer time.AfterFunc(pageWait, cancel).Stop()
 	reader.Wait()
-	return result, app, nil
+	if err != nil && item.Call.App.Page == "" {
+		item.Call.App = nil
+	}
+	return result, err
+}
+
+func (t *Toolbox) readApp(ctx context.Context, tool entry) *chat.App {
+	definition, _ := json.Marshal(tool.definition) // It was JSON a moment ago.
+	app := &chat.App{ResourceURI: mcpapps.ResourceURI(tool.definition), Tool: definition}
+	var err error
+	if app.Page, err = t.storePage(ctx, tool.conn, app.ResourceURI); err != nil {
+		t.options.Logger.Warn("App page not read", "tool", tool.CatalogName, "error", err)
+	}
+	return app
+}
+
+// Draft opens the App of a call whose arguments are still arriving. It returns
+// nil, and records nothing, unless the call has an App and needs no approval.
+func (t *Toolbox) Draft(ctx context.Context, request Request) *chat.Item {
+	ctx, cancel := context.WithTimeout(ctx, draftWait)
+	defer cancel()
+	tool, err := t.find(ctx, request.ChatID, request.CatalogName, request.Caller)
+	if err != nil || !tool.HasApp {
+		return nil
+	}
+	if granted, _ := t.options.Journal.Granted(tool.grant(request.ChatID, "")); !granted && !t.options.Policy(request.ChatID).Auto {
+		return nil
+	}
+	item := request.item()
+	item.Call.Server, item.Call.Title, item.Call.Partial = tool.Server, tool.Title, string(request.Arguments)
+	if item.Call.App = t.readApp(ctx, tool); item.Call.App.Page == "" || t.save(&item) != nil {
+		return nil
+	}
+	return &item
 }
 
 func (t *Toolbox) storePage(ctx context.Context, conn *mcpconn.Conn, uri string) (string, error) {
@@ -87,30 +113,4 @@ func (t *Toolbox) Page(ctx context.Context, item chat.Item) (chat.AppPage, error
 		}
 	}
 	return t.options.Journal.Page(app.Page)
-}
-
-// CallFromApp runs a tool of the App's own server. The user is asked once per
-// server and chat, and the call stays out of the transcript.
-func (t *Toolbox) CallFromApp(ctx context.Context, itemID int64, toolName string, arguments json.RawMessage) (json.RawMessage, error) {
-	item, err := t.AppItem(itemID)
-	if err != nil {
-		return nil, err
-	}
-	if arguments, err = ParseArguments(arguments); err != nil {
-		return nil, err
-	}
-	tool, err := t.find(ctx, item.ChatID, chat.CatalogName(item.Call.Server, toolName), chat.CallerApp)
-	if err != nil {
-		return nil, err
-	}
-	if !t.options.Policy(item.ChatID).Auto {
-		if err := t.ask(ctx, store.Grant{ChatID: item.ChatID, Server: tool.Server, Subject: appSubject}, chat.Approval{
-			ChatID: item.ChatID, ItemID: item.ID, Caller: chat.CallerApp, Server: tool.Server,
-			CatalogName: tool.CatalogName, Title: tool.Title, Arguments: arguments,
-		}); err != nil {
-			return nil, fmt.Errorf("%s: %w", tool.Name, err)
-		}
-	}
-	t.options.Observe(item.ChatID, tool.Name, arguments)
-	return tool.conn.Call(ctx, tool.Name, arguments)
 }

@@ -42,11 +42,7 @@ func (t *Toolbox) approve(ctx context.Context, item *chat.Item, tool entry, call
 	if review.Exempt {
 		return false, nil
 	}
-	grant := store.Grant{Server: tool.Server, Subject: tool.CatalogName, Scope: review.Scope}
-	if tool.builtin == nil {
-		// Dowser's own tools change with its updates, which need no new yes.
-		grant.Fingerprint = fingerprint(tool.definition)
-	}
+	grant := tool.grant(item.ChatID, review.Scope)
 	if granted, err := t.options.Journal.Granted(grant); err != nil || granted {
 		return granted, err
 	}
@@ -59,6 +55,24 @@ func (t *Toolbox) approve(ctx context.Context, item *chat.Item, tool entry, call
 		Title: tool.Title, Arguments: call.Arguments, Scope: review.Scope, Warning: review.Warning,
 	})
 	return err == nil, err
+}
+
+// grant returns what "always" means for a tool.
+func (e entry) grant(chatID, scope string) store.Grant {
+	grant := store.Grant{Server: e.Server, Subject: e.CatalogName, Scope: scope}
+	if e.builtin == nil {
+		// Dowser's own tools change with its updates, which need no new yes.
+		grant.Fingerprint = fingerprint(e.definition)
+	}
+	if e.appItem != 0 {
+		grant.ChatID, grant.Subject = chatID, chat.CatalogName(e.Server+appMark, e.Name)
+	}
+	return grant
+}
+
+// coversServer reports whether any yes to this question holds for all of a server's Apps.
+func coversServer(approval chat.Approval) bool {
+	return approval.Caller == chat.CallerApp && approval.Kind == ""
 }
 
 func fingerprint(definition any) string {
@@ -102,7 +116,7 @@ func (t *Toolbox) join(grant store.Grant, approval chat.Approval) (*question, er
 		return nil, ErrDenied
 	}
 	for _, q := range t.questions {
-		if approval.Caller == chat.CallerApp && q.grant == grant {
+		if coversServer(approval) && q.grant == grant {
 			q.waiters++
 			return q, nil
 		}
@@ -127,7 +141,7 @@ func (t *Toolbox) Answer(approvalID string, decision chat.Decision) error {
 	if q == nil {
 		return fmt.Errorf("that question is no longer open: %w", chat.ErrNotFound)
 	}
-	if decision == chat.DecisionAlways || (decision == chat.DecisionOnce && q.approval.Caller == chat.CallerApp) {
+	if decision == chat.DecisionAlways || (decision == chat.DecisionOnce && coversServer(q.approval)) {
 		if err := t.options.Journal.AddGrant(q.grant); err != nil {
 			return err
 		}

@@ -18,11 +18,8 @@ const maxArgumentBytes = 8 << 20
 // Call runs a tool for a model or a person and returns the call's final item,
 // which always has a result. An error means that it could not be recorded.
 func (t *Toolbox) Call(ctx context.Context, request Request) (chat.Item, error) {
-	call := &chat.ToolCall{
-		CatalogName: request.CatalogName, Title: request.CatalogName, Caller: request.Caller,
-		CallID: request.CallID, Batch: request.Batch,
-	}
-	item := chat.Item{ChatID: request.ChatID, Kind: chat.KindTool, Status: chat.StatusRunning, Call: call}
+	item := request.item()
+	call := item.Call
 	var badArguments error
 	call.Arguments, badArguments = ParseArguments(request.Arguments)
 	tool, err := t.find(ctx, request.ChatID, request.CatalogName, request.Caller)
@@ -62,8 +59,10 @@ func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry) error {
 	switch {
 	case tool.builtin != nil:
 		item.Call.Result, err = runBuiltin(ctx, tool.builtin, call)
+	case tool.appItem != 0:
+		item.Call.Result, err = t.callMounted(ctx, item, tool)
 	case tool.HasApp && item.ChatID != "":
-		item.Call.Result, item.Call.App, err = t.callWithApp(ctx, tool, call.Arguments)
+		item.Call.Result, err = t.callWithApp(ctx, item, tool)
 	default:
 		item.Call.Result, err = tool.conn.Call(ctx, tool.Name, call.Arguments)
 	}

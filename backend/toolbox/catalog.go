@@ -31,6 +31,9 @@ func (t *Toolbox) Catalog(chatID string) (chat.Catalog, error) {
 	for _, server := range servers {
 		catalog.Servers = append(catalog.Servers, Status(server, t.options.Pool.Get(server)))
 	}
+	for _, tool := range t.appTools(chatID) {
+		catalog.Apps = append(catalog.Apps, tool.Tool)
+	}
 	return catalog, err
 }
 
@@ -112,12 +115,13 @@ func describe(server string, tool *mcp.Tool) chat.Tool {
 	return described
 }
 
-// entry is a tool of the catalog with the means to run it: conn or builtin.
+// entry is a tool of the catalog with the means to run it: conn, builtin or appItem.
 type entry struct {
 	chat.Tool
 	definition *mcp.Tool
 	conn       *mcpconn.Conn
 	builtin    *builtin.Tool
+	appItem    int64
 }
 
 // find looks a tool up by its catalog name, the only thing ever matched. A
@@ -132,6 +136,13 @@ func (t *Toolbox) find(ctx context.Context, chatID, catalogName string, caller c
 			}
 		}
 		return entry{}, fmt.Errorf("%w; a server's tools are named SERVER%sTOOL", unknown, chat.NameSeparator)
+	}
+	if strings.Contains(serverName, appMark) {
+		tools := t.appTools(chatID)
+		if at := slices.IndexFunc(tools, func(tool entry) bool { return tool.CatalogName == catalogName }); at >= 0 {
+			return tools[at], nil
+		}
+		return entry{}, errAppGone
 	}
 	conn, err := t.connect(ctx, chatID, serverName)
 	if err != nil {

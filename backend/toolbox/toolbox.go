@@ -47,11 +47,16 @@ type Toolbox struct {
 	// refusedApps holds when each App's item was last denied, so that one that
 	// polls cannot wear the user down.
 	refusedApps map[int64]time.Time
+	mounted     map[int64]mounted
+	appCalls    map[string]*appCall
 }
 
 // New returns a toolbox.
 func New(options Options) *Toolbox {
-	return &Toolbox{options: options, questions: map[string]*question{}, refusedApps: map[int64]time.Time{}}
+	return &Toolbox{
+		options: options, questions: map[string]*question{}, refusedApps: map[int64]time.Time{},
+		mounted: map[int64]mounted{}, appCalls: map[string]*appCall{},
+	}
 }
 
 // Request is a call by a model or a person.
@@ -60,4 +65,16 @@ type Request struct {
 	// ChatID is empty for a call outside any chat, which is not recorded.
 	ChatID string
 	Caller chat.Caller
+	// Draft, if set, is the item that Draft began for this call.
+	Draft *chat.Item
+}
+
+func (r Request) item() chat.Item {
+	if r.Draft != nil {
+		r.Draft.Call.Partial = ""
+		return *r.Draft
+	}
+	return chat.Item{ChatID: r.ChatID, Kind: chat.KindTool, Status: chat.StatusRunning, Call: &chat.ToolCall{
+		CatalogName: r.CatalogName, Title: r.CatalogName, Caller: r.Caller, CallID: r.CallID, Batch: r.Batch, Arguments: json.RawMessage("{}"),
+	}}
 }

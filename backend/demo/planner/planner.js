@@ -8,8 +8,25 @@ const dollars = new Intl.NumberFormat("en-US", {
   maximumFractionDigits: 0,
 });
 
+const tools = [
+  {
+    name: "set_share",
+    title: "Move a slider",
+    description: "Gives one team a share of the budget. The other teams give or take in proportion.",
+    inputSchema: {
+      type: "object",
+      properties: {
+        team: { type: "string", enum: ["marketing", "engineering", "sales", "support", "operations"] },
+        percent: { type: "number", minimum: 0, maximum: 100 },
+      },
+      required: ["team", "percent"],
+    },
+  },
+];
+
 const waiting = new Map();
 let lastId = 0;
+let lastForecast;
 let plan;
 let rows = [];
 
@@ -28,6 +45,8 @@ addEventListener("message", ({ source, data }) => {
   const { id, method, params, result, error } = data;
   if (method === "ui/notifications/tool-result") showPlan(params);
   else if (method === "ui/notifications/host-context-changed") applyContext(params);
+  else if (method === "tools/list") post({ id, result: { tools } });
+  else if (method === "tools/call") post({ id, result: runTool(params) });
   else if (method === "ui/resource-teardown" || method === "ping") post({ id, result: {} });
   else if (!method) {
     if (error) waiting.get(id)?.reject(error);
@@ -79,6 +98,7 @@ function createRow({ id, name, share }, index) {
   const row = { id, share, suggested: share, label, slider, arc };
   slider.id = `share-${id}`;
   slider.addEventListener("input", () => setShare(row, slider.valueAsNumber));
+  slider.addEventListener("change", tellModel);
   return row;
 }
 
@@ -90,6 +110,27 @@ function setShare(moved, share) {
   for (const row of others) row.share = (row[weight] / sum) * (100 - share);
   moved.share = share;
   draw();
+}
+
+function describeSplit() {
+  const shares = rows.map(({ id, share }) => `${id} ${Math.round(share)}%`).join(", ");
+  return [{ type: "text", text: `The planner now splits ${dollars.format(plan.monthly_budget)}: ${shares}.` }];
+}
+
+function tellModel() {
+  // A host may refuse, and the planner works without it.
+  request("ui/update-model-context", { content: describeSplit() }).catch(() => undefined);
+}
+
+function runTool({ name, arguments: { team, percent } = {} }) {
+  const row = rows.find(({ id }) => id === String(team).toLowerCase());
+  if (name !== "set_share" || !row || typeof percent !== "number" || percent < 0 || percent > 100) {
+    const text = "set_share takes one of the five teams, and a percent from 0 to 100.";
+    return { isError: true, content: [{ type: "text", text }] };
+  }
+  setShare(row, percent);
+  tellModel();
+  return { content: describeSplit() };
 }
 
 function draw() {
@@ -116,6 +157,7 @@ function draw() {
 $("#reset").addEventListener("click", () => {
   for (const row of rows) row.share = row.suggested;
   draw();
+  tellModel();
 });
 
 $("#forecast").addEventListener("click", async () => {
@@ -125,19 +167,19 @@ $("#forecast").addEventListener("click", async () => {
     name: "forecast_budget",
     arguments: { monthly_budget: plan.monthly_budget, goal: plan.goal, shares },
   });
-  const id = lastId;
+  lastForecast = answer;
   const result = await answer.catch((error) => ({
     isError: true,
     content: [{ text: error.message }],
   }));
   // An answer about a split that has since changed would mislead.
-  if (id === lastId && $("#outcome").dataset.state === "waiting") sayResult(result);
+  if (answer === lastForecast && $("#outcome").dataset.state === "waiting") sayResult(result);
 });
 
 const { hostContext } = await request("ui/initialize", {
   protocolVersion: "2026-01-26",
   appInfo: { name: "Budget planner", version: "1.0.0" },
-  appCapabilities: { availableDisplayModes: ["inline"] },
+  appCapabilities: { availableDisplayModes: ["inline", "fullscreen", "pip"], tools: {} },
 });
 applyContext(hostContext);
 post({ method: "ui/notifications/initialized", params: {} });

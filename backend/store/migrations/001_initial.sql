@@ -25,10 +25,25 @@ CREATE TABLE items (
     -- Repeats call.app.page, so that unused pages can be found.
     page       TEXT,
     created_at INTEGER NOT NULL,
+    from_app   TEXT,
     call       TEXT
 ) STRICT;
 CREATE INDEX items_by_chat ON items (chat_id, id);
 CREATE INDEX items_by_page ON items (page) WHERE page IS NOT NULL;
+
+CREATE TABLE app_states (
+    item_id INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,
+    chat_id TEXT NOT NULL,
+    body    TEXT NOT NULL
+) STRICT;
+CREATE INDEX app_states_by_chat ON app_states (chat_id);
+
+-- Messages that wait for a turn to end.
+CREATE TABLE queue (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+    body    TEXT NOT NULL
+) STRICT;
 
 CREATE TABLE approvals (
     id      TEXT PRIMARY KEY,

@@ -1,0 +1,61 @@
+package chat
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// App is the stored decision to render a call as an MCP App.
+type App struct {
+	ResourceURI string `json:"resourceUri"`
+	// Tool is the tools/list entry that decided it.
+	Tool json.RawMessage `json:"tool" ts_type:"unknown"`
+	// Page is the digest of the stored AppPage; empty if it could not be read.
+	Page string `json:"page,omitempty"`
+}
+
+// AppPage is an App's resource as its server gave it.
+type AppPage struct {
+	HTML string
+	// Meta is the resource's _meta.ui, not yet validated; it may be empty.
+	Meta json.RawMessage
+}
+
+// AppRef names the App of one item.
+type AppRef struct {
+	ItemID int64  `json:"itemId"`
+	Server string `json:"server"`
+	Title  string `json:"title"`
+}
+
+// AppRef returns the name of a tool item's App.
+func (i Item) AppRef() AppRef {
+	return AppRef{ItemID: i.ID, Server: i.Call.Server, Title: i.Call.Title}
+}
+
+// Prompt returns a user item's text for a model, which is told if an App wrote it.
+func (i Item) Prompt() string {
+	if i.FromApp == nil {
+		return i.Text
+	}
+	return fmt.Sprintf("[Sent by the App %q of the server %s, not typed by the user]\n%s", i.FromApp.Title, i.FromApp.Server, i.Text)
+}
+
+// AppState is what is kept of an App beside its call.
+type AppState struct {
+	App AppRef `json:"app"`
+	// Context is the App's latest model context, exactly as a model gets it.
+	Context string `json:"context,omitempty"`
+	// View is the App's own saved state, which no model sees.
+	View json.RawMessage `json:"view,omitempty" ts_type:"unknown"`
+	// Paused Apps have hung the window, and load only when the user asks.
+	Paused bool `json:"paused,omitempty"`
+}
+
+// AppCall asks the window to run a tool that a mounted App has registered.
+type AppCall struct {
+	ID        string          `json:"id"`
+	ItemID    int64           `json:"itemId"`
+	Name      string          `json:"name"`
+	Arguments json.RawMessage `json:"arguments" ts_type:"Record<string, unknown>"`
+}

@@ -1,0 +1,84 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+const (
+	maxDownloads     = 10
+	maxDownloadBytes = 100 << 20
+)
+
+var notInFileName = regexp.MustCompile(`[\p{Cc}\p{Cf}<>:"|?*]`)
+
+// File is one that an App offers. Name has no folder.
+type File struct {
+	Name string
+	Data []byte
+}
+
+type resourceContents struct {
+	URI, Text string
+	Blob      []byte
+}
+
+// AppFiles returns the files of an App's ui/download-file. A link is read from
+// the App's own server, so a download reaches no other host.
+func (h *Host) AppFiles(ctx context.Context, itemID int64, params json.RawMessage) ([]File, error) {
+	item, err := h.toolbox.AppItem(itemID)
+	if err != nil {
+		return nil, err
+	}
+	var asked struct {
+		Contents []struct {
+			Type, URI, Name string
+			Resource        resourceContents
+		}
+	}
+	switch {
+	case len(params) > maxDownloadBytes:
+		return nil, fmt.Errorf("a download may have %d MiB", maxDownloadBytes>>20)
+	case json.Unmarshal(params, &asked) != nil || len(asked.Contents) == 0 || len(asked.Contents) > maxDownloads:
+		return nil, fmt.Errorf("a download takes 1 to %d resources, with any blob in Base64", maxDownloads)
+	case !h.appRates.allow(item, "download"):
+		return nil, errTooOften
+	}
+	var files []File
+	for _, content := range asked.Contents {
+		if content.Type == "resource_link" {
+			if content.Resource, err = h.readLinked(ctx, itemID, content.URI); err != nil {
+				return nil, err
+			}
+		}
+		files = append(files, File{fileName(cmp.Or(content.Name, content.Resource.URI)), append(content.Resource.Blob, content.Resource.Text...)})
+	}
+	return files, nil
+}
+
+func (h *Host) readLinked(ctx context.Context, itemID int64, uri string) (resourceContents, error) {
+	params, _ := json.Marshal(map[string]string{"uri": uri}) // Strings always marshal.
+	result, err := h.AppRequest(ctx, itemID, "resources/read", params)
+	if err != nil {
+		return resourceContents{}, err
+	}
+	var read struct{ Contents []resourceContents }
+	if json.Unmarshal(result, &read) != nil || len(read.Contents) == 0 {
+		return resourceContents{}, errors.New("the linked resource is empty")
+	}
+	return read.Contents[0], nil
+}
+
+func fileName(uri string) string {
+	if decoded, err := url.PathUnescape(uri); err == nil {
+		uri = decoded
+	}
+	name := notInFileName.ReplaceAllString(uri[strings.LastIndexAny(uri, `/\`)+1:], "")
+	return fmt.Sprintf("%.120s", cmp.Or(strings.Trim(name, ". "), "download"))
+}

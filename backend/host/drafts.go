@@ -1,0 +1,55 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/toolbox"
+)
+
+// draft is a call that the model is still writing. Its item is nil if it is not shown.
+type draft struct {
+	item  *chat.Item
+	saved time.Time
+}
+
+func draftKey(request chat.CallRequest) string {
+	return request.Batch + request.CallID + request.CatalogName
+}
+
+func (s *session) Preview(ctx context.Context, request chat.CallRequest) {
+	if len(request.Arguments) == 0 {
+		return
+	}
+	d := s.drafts[draftKey(request)]
+	switch {
+	case d == nil:
+		s.drafts[draftKey(request)] = &draft{item: s.host.toolbox.Draft(ctx, s.request(request)), saved: time.Now()}
+	case d.item != nil && time.Since(d.saved) >= flushInterval:
+		d.item.Call.Partial, d.saved = string(request.Arguments), time.Now()
+		_ = s.host.journal.UpdateItem(*d.item) // The call's own record reports a failure.
+	}
+}
+
+// request takes over the call's draft, if it has one.
+func (s *session) request(call chat.CallRequest) toolbox.Request {
+	request := toolbox.Request{CallRequest: call, ChatID: s.chatID, Caller: chat.CallerModel}
+	if d := s.drafts[draftKey(call)]; d != nil {
+		request.Draft = d.item
+		delete(s.drafts, draftKey(call))
+	}
+	return request
+}
+
+// dropDrafts gives a result to each call that the model never finished.
+func (s *session) dropDrafts() (err error) {
+	for _, d := range s.drafts {
+		if item := d.item; item != nil {
+			item.Status, item.Call.Partial, item.Call.Result = chat.StatusCancelled, "", chat.ErrorResult("Stopped before this call ran.")
+			err = errors.Join(err, s.host.journal.UpdateItem(*item))
+		}
+	}
+	return err
+}

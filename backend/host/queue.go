@@ -1,0 +1,46 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+const maxQueued = 20
+
+// sendOrQueue starts a turn with a prompt, or queues it behind the one that runs.
+func (h *Host) sendOrQueue(message chat.Item) error {
+	if !h.modelReady() {
+		return ErrNoModel
+	}
+	if _, err := h.startTurn(message, h.answer); !errors.Is(err, chat.ErrBusy) {
+		return err
+	}
+	if queue, err := h.journal.Queue(message.ChatID); err != nil {
+		return err
+	} else if len(queue) >= maxQueued {
+		return fmt.Errorf("%d messages are waiting already", maxQueued)
+	}
+	if err := h.journal.Enqueue(message); err != nil {
+		return err
+	}
+	return h.SendQueued(message.ChatID) // The turn may have ended meanwhile.
+}
+
+// SendQueued starts a turn with the first message that waits, unless one is
+// running. A turn that ends well does this by itself; after Stop or a failure
+// the queue waits for the user.
+func (h *Host) SendQueued(chatID string) error {
+	queue, err := h.journal.Queue(chatID)
+	if err != nil || len(queue) == 0 {
+		return err
+	}
+	if _, err := h.startTurn(queue[0], h.answer); !errors.Is(err, chat.ErrBusy) {
+		return err
+	}
+	return nil
+}
+
+// Unqueue drops a message that waits.
+func (h *Host) Unqueue(chatID string, id int64) error { return h.journal.Unqueue(chatID, id) }

@@ -1,0 +1,75 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/llm"
+)
+
+const maxSampledTokens = 8192
+
+// sample answers an App's sampling/createMessage. The model sees nothing of the chat.
+func (h *Host) sample(ctx context.Context, item chat.Item, params json.RawMessage) (json.RawMessage, error) {
+	request, err := samplingRequest(params)
+	if err != nil {
+		return nil, err
+	}
+	if !h.modelReady() {
+		return nil, ErrNoModel
+	}
+	if !h.appRates.allow(item, "sampling") {
+		return nil, errTooOften
+	}
+	if err := h.toolbox.ApproveSampling(ctx, item, params); err != nil {
+		return nil, err
+	}
+	var text strings.Builder
+	stopReason := "endTurn"
+	if err := h.withModel(func(model llm.Model) error {
+		_, err := model.Reply(ctx, request, llm.Listener{Text: func(delta string) { text.WriteString(delta) }})
+		return err
+	}); errors.Is(err, llm.ErrLength) {
+		stopReason = "maxTokens"
+	} else if err != nil {
+		// The provider's own words name its address and the user's account.
+		h.log.Warn("sampling failed", "server", item.Call.Server, "error", err)
+		return nil, errors.New("the model did not answer")
+	}
+	return json.Marshal(map[string]any{
+		"role": "assistant", "content": map[string]string{"type": "text", "text": text.String()},
+		"model": h.config.Settings().Model, "stopReason": stopReason,
+	})
+}
+
+func samplingRequest(params json.RawMessage) (llm.Request, error) {
+	asked := gjson.ParseBytes(params)
+	if len(params) > maxAppTextBytes {
+		return llm.Request{}, errAppTextTooLarge
+	}
+	if len(asked.Get("tools").Array()) > 0 {
+		return llm.Request{}, errors.New("sampling with tools is not supported")
+	}
+	request := llm.Request{System: asked.Get("systemPrompt").Str, MaxTokens: min(max(asked.Get("maxTokens").Int(), 1), maxSampledTokens)}
+	for i, message := range asked.Get("messages").Array() {
+		text, err := textOf(message.Get("content"))
+		if err != nil {
+			return request, fmt.Errorf("message %d: %w", i+1, err)
+		}
+		role := llm.RoleUser
+		if message.Get("role").Str == "assistant" {
+			role = llm.RoleAssistant
+		}
+		request.Messages = append(request.Messages, llm.Message{Role: role, Text: text})
+	}
+	if len(request.Messages) == 0 {
+		return request, errors.New("the request has no messages")
+	}
+	return request, nil
+}

@@ -1,0 +1,46 @@
+package store
+
+import (
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+// AddPage stores an App's page, once however many calls use it, and returns
+// its digest.
+func (s *Store) AddPage(page chat.AppPage) (string, error) {
+	sum := sha256.Sum256([]byte(string(page.Meta) + "\x00" + page.HTML))
+	digest := hex.EncodeToString(sum[:])
+	_, err := s.db.Exec("INSERT OR IGNORE INTO app_pages (digest, html, meta) VALUES (?, ?, ?)", digest, page.HTML, string(page.Meta))
+	return digest, err
+}
+
+// Page returns the App page with the given digest.
+func (s *Store) Page(digest string) (chat.AppPage, error) {
+	return one(s.db, func(rows *sql.Rows) (chat.AppPage, error) {
+		var page chat.AppPage
+		err := rows.Scan(&page.HTML, (*[]byte)(&page.Meta))
+		return page, err
+	}, "App page", "SELECT html, meta FROM app_pages WHERE digest = ?", digest)
+}
+
+// AppStates returns what is kept of a chat's Apps, in transcript order.
+func (s *Store) AppStates(chatID string) ([]chat.AppState, error) {
+	return list(s.db, scanJSON[chat.AppState], "SELECT body FROM app_states WHERE chat_id = ? ORDER BY item_id", chatID)
+}
+
+// ChangeAppState applies change to what is kept of an item's App.
+func (s *Store) ChangeAppState(item chat.Item, change func(*chat.AppState)) (chat.AppState, error) {
+	state := chat.AppState{App: item.AppRef()}
+	err := transact(s.db, func(tx *sql.Tx) error {
+		if err := tx.QueryRow("SELECT (SELECT body FROM app_states WHERE item_id = ?)", item.ID).Scan(asJSON{&state}); err != nil {
+			return err
+		}
+		change(&state)
+		_, err := tx.Exec("INSERT OR REPLACE INTO app_states (item_id, chat_id, body) VALUES (?, ?, ?)", item.ID, item.ChatID, asJSON{state})
+		return err
+	})
+	return state, err
+}

@@ -1,0 +1,78 @@
+package toolbox
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/mcpapps"
+	"github.com/dowser-app/dowser/backend/store"
+)
+
+// The subjects of the grants that a server's Apps may have.
+const (
+	appSubject      = "apps"
+	samplingSubject = "apps/sampling"
+)
+
+// RequestFromApp serves an App's request, which reaches only its own server in its own chat.
+func (t *Toolbox) RequestFromApp(ctx context.Context, item chat.Item, method string, params json.RawMessage) (json.RawMessage, error) {
+	if method == "tools/call" {
+		var call struct {
+			Name      string
+			Arguments json.RawMessage
+		}
+		if err := json.Unmarshal(params, &call); err != nil {
+			return nil, fmt.Errorf("the parameters of %s: %w", method, err)
+		}
+		return t.callFromApp(ctx, item, call.Name, call.Arguments)
+	}
+	conn, err := t.connect(ctx, item.ChatID, item.Call.Server)
+	if err != nil {
+		return nil, err
+	}
+	if method != "tools/list" {
+		return conn.Request(ctx, method, params)
+	}
+	visible := []*mcp.Tool{}
+	for _, tool := range conn.Tools() {
+		if mcpapps.VisibleTo(tool, chat.CallerApp) {
+			visible = append(visible, tool)
+		}
+	}
+	return json.Marshal(map[string]any{"tools": visible})
+}
+
+// callFromApp asks the user once per server and chat. The call stays out of the transcript.
+func (t *Toolbox) callFromApp(ctx context.Context, item chat.Item, toolName string, arguments json.RawMessage) (json.RawMessage, error) {
+	arguments, err := ParseArguments(arguments)
+	if err != nil {
+		return nil, err
+	}
+	tool, err := t.find(ctx, item.ChatID, chat.CatalogName(item.Call.Server, toolName), chat.CallerApp)
+	if err != nil {
+		return nil, err
+	}
+	if !t.options.Policy(item.ChatID).Auto {
+		if err := t.ask(ctx, store.Grant{ChatID: item.ChatID, Server: tool.Server, Subject: appSubject}, chat.Approval{
+			ChatID: item.ChatID, ItemID: item.ID, Caller: chat.CallerApp, Server: tool.Server,
+			CatalogName: tool.CatalogName, Title: tool.Title, Arguments: arguments,
+		}); err != nil {
+			return nil, fmt.Errorf("%s: %w", tool.Name, err)
+		}
+	}
+	t.options.Observe(item.ChatID, tool.Name, arguments)
+	return tool.conn.Call(ctx, tool.Name, arguments)
+}
+
+// ApproveSampling returns once the user lets an App use the model. It spends
+// their money, so approval_mode does not answer for them.
+func (t *Toolbox) ApproveSampling(ctx context.Context, item chat.Item, request json.RawMessage) error {
+	return t.ask(ctx, store.Grant{ChatID: item.ChatID, Server: item.Call.Server, Subject: samplingSubject}, chat.Approval{
+		Kind: chat.ApprovalSampling, ChatID: item.ChatID, ItemID: item.ID, Caller: chat.CallerApp, Server: item.Call.Server,
+		CatalogName: item.Call.CatalogName, Title: item.Call.Title, Arguments: request,
+	})
+}
