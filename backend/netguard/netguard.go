@@ -43,7 +43,7 @@ type Guard struct {
 	options Options
 	// Each pool has one rule for dialling, so a connection made for an allowed
 	// host or to a proxy never serves a request that must be checked as it dials.
-	public, unchecked *http.Transport
+	public, unchecked pool
 }
 
 // New returns a guard.
@@ -63,13 +63,13 @@ func New(options Options) *Guard {
 		options.Dial = new(net.Dialer).DialContext
 	}
 	guard := &Guard{options: options}
-	guard.public = guard.newPool(guard.resolvePublic)
-	guard.unchecked = guard.newPool(guard.resolve)
-	guard.unchecked.Proxy = options.Proxy
+	guard.public.current = guard.newTransport(guard.resolvePublic)
+	guard.unchecked.current = guard.newTransport(guard.resolve)
+	guard.unchecked.current.Proxy = options.Proxy
 	return guard
 }
 
-func (g *Guard) newPool(resolve resolver) *http.Transport {
+func (g *Guard) newTransport(resolve resolver) *http.Transport {
 	return &http.Transport{
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			return g.dial(ctx, resolve, network, address)
@@ -86,8 +86,8 @@ func (g *Guard) newPool(resolve resolver) *http.Transport {
 
 // Close ends idle connections.
 func (g *Guard) Close() {
-	g.public.CloseIdleConnections()
-	g.unchecked.CloseIdleConnections()
+	g.public.close()
+	g.unchecked.close()
 }
 
 // Transport returns a transport that holds every request, and so every
@@ -110,13 +110,13 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	return pool.RoundTrip(request)
 }
 
-func (t transport) choosePool(request *http.Request) (*http.Transport, error) {
+func (t transport) choosePool(request *http.Request) (*pool, error) {
 	target := request.URL
 	switch {
 	case !isWeb(target):
 		return nil, ErrScheme
 	case t.policy.Allow.Allows(target):
-		return t.guard.unchecked, nil
+		return &t.guard.unchecked, nil
 	case ShowsPrivate(target):
 		return nil, fmt.Errorf("%s: %w", HostPort(target), ErrPrivateAddress)
 	case target.Scheme == "http" && !t.policy.PlainHTTP:
@@ -127,9 +127,9 @@ func (t transport) choosePool(request *http.Request) (*http.Transport, error) {
 		return nil, fmt.Errorf("proxy setting: %w", err)
 	}
 	if proxy == nil {
-		return t.guard.public, nil
+		return &t.guard.public, nil
 	}
-	return t.guard.unchecked, t.guard.checkForProxy(request.Context(), canonicalHost(target.Hostname()))
+	return &t.guard.unchecked, t.guard.checkForProxy(request.Context(), canonicalHost(target.Hostname()))
 }
 
 // checkForProxy judges a host that the proxy will resolve. Behind some proxies
