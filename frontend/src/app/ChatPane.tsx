@@ -1,9 +1,18 @@
 import type { RefObject } from "react";
 import { McpAppView } from "@/features/apps";
-import { Approvals, Composer, chatTitle, loadSnapshot, Transcript, useChats } from "@/features/chat";
+import {
+  AppContexts,
+  Approvals,
+  Composer,
+  chatTitle,
+  loadSnapshot,
+  Queue,
+  Transcript,
+  useChats,
+} from "@/features/chat";
 import { Nudges } from "@/features/discovery";
 import { ToolsButton } from "@/features/servers/ToolsButton";
-import type { Tool } from "@/shared/api";
+import type { Item, Tool } from "@/shared/api";
 import { useSettings } from "@/shared/settings";
 import { Badge, Button, Callout } from "@/shared/ui";
 import { DemoStart } from "./DemoStart";
@@ -15,6 +24,11 @@ interface ChatPaneProps {
   focusComposer: () => void;
   onOpenSettings: (tab: SettingsTab) => void;
   onPickTool: (tool: Tool) => void;
+}
+
+function AppView({ item }: { item: Item }) {
+  const state = useChats(({ snapshot }) => snapshot?.appStates.find(({ app }) => app.itemId === item.id));
+  return <McpAppView item={item} state={state} />;
 }
 
 function Content({ focusComposer, onOpenSettings }: Pick<ChatPaneProps, "focusComposer" | "onOpenSettings">) {
@@ -43,7 +57,7 @@ function Content({ focusComposer, onOpenSettings }: Pick<ChatPaneProps, "focusCo
         key={activeId}
         items={snapshot.items}
         running={snapshot.chat.running}
-        AppView={McpAppView}
+        AppView={AppView}
       />
     );
   }
@@ -89,6 +103,8 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
       />
       <div className="column shrink-0 pb-4">
         <Approvals onAnswered={focusComposer} />
+        <Queue onSettled={focusComposer} />
+        <AppContexts key={activeId} onRemoved={focusComposer} />
         <Composer inputRef={composer}>
           <ToolsButton chatId={activeId} onPick={onPickTool} onManage={() => onOpenSettings("servers")} />
           <Button variant="ghost" title="Model settings" onClick={() => onOpenSettings("model")}>

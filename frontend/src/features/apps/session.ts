@@ -1,97 +1,124 @@
-import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
-import { AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/app-bridge";
-import { api, type Item } from "@/shared/api";
-import { errorText } from "@/shared/errors";
-import type { ResolvedTheme } from "@/shared/theme";
+import {
+  AppBridge,
+  type McpUiDisplayMode,
+  type McpUiHostContext,
+} from "@modelcontextprotocol/ext-apps/app-bridge";
+import type { Frame, Item } from "@/shared/api";
+import { asRecord } from "@/shared/json";
+import { offerAppTools } from "./appTools";
+import { callDelivery } from "./delivery";
+import { hostCapabilities, serveRequests } from "./handlers";
 import { fitHeight } from "./height";
-import { hostContext } from "./hostContext";
+import { forgetTraffic } from "./traffic";
+import { WatchedTransport } from "./transport";
+import { noteAppActive, noteAppGone } from "./watchdog";
 
 const TEARDOWN_TIMEOUT_MS = 400;
 
-interface SessionOptions {
+export interface SessionOptions {
   item: Item;
   /** An empty frame that is already in the page. */
   iframe: HTMLIFrameElement;
+  frame: Frame;
   version: string;
-  theme: () => ResolvedTheme;
+  /** What the App saved when it last ran. */
+  viewState: unknown;
+  context: () => McpUiHostContext;
   onSandboxReady: () => void;
-  onReady: () => void;
+  /** Gets the display modes that the App declared, if it declared any. */
+  onReady: (displayModes: McpUiDisplayMode[] | undefined) => void;
   onHeight: (height: number) => void;
+  /** Returns the mode that the App is in after its request. */
+  onDisplayMode: (mode: McpUiDisplayMode) => McpUiDisplayMode;
+  onTeardownRequest: () => void;
 }
 
 /** The host's end of the conversation with one App. */
 export class AppSession {
   private readonly bridge: AppBridge;
-  private readonly widthObserver = new ResizeObserver(() => this.refreshContext());
-  private initialized = false;
+  private readonly sizeObserver = new ResizeObserver(() => this.refreshContext());
+  private readonly lifetime = new AbortController();
+  private item: Item;
+  private deliver?: (item: Item) => void;
+  private withdrawTools?: () => void;
+  private started = false;
 
   constructor(private readonly options: SessionOptions) {
-    const { item, version, onSandboxReady, onHeight } = options;
-    this.bridge = new AppBridge(
-      null,
-      { name: "Dowser", version },
-      { serverTools: {} },
-      { hostContext: this.context() },
-    );
-    this.bridge.addEventListener("sandboxready", onSandboxReady);
-    this.bridge.addEventListener("initialized", () => this.deliverCall());
+    const { item, frame, version, viewState, context } = options;
+    this.item = item;
+    this.bridge = new AppBridge(null, { name: "Dowser", version }, hostCapabilities(frame), {
+      hostContext: { ...context(), viewState: viewState ? asRecord(viewState) : null },
+    });
+    this.bridge.addEventListener("sandboxready", () => options.onSandboxReady());
+    this.bridge.addEventListener("initialized", () => this.start());
+    this.bridge.addEventListener("requestteardown", () => options.onTeardownRequest());
     // The host owns the width.
     this.bridge.addEventListener("sizechange", ({ height }) => {
       const fitted = fitHeight(height);
-      if (fitted) onHeight(fitted);
+      if (fitted) options.onHeight(fitted);
     });
-    // Go decides, from the item alone, which server this reaches and whether the user must agree.
-    this.bridge.oncalltool = async ({ name, arguments: input }) => {
-      try {
-        return JSON.parse(await api.CallAppTool(item.id, name, JSON.stringify(input ?? {})));
-      } catch (error) {
-        throw new Error(errorText(error));
-      }
-    };
+    this.bridge.onrequestdisplaymode = async ({ mode }) => ({ mode: options.onDisplayMode(mode) });
+    serveRequests(this.bridge, item.id, this.lifetime.signal);
   }
 
-  /** Loads the proxy page at `url`. The bridge listens first, so that it misses no message. */
-  async open(url: string): Promise<void> {
-    const { iframe } = this.options;
+  /** Loads the proxy page. The bridge listens first, so that it misses no message. */
+  async open(): Promise<void> {
+    const { iframe, frame, item } = this.options;
     const proxy = iframe.contentWindow;
     if (!proxy) throw new Error("its frame has left the page");
-    await this.bridge.connect(new PostMessageTransport(proxy, proxy));
-    this.widthObserver.observe(iframe);
+    forgetTraffic(item.id);
+    noteAppActive(item.id);
+    await this.bridge.connect(new WatchedTransport(item.id, proxy));
+    this.sizeObserver.observe(iframe);
     // Replacing adds nothing to the window's history, so Back cannot unload the App.
-    proxy.location.replace(`${url}#${new URLSearchParams({ host: location.origin })}`);
+    proxy.location.replace(`${frame.url}#${new URLSearchParams({ host: location.origin })}`);
+  }
+
+  /** Tells the App how far its tool call has come. */
+  update(item: Item): void {
+    this.item = item;
+    this.deliver?.(item);
   }
 
   /** Tells the App whatever has changed around it. It may hear nothing before its handshake. */
   refreshContext(): void {
-    if (this.initialized && this.options.iframe.clientWidth > 0) this.bridge.setHostContext(this.context());
+    if (this.deliver && this.options.iframe.clientWidth > 0)
+      this.bridge.setHostContext(this.options.context());
   }
 
   /** Gives the App a moment to clean up. */
   async teardown(): Promise<void> {
-    if (!this.initialized) return;
-    this.initialized = false;
+    if (!this.deliver) return;
+    this.stop();
     // The frame goes whether or not the App answers.
     await this.bridge.teardownResource({}, { timeout: TEARDOWN_TIMEOUT_MS }).catch(() => undefined);
   }
 
   /** Stops listening to the App. */
   close(): void {
-    this.initialized = false;
-    this.widthObserver.disconnect();
+    if (this.lifetime.signal.aborted) return;
+    this.stop();
+    this.lifetime.abort();
+    this.sizeObserver.disconnect();
     void this.bridge.close();
+    noteAppGone(this.item.id);
+    // The messages of an App that never started say why.
+    if (this.started) forgetTraffic(this.item.id);
   }
 
-  private context() {
-    const { item, theme, iframe } = this.options;
-    return hostContext(item.call?.app?.tool as Tool, theme(), iframe.clientWidth);
-  }
-
-  private deliverCall(): void {
-    const { item, onReady } = this.options;
-    this.initialized = true;
+  /** Runs after each handshake: an App that reloads itself needs its input and result again. */
+  private start(): void {
+    this.started = true;
+    this.deliver = callDelivery(this.bridge);
     this.refreshContext();
-    void this.bridge.sendToolInput({ arguments: item.call?.arguments ?? {} });
-    void this.bridge.sendToolResult(item.call?.result as CallToolResult);
-    onReady();
+    this.deliver(this.item);
+    this.withdrawTools?.();
+    this.withdrawTools = offerAppTools(this.bridge, this.item.id);
+    this.options.onReady(this.bridge.getAppCapabilities()?.availableDisplayModes);
+  }
+
+  private stop(): void {
+    this.withdrawTools?.();
+    this.deliver = this.withdrawTools = undefined;
   }
 }

@@ -1,6 +1,7 @@
 import { Hand } from "lucide-react";
 import { type Approval, api, type Decision } from "@/shared/api";
-import { Button, Callout, CodeBlock, formatJson, useAction } from "@/shared/ui";
+import { Button, Callout, CodeBlock, useAction } from "@/shared/ui";
+import { wordsFor } from "./approvalWords";
 import { useChats } from "./store";
 
 interface ApprovalCardProps {
@@ -11,8 +12,7 @@ interface ApprovalCardProps {
 
 function ApprovalCard({ approval, queued, onAnswered }: ApprovalCardProps) {
   const { busy, error, run } = useAction();
-  const fromApp = approval.caller === "app";
-  const tool = approval.title || approval.catalogName;
+  const words = wordsFor(approval);
   const answer = (decision: Decision) => () => {
     if (!busy) void run(() => api.Answer(approval.id, decision).then(onAnswered));
   };
@@ -26,30 +26,28 @@ function ApprovalCard({ approval, queued, onAnswered }: ApprovalCardProps) {
       <div className="flex gap-2">
         <Hand className="mt-0.5 text-warning" />
         <div className="min-w-0 flex-1">
-          <h2 className="line-clamp-2 font-semibold wrap-anywhere">
-            {fromApp ? "Let this App call its server’s tools in this chat?" : `Run “${tool}”?`}
-          </h2>
+          <h2 className="line-clamp-2 font-semibold wrap-anywhere">{words.question}</h2>
           <p className="text-xs text-soft wrap-anywhere">
-            {approval.server ? `Server: ${approval.server}` : "Built in"} · Tool: {approval.catalogName}
+            {approval.server ? `Server: ${approval.server}` : "Built in"} · {words.detail}
           </p>
         </div>
         {queued > 0 && <span className="shrink-0 text-xs leading-5 text-faint">{queued} more waiting</span>}
       </div>
-      <CodeBlock label="Arguments" text={formatJson(approval.arguments)} compact />
+      <CodeBlock label="Request" text={words.request} compact />
       {approval.warning && <Callout tone="warning">{approval.warning}</Callout>}
       {error && <Callout tone="danger">{error}</Callout>}
       <div className="flex flex-wrap items-center gap-2">
         <Button variant="primary" data-testid="approve-once" onClick={answer("once")}>
-          {fromApp ? "Allow in this chat" : "Allow once"}
+          {words.once}
         </Button>
-        {!fromApp && (
+        {words.always && (
           <Button
             data-testid="approve-always"
             className="max-w-full"
             title={approval.scope}
             onClick={answer("always")}
           >
-            <span className="truncate">Always allow {approval.scope || "this tool"}</span>
+            <span className="truncate">{words.always}</span>
           </Button>
         )}
         <Button variant="ghost" data-testid="approve-deny" onClick={answer("deny")}>

@@ -1,3 +1,4 @@
+import { AppWindow } from "lucide-react";
 import { type ComponentType, lazy, memo, Suspense } from "react";
 import type { Item } from "@/shared/api";
 import { errorText } from "@/shared/errors";
@@ -45,12 +46,22 @@ function Body({ item, expanded, onToggle, AppView }: ItemViewProps) {
   switch (item.kind) {
     case "user":
       return (
-        <p
-          dir="auto"
-          className="mt-2 ml-auto w-fit max-w-[85%] whitespace-pre-wrap rounded-xl bg-fill px-3.5 py-2 text-md wrap-anywhere"
-        >
-          {item.text}
-        </p>
+        <div className="mt-2 ml-auto flex w-fit max-w-[85%] flex-col items-end gap-1">
+          {item.fromApp && (
+            <p
+              data-testid="from-app"
+              className="flex max-w-full items-center gap-1.5 px-1 text-xs text-faint"
+            >
+              <AppWindow className="size-3.5" />
+              <span className="truncate">
+                Sent by the App “{item.fromApp.title}” from {item.fromApp.server}
+              </span>
+            </p>
+          )}
+          <p dir="auto" className="whitespace-pre-wrap rounded-xl bg-fill px-3.5 py-2 text-md wrap-anywhere">
+            {item.text}
+          </p>
+        </div>
       );
     case "assistant":
       return <Reply item={item} />;

@@ -28,7 +28,7 @@ function Details({ call }: { call: ToolCall }) {
   return (
     <div className="flex flex-col gap-3 border-t border-line p-3">
       <Detail title="Arguments">
-        <CodeBlock label="Arguments" text={formatJson(call.arguments)} />
+        <CodeBlock label="Arguments" text={call.partial || formatJson(call.arguments)} />
       </Detail>
       {parts.length > 0 && (
         <Detail title="Result">

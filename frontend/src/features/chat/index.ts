@@ -1,5 +1,7 @@
+export { AppContexts } from "./AppContexts";
 export { Approvals } from "./Approvals";
 export { ChatList, chatTitle } from "./ChatList";
 export { Composer } from "./Composer";
+export { Queue } from "./Queue";
 export { loadSnapshot, openChat, runTool, startDemo, useChats, watchChats } from "./store";
 export { Transcript } from "./Transcript";

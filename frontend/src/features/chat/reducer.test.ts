@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import type { HostEvent, Item, Snapshot } from "@/shared/api";
 import { CatchUp } from "./catchUp";
-import { keepAppRows, maxKeptApps } from "./keptRows";
 import { reduceSnapshot, sequence } from "./reducer";
 
 const chat = { id: "a", title: "", createdAt: 0, updatedAt: 0, demo: false, running: false };
@@ -19,6 +18,8 @@ const snapshot = (seq: number, ...items: Item[]): Snapshot => ({
   items,
   approvals: [],
   nudges: [],
+  appStates: [],
+  queue: [],
 });
 const event = (seq: number, value: Item, chatId = "a"): HostEvent => ({
   seq,
@@ -46,6 +47,19 @@ test("a snapshot ahead of its number is not wound back", () => {
   expect(after.items).toEqual(before.items);
 });
 
+test("each App keeps only its latest state, and a queue event without a list empties the queue", () => {
+  const state = (itemId: number, context: string) => ({ app: { itemId, server: "s", title: "t" }, context });
+  const events: HostEvent[] = [
+    { seq: 1, chatId: "a", type: "appState", appState: state(1, "old") },
+    { seq: 2, chatId: "a", type: "appState", appState: state(2, "other") },
+    { seq: 3, chatId: "a", type: "appState", appState: state(1, "new") },
+    { seq: 4, chatId: "a", type: "queue" },
+  ];
+  const after = events.reduce(reduceSnapshot, { ...snapshot(0), queue: [item(1, "waits")] });
+  expect(after.appStates).toEqual([state(1, "new"), state(2, "other")]);
+  expect(after.queue).toEqual([]);
+});
+
 test("a missed event is a gap, but a repeat or a late start is not", () => {
   const batch = (...numbers: number[]) => numbers.map((seq): HostEvent => ({ seq, type: "servers" }));
   expect(sequence(0, batch(7, 8)).gap).toBe(false);
@@ -61,10 +75,4 @@ test("a load gains the events that arrived meanwhile, and an overtaken load is d
   loader.record([event(1, item(1, "old")), event(2, item(2, "new"))]);
   await Promise.all(loads);
   expect(outcomes).toEqual([snapshot(2, item(2, "new"))]);
-});
-
-test("only the most recently seen Apps stay mounted, in transcript order", () => {
-  let state = keepAppRows([], [], () => false);
-  for (let row = 40; row >= 0; row--) state = keepAppRows([row], state.kept, (index) => index % 2 === 1);
-  expect(state.rows).toEqual([0, ...Array.from({ length: maxKeptApps }, (_, n) => 2 * n + 1)]);
 });

@@ -22,7 +22,8 @@ function upsert<T extends { id: number }>(values: T[], value: T, keepOld?: (old:
 
 /** A snapshot may be ahead of its own number; replaying an older event must not wind an item back. */
 function isAhead(old: Item, next: Item): boolean {
-  return !isFinal(next) && (isFinal(old) || old.text.length > next.text.length);
+  if (isFinal(next)) return false;
+  return isFinal(old) || old.text.length > next.text.length || Boolean(old.call?.app && !next.call?.app);
 }
 
 /** Applies an event to the list of open approvals. */
@@ -57,6 +58,13 @@ export function reduceSnapshot(snapshot: Snapshot, event: HostEvent): Snapshot {
         nudges: shown ? upsert(next.nudges, event.nudge) : without(next.nudges, event.nudge.id),
       };
     }
+    case "appState": {
+      const { appState } = event;
+      const others = next.appStates.filter(({ app }) => app.itemId !== appState.app.itemId);
+      return { ...next, appStates: [...others, appState].sort((a, b) => a.app.itemId - b.app.itemId) };
+    }
+    case "queue":
+      return { ...next, queue: event.queue ?? [] };
     default:
       return next;
   }

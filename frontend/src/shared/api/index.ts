@@ -19,16 +19,23 @@ export const api = {
   ViewSkills: async (nudgeId: number) =>
     list(await bindings.ViewSkills(nudgeId)).map((skill) => ({ ...skill, files: list(skill.files) })),
   async Catalog(chatId: string): Promise<Catalog> {
-    const { builtin, servers } = await bindings.Catalog(chatId);
-    return { builtin: list(builtin), servers: statuses(servers) };
+    const { builtin, servers, apps } = await bindings.Catalog(chatId);
+    return { builtin: list(builtin), servers: statuses(servers), apps };
   },
   async Settings(): Promise<SettingsView> {
     const view = await bindings.Settings();
     return { ...view, overridden: list(view.overridden) };
   },
   async Snapshot(chatId: string): Promise<Snapshot> {
-    const { items, approvals, nudges, ...rest } = await bindings.Snapshot(chatId);
-    return { ...rest, items: list(items), approvals: list(approvals), nudges: list(nudges) };
+    const { items, approvals, nudges, appStates, queue, ...rest } = await bindings.Snapshot(chatId);
+    return {
+      ...rest,
+      items: list(items),
+      approvals: list(approvals),
+      nudges: list(nudges),
+      appStates: list(appStates),
+      queue: list(queue),
+    };
   },
 };
 

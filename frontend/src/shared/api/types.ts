@@ -1,6 +1,8 @@
 import type { chat, config, host, mcpapps } from "../../../wailsjs/go/models";
 
 // Generated from the Go types of the same names, which document them.
+export type AppRef = chat.AppRef;
+export type AppState = chat.AppState;
 export type Approval = chat.Approval;
 export type Catalog = chat.Catalog;
 export type Chat = chat.Chat;
@@ -21,6 +23,14 @@ export type Snapshot = chat.Snapshot;
 export type Tool = chat.Tool;
 export type ToolCall = chat.ToolCall;
 
+/** The model's call of a tool that an App has registered. */
+export interface AppCall {
+  id: string;
+  itemId: number;
+  name: string;
+  arguments: Record<string, unknown>;
+}
+
 /** An answer to an Approval. */
 export type Decision = "once" | "always" | "deny";
 
@@ -30,5 +40,8 @@ export type HostEvent = { seq: number; chatId?: string } & (
   | { type: "item"; item: Item }
   | { type: "approval" | "approvalClosed"; approval: Approval }
   | { type: "nudge"; nudge: Nudge }
+  | { type: "appState"; appState: AppState }
+  | { type: "appCall"; appCall: AppCall }
+  | { type: "queue"; queue?: Item[] }
   | { type: "chatDeleted" | "servers" | "settings" | "sites" | "skills" }
 );

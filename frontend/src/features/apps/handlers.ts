@@ -1,0 +1,60 @@
+import { ProtocolError } from "@modelcontextprotocol/client";
+import type { AppBridge, McpUiHostCapabilities } from "@modelcontextprotocol/ext-apps/app-bridge";
+import { api, type Frame } from "@/shared/api";
+import { errorText } from "@/shared/errors";
+import { LatestWriter } from "./latest";
+import { confirmLink } from "./links";
+
+/** The specification's code for a request that the host or the user turns down. */
+const REFUSED = -32000;
+const MAX_VIEW_STATE_BYTES = 1 << 20;
+
+/** What Dowser offers an App. */
+export function hostCapabilities(frame: Frame): McpUiHostCapabilities {
+  return {
+    openLinks: {},
+    downloadFile: {},
+    serverTools: {},
+    serverResources: {},
+    logging: {},
+    sampling: {},
+    message: { text: {} },
+    updateModelContext: { text: {}, structuredContent: {} },
+    viewState: { maxBytes: MAX_VIEW_STATE_BYTES },
+    sandbox: { permissions: frame.granted ?? {}, csp: frame.csp ?? {} },
+  };
+}
+
+/** A binding rejects with a bare string, which the bridge would hide as "Internal error". */
+function refuse(error: unknown): never {
+  throw new ProtocolError(REFUSED, errorText(error));
+}
+
+const answer = (work: Promise<unknown>) => work.then(() => ({}), refuse);
+
+/** Answers an App's requests. Go decides, from the item alone, what they reach and whether the user must agree. */
+export function serveRequests(bridge: AppBridge, itemId: number, lifetime: AbortSignal): void {
+  const forward = (method: string) => (params: unknown) =>
+    api.AppRequest(itemId, method, JSON.stringify(params ?? {})).then(JSON.parse, refuse);
+  bridge.oncalltool = forward("tools/call");
+  bridge.setRequestHandler("tools/list", ({ params }) => forward("tools/list")(params));
+  bridge.onreadresource = forward("resources/read");
+  bridge.onlistresources = forward("resources/list");
+  bridge.onlistresourcetemplates = forward("resources/templates/list");
+  bridge.onlistprompts = forward("prompts/list");
+  bridge.oncreatesamplingmessage = forward("sampling/createMessage");
+
+  const modelContext = new LatestWriter((params: string) => api.SetAppContext(itemId, params));
+  bridge.onupdatemodelcontext = (params) => answer(modelContext.write(JSON.stringify(params)));
+  // A message often follows the context that it refers to, without waiting for the answer.
+  bridge.onmessage = (params) =>
+    answer(modelContext.idle().then(() => api.SendAppMessage(itemId, JSON.stringify(params))));
+  bridge.onsetviewstate = ({ state }) =>
+    answer(api.SetAppViewState(itemId, state ? JSON.stringify(state) : ""));
+
+  bridge.onopenlink = ({ url }) => answer(confirmLink(itemId, url, lifetime).then(api.OpenLink));
+  bridge.ondownloadfile = async (params) => {
+    const saved = await api.SaveAppFiles(itemId, JSON.stringify(params)).catch(refuse);
+    return saved ? {} : refuse("The user cancelled the download");
+  };
+}
