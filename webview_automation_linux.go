@@ -25,6 +25,8 @@ GtkWidget *webkit_web_view_new_with_user_content_manager(WebKitUserContentManage
 	webkit_web_context_set_automation_allowed(context, TRUE);
 	GtkWidget *view = g_object_new(WEBKIT_TYPE_WEB_VIEW, "user-content-manager", manager, "is-controlled-by-automation", TRUE, NULL);
 	g_signal_connect(context, "automation-started", G_CALLBACK(start_session), view);
+	// Tests get a made-up camera and microphone, never the real ones.
+	webkit_settings_set_enable_mock_capture_devices(webkit_web_view_get_settings(WEBKIT_WEB_VIEW(view)), TRUE);
 	return view;
 }
 */

@@ -34,6 +34,16 @@ static void add_script(WebKitUserContentManager *manager, WebKitUserScript *scri
 	webkit_user_script_unref(script);
 }
 
+// WebKit asks only for a frame whose allow attribute names the device, and the
+// window writes that attribute only once the user has agreed.
+static gboolean allow_agreed_device(WebKitWebView *view, WebKitPermissionRequest *request, gpointer unused) {
+	gboolean capture = WEBKIT_IS_USER_MEDIA_PERMISSION_REQUEST(request) &&
+		!webkit_user_media_permission_is_for_display_device(WEBKIT_USER_MEDIA_PERMISSION_REQUEST(request));
+	if (capture || WEBKIT_IS_GEOLOCATION_PERMISSION_REQUEST(request)) webkit_permission_request_allow(request);
+	else webkit_permission_request_deny(request);
+	return TRUE;
+}
+
 // Moves Wails' "external" handler out of the page's world into an isolated
 // one, and relays to it from the top frame only. The handler keeps its name,
 // so Wails' own callback still gets the messages.
@@ -52,12 +62,30 @@ static gboolean isolate_bridge(gpointer unused) {
 		"}}}}})",
 		WEBKIT_USER_CONTENT_INJECT_TOP_FRAME, WEBKIT_USER_SCRIPT_INJECT_AT_DOCUMENT_START, NULL, NULL));
 	g_signal_connect(view, "decide-policy", G_CALLBACK(refuse_framed_page), NULL);
+	g_signal_connect(view, "permission-request", G_CALLBACK(allow_agreed_device), NULL);
 	return G_SOURCE_REMOVE;
 }
 
 static void schedule_isolation(void) { g_idle_add_full(G_PRIORITY_HIGH, isolate_bridge, NULL, NULL); }
+
+static gboolean restart_page(gpointer unused) {
+	WebKitWebView *view = find_view(gtk_window_list_toplevels());
+	if (!view) return G_SOURCE_REMOVE;
+	webkit_web_view_terminate_web_process(view);
+	webkit_web_view_reload(view);
+	return G_SOURCE_REMOVE;
+}
+
+static void schedule_restart(void) { g_idle_add(restart_page, NULL); }
 */
 import "C"
+
+// canRestartPage says whether restartPage does anything.
+const canRestartPage = true
+
+// restartPage ends the web process and loads the page in a new one. Wails'
+// own reload is a script, which a page that hangs never runs.
+func restartPage() { C.schedule_restart() }
 
 // prepareWebview keeps MCP Apps away from the Go bindings. WebKitGTK gives
 // Wails' message handler to every frame and does not say which one used it.

@@ -16,15 +16,23 @@ const (
 	maxDomainLength = 300
 )
 
+// Domains is a resource's _meta.ui.csp.
+type Domains struct {
+	ConnectDomains  []string `json:"connectDomains,omitempty"`
+	ResourceDomains []string `json:"resourceDomains,omitempty"`
+	FrameDomains    []string `json:"frameDomains,omitempty"`
+	BaseURIDomains  []string `json:"baseUriDomains,omitempty"`
+}
+
+func (d Domains) count() int {
+	return len(d.ConnectDomains) + len(d.ResourceDomains) + len(d.FrameDomains) + len(d.BaseURIDomains)
+}
+
 // pageMeta is the part of a resource's _meta.ui that Dowser honours.
 type pageMeta struct {
-	CSP struct {
-		ConnectDomains  []string `json:"connectDomains"`
-		ResourceDomains []string `json:"resourceDomains"`
-		FrameDomains    []string `json:"frameDomains"`
-		BaseURIDomains  []string `json:"baseUriDomains"`
-	} `json:"csp"`
-	PrefersBorder *bool `json:"prefersBorder"`
+	CSP           Domains        `json:"csp"`
+	Permissions   map[string]any `json:"permissions"`
+	PrefersBorder *bool          `json:"prefersBorder"`
 }
 
 func parseMeta(raw json.RawMessage) (pageMeta, error) {
@@ -35,16 +43,15 @@ func parseMeta(raw json.RawMessage) (pageMeta, error) {
 	if err := json.Unmarshal(raw, &meta); err != nil {
 		return meta, fmt.Errorf("the App's _meta.ui is malformed: %w", err)
 	}
-	csp := meta.CSP
-	if len(csp.ConnectDomains)+len(csp.ResourceDomains)+len(csp.FrameDomains)+len(csp.BaseURIDomains) > maxDomains {
+	if meta.CSP.count() > maxDomains {
 		return meta, fmt.Errorf("the App's _meta.ui.csp names more than %d domains", maxDomains)
 	}
 	return meta, nil
 }
 
-// guestPolicy returns an App's Content-Security-Policy, and the declared
-// domains that were left out of it.
-func guestPolicy(meta pageMeta, discovered bool) (policy string, blocked []string) {
+// approve returns the declared domains that an App may reach, as CSP sources,
+// and those that it may not.
+func approve(declared Domains, discovered bool) (approved Domains, blocked []string) {
 	allowed := func(declared []string) []string {
 		var sources []string
 		for _, domain := range declared {
@@ -56,24 +63,41 @@ func guestPolicy(meta pageMeta, discovered bool) (policy string, blocked []strin
 		}
 		return sources
 	}
-	resources := allowed(meta.CSP.ResourceDomains)
-	policy = strings.Join([]string{
+	approved = Domains{
+		ConnectDomains:  allowed(declared.ConnectDomains),
+		ResourceDomains: allowed(declared.ResourceDomains),
+		FrameDomains:    allowed(declared.FrameDomains),
+		BaseURIDomains:  allowed(declared.BaseURIDomains),
+	}
+	return approved, blocked
+}
+
+// guestPolicy returns an App's Content-Security-Policy.
+func guestPolicy(approved Domains, proxyOrigin string) string {
+	resources := approved.ResourceDomains
+	// Map and document libraries turn what they download into workers, pictures
+	// and fonts. An App that downloads nothing keeps the specification's default.
+	var blobs, fonts []string
+	if approved.count() > 0 {
+		blobs, fonts = []string{"blob:"}, []string{"'self'", "data:"}
+	}
+	withBlobs := slices.Concat(blobs, resources)
+	return strings.Join([]string{
 		"default-src 'none'",
-		// eval, blob: and data: reach no network, and add nothing to what an
-		// inline script can do. Apps that compile code or embed fonts need them.
-		directive("script-src", resources, "'self'", "'unsafe-inline'", "'unsafe-eval'", "blob:"),
+		// The official three.js App needs eval, which can do no more than an inline script.
+		directive("script-src", withBlobs, "'self'", "'unsafe-inline'", "'unsafe-eval'"),
 		directive("style-src", resources, "'self'", "'unsafe-inline'"),
-		directive("img-src", resources, "'self'", "data:", "blob:"),
-		directive("media-src", resources, "'self'", "data:", "blob:"),
-		directive("font-src", resources, "'self'", "data:"),
-		directive("connect-src", allowed(meta.CSP.ConnectDomains)),
-		directive("frame-src", allowed(meta.CSP.FrameDomains)),
-		directive("base-uri", allowed(meta.CSP.BaseURIDomains), "'self'"),
+		directive("img-src", withBlobs, "'self'", "data:"),
+		directive("media-src", withBlobs, "'self'", "data:"),
+		directive("font-src", resources, fonts...),
+		directive("connect-src", approved.ConnectDomains),
+		directive("frame-src", approved.FrameDomains),
+		directive("base-uri", approved.BaseURIDomains, "'self'"),
 		"object-src 'none'",
 		"form-action 'none'",
+		"frame-ancestors " + proxyOrigin + " " + windowOrigins,
 		"sandbox " + guestSandbox,
 	}, "; ")
-	return policy, blocked
 }
 
 func directive(name string, declared []string, always ...string) string {

@@ -18,13 +18,13 @@ func directives(policy string) map[string]string {
 }
 
 func TestAnAppThatDeclaresNothingReachesNothing(t *testing.T) {
-	policy, _ := guestPolicy(pageMeta{}, false)
-	for _, name := range []string{"default-src", "connect-src", "frame-src", "object-src", "form-action"} {
+	policy, _, _ := strings.Cut(guestPolicy(Domains{}, ""), "; frame-ancestors")
+	for _, name := range []string{"default-src", "connect-src", "frame-src", "font-src", "object-src", "form-action"} {
 		if got := directives(policy)[name]; got != "'none'" {
 			t.Errorf("%s is %q", name, got)
 		}
 	}
-	if strings.ContainsAny(policy, "*/") {
+	if strings.ContainsAny(policy, "*/") || strings.Contains(policy, "blob:") {
 		t.Errorf("the policy names a host: %s", policy)
 	}
 }
@@ -35,7 +35,8 @@ func TestDeclaredDomainsGoOnlyWhereTheyBelong(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	policy, blocked := guestPolicy(meta, true)
+	approved, blocked := approve(meta.CSP, true)
+	policy := guestPolicy(approved, "")
 	for domain, want := range map[string][]string{
 		"api":   {"connect-src"},
 		"cdn":   {"font-src", "img-src", "media-src", "script-src", "style-src"},

@@ -12,6 +12,7 @@ const guest = document.createElement("iframe");
 guest.title = "App";
 guest.referrerPolicy = "no-referrer";
 guest.setAttribute("sandbox", document.body.dataset.sandbox);
+guest.allow = document.body.dataset.allow;
 guest.src = document.body.dataset.guest;
 
 function notifyHost(name) {
@@ -25,6 +26,8 @@ function followTheme({ method, params, result }) {
 }
 
 addEventListener("message", ({ source, origin, data }) => {
+  // The App has reloaded itself, and its token is spent. Each load of this page brings a new one.
+  if (source === guest.contentWindow && data === "dowser/spent") return location.reload();
   if (data?.jsonrpc !== "2.0" || String(data.method).startsWith(RESERVED)) return;
   if (source === parent && origin === hostOrigin) {
     followTheme(data);

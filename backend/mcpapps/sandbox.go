@@ -5,17 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/mcpapps/loopback"
 )
 
 const (
-	// tokenLifetime is how long a Frame's URL waits to be loaded.
+	// tokenLifetime is how long a guest's token waits to be spent.
 	tokenLifetime = 2 * time.Minute
-	maxWaiting    = 512
+	// maxMounts is how many of the latest mounts can load.
+	maxMounts = 512
+	// maxLoads stops an App that reloads itself without end.
+	maxLoads = 20
 )
 
 // ErrClosed is returned by Mount after Close.
@@ -23,21 +27,35 @@ var ErrClosed = errors.New("the App sandbox is closed")
 
 // Guest is an App that is about to be shown.
 type Guest struct {
-	// Server names the App's server. Apps of one server share an origin.
+	// Server identifies the App's server. Apps of one server share an origin.
 	Server string
 	// Discovered says that a site offered the server, rather than the user
 	// adding it. Its Apps may reach only public hosts.
 	Discovered bool
-	Page       chat.AppPage
+	// Meta is the page's _meta.ui, not yet validated.
+	Meta []byte
+	// HTML reads the page at each load, so that a mount holds no copy.
+	HTML func() (string, error)
+	// Agreed lists the devices that the user lets this server's Apps use.
+	Agreed []string
 }
 
-// Frame tells the window how to show one App, once.
+// Frame tells the window how to show one App.
 type Frame struct {
 	// URL is the proxy page. It holds the sandbox's secret.
 	URL           string `json:"url"`
 	PrefersBorder *bool  `json:"prefersBorder,omitempty"`
 	// Blocked lists the domains that the App declared and may not reach.
 	Blocked []string `json:"blocked,omitempty"`
+	// CSP lists those that it may, and Policy is the header made of them.
+	CSP    Domains `json:"csp" ts_type:"{connectDomains?: string[]; resourceDomains?: string[]; frameDomains?: string[]; baseUriDomains?: string[]}"`
+	Policy string  `json:"policy"`
+	// Asks lists the declared devices that the user has not agreed to.
+	Asks []string `json:"asks,omitempty"`
+	// Granted has the others, in the shape of _meta.ui.permissions.
+	Granted map[string]any `json:"granted" ts_type:"Record<string, Record<string, never>>"`
+	// Allow is the frame's allow attribute, to be set before it loads.
+	Allow string `json:"allow"`
 }
 
 // Sandbox serves Apps to the window: a trusted proxy page on one loopback
@@ -49,8 +67,8 @@ type Sandbox struct {
 
 	mu      sync.Mutex
 	closed  bool
-	origins map[owner]*loopback.Server
-	waiting map[string]*mount // by token
+	origins map[owner]*guestOrigin
+	mounts  []*mount // oldest first
 }
 
 // owner keeps a discovered server out of the storage of a namesake that the
@@ -60,22 +78,30 @@ type owner struct {
 	discovered bool
 }
 
-// mount is a page that waits for its frame.
+type guestOrigin struct {
+	*loopback.Server
+	// secondHand is true until the first load of an origin that an earlier
+	// run may have given to another server.
+	secondHand atomic.Bool
+}
+
+// mount is one App in one frame.
 type mount struct {
-	origin *loopback.Server
-	html   string
-	policy string
-	expiry *time.Timer
+	id      string
+	origin  *guestOrigin
+	html    func() (string, error)
+	policy  string
+	devices []string
+
+	// Sandbox.mu guards the rest.
+	loads  int
+	token  string
+	expiry time.Time
 }
 
 // Start opens the proxy origin. Guest origins open as Apps need them.
 func Start() (*Sandbox, error) {
-	s := &Sandbox{
-		secret:   rand.Text(),
-		lifetime: tokenLifetime,
-		origins:  map[owner]*loopback.Server{},
-		waiting:  map[string]*mount{},
-	}
+	s := &Sandbox{secret: rand.Text(), lifetime: tokenLifetime, origins: map[owner]*guestOrigin{}}
 	var err error
 	if s.proxy, err = loopback.Serve(0, route(proxyPath, s.serveProxy)); err != nil {
 		return nil, fmt.Errorf("start the App sandbox: %w", err)
@@ -86,70 +112,85 @@ func Start() (*Sandbox, error) {
 // Origin returns the proxy's origin, the only one that the window must frame.
 func (s *Sandbox) Origin() string { return s.proxy.Origin() }
 
-// Mount makes guest ready to be loaded once.
+// Mount makes guest ready to be loaded.
 func (s *Sandbox) Mount(guest Guest) (Frame, error) {
-	meta, err := parseMeta(guest.Page.Meta)
+	meta, err := parseMeta(guest.Meta)
 	if err != nil {
 		return Frame{}, err
 	}
-	policy, blocked := guestPolicy(meta, guest.Discovered)
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closed {
-		return Frame{}, ErrClosed
-	}
-	if len(s.waiting) >= maxWaiting {
-		return Frame{}, fmt.Errorf("%d Apps are already waiting to load", maxWaiting)
-	}
-	key := owner{guest.Server, guest.Discovered}
-	origin := s.origins[key]
-	if origin == nil {
-		if origin, err = loopback.Serve(0, route(guestPath, s.serveGuest)); err != nil {
-			return Frame{}, fmt.Errorf("start the App's origin: %w", err)
+	frame := Frame{PrefersBorder: meta.PrefersBorder, Granted: map[string]any{}}
+	frame.CSP, frame.Blocked = approve(meta.CSP, guest.Discovered)
+	frame.Policy = guestPolicy(frame.CSP, s.Origin())
+	m := &mount{id: rand.Text(), html: guest.HTML, policy: frame.Policy}
+	for _, name := range meta.devices() {
+		if slices.Contains(guest.Agreed, name) {
+			m.devices, frame.Granted[name] = append(m.devices, name), struct{}{}
+		} else {
+			frame.Asks = append(frame.Asks, name)
 		}
-		s.origins[key] = origin
 	}
-	token := rand.Text()
-	s.waiting[token] = &mount{
-		origin: origin,
-		html:   guest.Page.HTML,
-		policy: policy,
-		expiry: time.AfterFunc(s.lifetime, func() { s.take(token, origin.Host()) }),
-	}
-	query := url.Values{"secret": {s.secret}, "token": {token}}
-	return Frame{URL: s.Origin() + proxyPath + "?" + query.Encode(), PrefersBorder: meta.PrefersBorder, Blocked: blocked}, nil
-}
 
-// peek returns the mount that waits under token, or nil.
-func (s *Sandbox) peek(token string) *mount {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.waiting[token]
+	if m.origin, err = s.originOf(owner{guest.Server, guest.Discovered}); err != nil {
+		return Frame{}, err
+	}
+	if s.mounts = append(s.mounts, m); len(s.mounts) > maxMounts {
+		s.mounts = slices.Delete(s.mounts, 0, 1)
+	}
+	frame.URL = s.Origin() + proxyPath + "?" + url.Values{"secret": {s.secret}, "mount": {m.id}}.Encode()
+	frame.Allow = allowAttribute(m.devices, s.Origin(), m.origin.Origin())
+	return frame, nil
 }
 
-// take spends token and returns its mount, or nil if none waits on host.
-func (s *Sandbox) take(token, host string) *mount {
+// originOf needs s.mu held.
+func (s *Sandbox) originOf(key owner) (*guestOrigin, error) {
+	if s.closed {
+		return nil, ErrClosed
+	}
+	if s.origins[key] == nil {
+		server, apart, err := loopback.ServeApart(route(guestPath, s.serveGuest))
+		if err != nil {
+			return nil, fmt.Errorf("start the App's origin: %w", err)
+		}
+		s.origins[key] = &guestOrigin{Server: server}
+		s.origins[key].secondHand.Store(!apart)
+	}
+	return s.origins[key], nil
+}
+
+// issue replaces the token of the mount with this id. It returns nil if there
+// is no such mount, or it has loaded too often.
+func (s *Sandbox) issue(id string) (m *mount, token string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	m := s.waiting[token]
-	if m == nil || m.origin.Host() != host {
-		return nil
+	for _, m := range s.mounts {
+		if m.id == id && m.loads < maxLoads {
+			m.loads, m.token, m.expiry = m.loads+1, rand.Text(), time.Now().Add(s.lifetime)
+			return m, m.token
+		}
 	}
-	m.expiry.Stop()
-	delete(s.waiting, token)
-	return m
+	return nil, ""
+}
+
+// spend uses up token and returns its mount, or nil if it is not good on host.
+func (s *Sandbox) spend(token, host string) *mount {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, m := range s.mounts {
+		if token != "" && sameSecret(token, m.token) && m.origin.Host() == host && time.Now().Before(m.expiry) {
+			m.token = ""
+			return m
+		}
+	}
+	return nil
 }
 
 // Close shuts every origin.
 func (s *Sandbox) Close() error {
 	s.mu.Lock()
-	s.closed = true
 	origins := s.origins
-	for _, m := range s.waiting {
-		m.expiry.Stop()
-	}
-	s.origins, s.waiting = nil, nil
+	s.closed, s.origins, s.mounts = true, nil, nil
 	s.mu.Unlock()
 
 	err := s.proxy.Close()

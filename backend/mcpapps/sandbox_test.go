@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
-
-	"github.com/dowser-app/dowser/backend/chat"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -62,27 +60,34 @@ func get(t *testing.T, address, host string) reply {
 // mountApp returns the proxy's address, and the guest's as the proxy page has it.
 func mountApp(t *testing.T, s *Sandbox, guest Guest) (proxyURL string, guestURL *url.URL) {
 	t.Helper()
-	guest.Page.HTML = appHTML
+	guest.HTML = func() (string, error) { return appHTML, nil }
 	frame, err := s.Mount(guest)
 	if err != nil {
 		t.Fatal(err)
 	}
-	match := regexp.MustCompile(`data-guest="([^"]+)"`).FindStringSubmatch(get(t, frame.URL, "").body)
+	return frame.URL, guestOf(t, get(t, frame.URL, ""))
+}
+
+func guestOf(t *testing.T, proxy reply) *url.URL {
+	t.Helper()
+	match := regexp.MustCompile(`data-guest="([^"]+)"`).FindStringSubmatch(proxy.body)
 	if match == nil {
 		t.Fatal("the proxy page names no guest")
 	}
-	if guestURL, err = url.Parse(match[1]); err != nil {
+	guestURL, err := url.Parse(match[1])
+	if err != nil {
 		t.Fatal(err)
 	}
-	return frame.URL, guestURL
+	return guestURL
 }
 
 func TestThePageGoesOnlyToTheGuestAndOnlyOnce(t *testing.T) {
 	s := startSandbox(t)
 	meta := []byte(`{"csp":{"connectDomains":["https://api.example.com"]}}`)
-	proxyURL, guestURL := mountApp(t, s, Guest{Server: "a", Page: chat.AppPage{Meta: meta}})
+	proxyURL, replaced := mountApp(t, s, Guest{Server: "a", Meta: meta})
 
 	proxy := get(t, proxyURL, "")
+	guestURL := guestOf(t, proxy)
 	if strings.Contains(proxy.body, appHTML) {
 		t.Error("the proxy page holds the App")
 	}
@@ -94,10 +99,10 @@ func TestThePageGoesOnlyToTheGuestAndOnlyOnce(t *testing.T) {
 	}
 
 	guest := get(t, guestURL.String(), "")
-	if guest.body != appHTML || directives(guest.header.Get("Content-Security-Policy"))["connect-src"] != "https://api.example.com" {
+	if !strings.HasSuffix(guest.body, appHTML) || directives(guest.header.Get("Content-Security-Policy"))["connect-src"] != "https://api.example.com" {
 		t.Errorf("the guest got %+v", guest)
 	}
-	for _, spent := range []string{guestURL.String(), proxyURL} {
+	for _, spent := range []string{guestURL.String(), replaced.String()} {
 		if again := get(t, spent, ""); again.status != http.StatusForbidden || again.header.Get("Content-Security-Policy") == "" {
 			t.Errorf("a second load got %+v", again)
 		}
@@ -111,6 +116,7 @@ func TestWrongRequestsAreRefusedAndSpendNothing(t *testing.T) {
 	for name, c := range map[string]struct{ url, host string }{
 		"no secret":                {s.Origin() + proxyPath + "?" + guestURL.RawQuery, ""},
 		"wrong secret":             {strings.Replace(proxyURL, s.secret, strings.Repeat("A", len(s.secret)), 1), ""},
+		"no mount":                 {s.Origin() + proxyPath + "?secret=" + s.secret, ""},
 		"no token":                 {"http://" + guestURL.Host + guestPath, ""},
 		"proxy under another name": {proxyURL, "rebound.example"},
 		"guest under another name": {guestURL.String(), "rebound.example"},
@@ -122,7 +128,7 @@ func TestWrongRequestsAreRefusedAndSpendNothing(t *testing.T) {
 			t.Errorf("%s: status %d", name, got.status)
 		}
 	}
-	if got := get(t, guestURL.String(), ""); got.body != appHTML {
+	if got := get(t, guestURL.String(), ""); !strings.HasSuffix(got.body, appHTML) {
 		t.Errorf("the right request then got %+v", got)
 	}
 }
@@ -141,21 +147,64 @@ func TestEachServerHasItsOwnOrigin(t *testing.T) {
 
 func TestAnUnusedTokenExpires(t *testing.T) {
 	s := startSandbox(t)
-	s.lifetime = time.Millisecond
-	frame, err := s.Mount(Guest{})
-	if err != nil {
-		t.Fatal(err)
+	s.lifetime = -time.Second
+	if _, guestURL := mountApp(t, s, Guest{}); get(t, guestURL.String(), "").status != http.StatusForbidden {
+		t.Error("the address still works")
 	}
-	for deadline := time.Now().Add(time.Minute); get(t, frame.URL, "").status != http.StatusForbidden; {
-		if time.Now().After(deadline) {
-			t.Fatal("the address still works")
+}
+
+func TestReloadsAndMountsAreBounded(t *testing.T) {
+	s := startSandbox(t)
+	reloading, _ := mountApp(t, s, Guest{})
+	for loads := 1; loads <= maxLoads; loads++ {
+		if got := get(t, reloading, ""); (got.status == http.StatusOK) != (loads < maxLoads) {
+			t.Fatalf("after %d loads: status %d", loads, got.status)
+		}
+	}
+	oldest, _ := mountApp(t, s, Guest{})
+	for range maxMounts {
+		if _, err := s.Mount(Guest{}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if get(t, oldest, "").status != http.StatusForbidden {
+		t.Error("the oldest mount still loads")
+	}
+}
+
+func TestADeviceMustBeDeclaredAndAgreed(t *testing.T) {
+	s := startSandbox(t)
+	meta := []byte(`{"permissions":{"camera":{},"clipboardWrite":{},"geolocation":false,"usb":{}}}`)
+	frame, err := s.Mount(Guest{Meta: meta, Agreed: []string{"clipboardWrite", "microphone", "geolocation", "usb"}})
+	if err != nil || strings.Join(frame.Asks, " ") != "camera" || len(frame.Granted) != 1 || frame.Granted["clipboardWrite"] == nil {
+		t.Fatalf("got %+v, %v", frame, err)
+	}
+	proxy := get(t, frame.URL, "")
+	if want := "clipboard-write " + s.Origin() + " http://" + guestOf(t, proxy).Host; frame.Allow != want {
+		t.Errorf("allow is %q, want %q", frame.Allow, want)
+	}
+	if got := proxy.header.Get("Permissions-Policy"); !strings.Contains(got, "camera=()") || strings.Contains(got, "clipboard-write") {
+		t.Errorf("Permissions-Policy is %q", got)
+	}
+}
+
+func TestThePreludeFollowsTheDoctypeOnOneLine(t *testing.T) {
+	for page, before := range map[string]string{
+		"<p>bare":                            "",
+		"\ufeff\r\n<!DOCTYPE html>\r\n<p>":   "\r\n<!DOCTYPE html>",
+		"<!-- licence --><!doctype html><p>": "<!-- licence --><!doctype html>",
+		"<script>'<!doctype html>'</script>": "",
+	} {
+		parts := withPrelude(page)
+		if parts[0] != before || parts[0]+parts[2] != strings.TrimPrefix(page, "\ufeff") || strings.Contains(parts[1], "\n") {
+			t.Errorf("%q became %q", page, parts)
 		}
 	}
 }
 
 func TestMountReportsWhatTheAppAskedFor(t *testing.T) {
 	meta := []byte(`{"prefersBorder":false,"csp":{"connectDomains":["http://localhost:3000"]}}`)
-	frame, err := startSandbox(t).Mount(Guest{Discovered: true, Page: chat.AppPage{Meta: meta}})
+	frame, err := startSandbox(t).Mount(Guest{Discovered: true, Meta: meta})
 	if err != nil || frame.PrefersBorder == nil || *frame.PrefersBorder || len(frame.Blocked) != 1 {
 		t.Errorf("got %+v, %v", frame, err)
 	}
@@ -167,13 +216,8 @@ func TestMountRefuses(t *testing.T) {
 		`{"csp":{"connectDomains":"*"}}`,
 		`{"csp":{"connectDomains":[` + strings.Repeat(`"a.com",`, maxDomains) + `"a.com"]}}`,
 	} {
-		if _, err := s.Mount(Guest{Page: chat.AppPage{Meta: []byte(meta)}}); err == nil {
+		if _, err := s.Mount(Guest{Meta: []byte(meta)}); err == nil {
 			t.Errorf("mounted with %s", meta)
-		}
-	}
-	for n := range maxWaiting + 1 {
-		if _, err := s.Mount(Guest{}); (err != nil) != (n == maxWaiting) {
-			t.Fatalf("with %d waiting: %v", n, err)
 		}
 	}
 	if err := s.Close(); err != nil {

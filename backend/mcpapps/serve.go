@@ -17,24 +17,25 @@ const (
 	// window. Forms are in so that submit events fire; the policy's
 	// form-action keeps them from going anywhere.
 	guestSandbox = "allow-scripts allow-same-origin allow-forms"
-	// deniedFeatures backs up the frames' missing allow attribute.
-	deniedFeatures = "camera=(), microphone=(), geolocation=(), display-capture=(), clipboard-read=(), clipboard-write=()"
+	// windowOrigins are the window's own: on Linux and macOS, and on Windows.
+	windowOrigins = "wails: http://wails.localhost:*"
 )
 
 //go:embed proxy.js
 var proxyScript string
 
-// Neither policy has frame-ancestors: web views do not match the window's
-// wails:// origin reliably. The secret and the token decide who may frame.
 const (
-	proxyPolicy = "default-src 'none'; script-src 'nonce-%[1]s'; style-src 'nonce-%[1]s'; frame-src %[2]s; base-uri 'none'; form-action 'none'"
+	proxyPolicy = "default-src 'none'; script-src 'nonce-%[1]s'; style-src 'nonce-%[1]s'; frame-src %[2]s; base-uri 'none'; form-action 'none'; frame-ancestors " + windowOrigins
 	proxyPage   = `<!doctype html>
 <html lang="en">
 <title>App sandbox</title>
 <style nonce="%[1]s">html, body, iframe { display: block; width: 100%%; height: 100%%; margin: 0; border: 0; overflow: hidden }</style>
-<body data-guest="%[2]s" data-sandbox="%[3]s">
+<body data-guest="%[2]s" data-sandbox="%[3]s" data-allow="%[5]s">
 <script type="module" nonce="%[1]s">%[4]s</script>
 `
+	// The page behind a spent token only tells the proxy so.
+	spentPolicy = "default-src 'none'; script-src 'nonce-%s'; sandbox allow-scripts"
+	spentPage   = `<!doctype html><script nonce="%s">parent.postMessage("dowser/spent", "*")</script>`
 )
 
 // route answers GET at path and refuses all else.
@@ -44,7 +45,6 @@ func route(path string, serve http.HandlerFunc) http.Handler {
 		header.Set("Cache-Control", "no-store")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("X-DNS-Prefetch-Control", "off")
-		header.Set("Permissions-Policy", deniedFeatures)
 		// The proxy's address holds the secret, and would be the guest's referrer.
 		header.Set("Referrer-Policy", "no-referrer")
 		if r.Method != http.MethodGet || r.URL.Path != path {
@@ -57,30 +57,52 @@ func route(path string, serve http.HandlerFunc) http.Handler {
 
 func (s *Sandbox) serveProxy(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
-	token := query.Get("token")
-	m := s.peek(token)
-	if subtle.ConstantTimeCompare([]byte(query.Get("secret")), []byte(s.secret)) != 1 || m == nil {
+	if !sameSecret(query.Get("secret"), s.secret) {
 		refuse(w)
 		return
 	}
-	nonce := rand.Text()
-	guestURL := m.origin.Origin() + guestPath + "?token=" + token
-	writePage(w, fmt.Sprintf(proxyPolicy, nonce, m.origin.Origin()), fmt.Sprintf(proxyPage, nonce, guestURL, guestSandbox, proxyScript))
-}
-
-func (s *Sandbox) serveGuest(w http.ResponseWriter, r *http.Request) {
-	m := s.take(r.URL.Query().Get("token"), r.Host)
+	m, token := s.issue(query.Get("mount"))
 	if m == nil {
 		refuse(w)
 		return
 	}
-	writePage(w, m.policy, m.html)
+	nonce, origin := rand.Text(), m.origin.Origin()
+	w.Header().Set("Permissions-Policy", permissionsPolicy(m.devices))
+	setPolicy(w, fmt.Sprintf(proxyPolicy, nonce, origin))
+	send(w, fmt.Sprintf(proxyPage, nonce, origin+guestPath+"?token="+token, guestSandbox, proxyScript, allowAttribute(m.devices, origin)))
 }
 
-func writePage(w http.ResponseWriter, policy, html string) {
+func (s *Sandbox) serveGuest(w http.ResponseWriter, r *http.Request) {
+	m := s.spend(r.URL.Query().Get("token"), r.Host)
+	if m == nil {
+		nonce := rand.Text()
+		setPolicy(w, fmt.Sprintf(spentPolicy, nonce))
+		w.WriteHeader(http.StatusForbidden)
+		send(w, fmt.Sprintf(spentPage, nonce))
+		return
+	}
+	html, err := m.html()
+	if err != nil {
+		refuse(w)
+		return
+	}
+	if m.origin.secondHand.Swap(false) {
+		w.Header().Set("Clear-Site-Data", `"cookies", "storage"`)
+	}
+	w.Header().Set("Permissions-Policy", permissionsPolicy(m.devices))
+	setPolicy(w, m.policy)
+	send(w, withPrelude(html)...)
+}
+
+func setPolicy(w http.ResponseWriter, policy string) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", policy)
-	_, _ = io.WriteString(w, html) // It fails only if the frame has gone.
+}
+
+func send(w io.Writer, parts ...string) {
+	for _, part := range parts {
+		_, _ = io.WriteString(w, part) // It fails only if the frame has gone.
+	}
 }
 
 // refuse carries a policy too: an App could script a same-origin error page
@@ -89,3 +111,5 @@ func refuse(w http.ResponseWriter) {
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; sandbox")
 	http.Error(w, "This App's address is not valid, or has been used.", http.StatusForbidden)
 }
+
+func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }

@@ -4,6 +4,7 @@ package loopback
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -15,7 +16,7 @@ import (
 
 const headerTimeout = 30 * time.Second
 
-// Server is an HTTP server on 127.0.0.1.
+// Server is an HTTP server on a loopback address.
 type Server struct {
 	host    string
 	server  *http.Server
@@ -27,7 +28,25 @@ type Server struct {
 // Serve serves handler on port, or on any free port if port is 0. The handler
 // may trust a request's Host: it is always the server's own.
 func Serve(port int, handler http.Handler) (*Server, error) {
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp4", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
+	return serve("127.0.0.1", port, handler)
+}
+
+// ServeApart is Serve on a random address in 127.0.0.0/8, since cookies are
+// kept by address and ignore ports. Where the system has only 127.0.0.1, as
+// macOS does, it serves there and apart is false.
+func ServeApart(handler http.Handler) (server *Server, apart bool, err error) {
+	var random [3]byte
+	_, _ = rand.Read(random[:]) // It never fails.
+	address := netip.AddrFrom4([4]byte{127, 1 + random[0]%254, random[1], 1 + random[2]%254})
+	if server, err = serve(address.String(), 0, handler); err == nil {
+		return server, true, nil
+	}
+	server, err = Serve(0, handler)
+	return server, false, err
+}
+
+func serve(address string, port int, handler http.Handler) (*Server, error) {
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp4", net.JoinHostPort(address, strconv.Itoa(port)))
 	if err != nil {
 		return nil, fmt.Errorf("open a loopback port: %w", err)
 	}
@@ -46,10 +65,10 @@ func Serve(port int, handler http.Handler) (*Server, error) {
 	return s, nil
 }
 
-// Host returns 127.0.0.1:PORT.
+// Host returns ADDRESS:PORT.
 func (s *Server) Host() string { return s.host }
 
-// Origin returns http://127.0.0.1:PORT.
+// Origin returns http://ADDRESS:PORT.
 func (s *Server) Origin() string { return "http://" + s.host }
 
 // Close drops every connection and frees the port.

@@ -1,0 +1,30 @@
+package mcpapps
+
+import (
+	_ "embed" // for prelude.js
+	"regexp"
+	"strings"
+)
+
+//go:embed prelude.js
+var preludeScript string
+
+// preamble must stay first: a script ahead of the doctype means quirks mode.
+var preamble = regexp.MustCompile(`(?is)^(?:\s|<!--.*?-->|<\?[^>]*>)*?<!doctype[^>]*>`)
+
+// maxPreamble is how far into a page its doctype is looked for.
+const maxPreamble = 16 << 10
+
+// withPrelude returns the parts of a page that runs prelude.js before all else.
+func withPrelude(html string) []string {
+	html = strings.TrimPrefix(html, "\ufeff")
+	start := len(preamble.FindString(html[:min(len(html), maxPreamble)]))
+	// On one line, it leaves the App's line numbers as they were.
+	var script strings.Builder
+	for line := range strings.Lines(preludeScript) {
+		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "//") {
+			script.WriteString(line + " ")
+		}
+	}
+	return []string{html[:start], "<script>" + script.String() + "</script>", html[start:]}
+}
