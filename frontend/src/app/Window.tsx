@@ -1,5 +1,5 @@
 import { lazy, Suspense, startTransition, useCallback, useEffect, useRef, useState } from "react";
-import { teardownApps } from "@/features/apps";
+import { teardownApps, useAppIsFullscreen } from "@/features/apps";
 import { openChat, runTool, useChats } from "@/features/chat";
 import { api, type Tool } from "@/shared/api";
 import { ChatPane } from "./ChatPane";
@@ -15,6 +15,7 @@ export function Window() {
   const composer = useRef<HTMLTextAreaElement>(null);
   const [settingsTab, setSettingsTab] = useState<SettingsTab>();
   const [tool, setTool] = useState<Tool>();
+  const fullscreen = useAppIsFullscreen();
 
   const focusComposer = useCallback(() => composer.current?.focus(), []);
   // As transitions, dialogs appear as soon as their code has loaded; a fallback would hold them back.
@@ -56,7 +57,9 @@ export function Window() {
 
   return (
     <div className="flex h-full">
-      <Sidebar onOpenChat={showChat} onOpenSettings={openSettings} />
+      <div className={fullscreen ? "hidden" : "contents"}>
+        <Sidebar onOpenChat={showChat} onOpenSettings={openSettings} />
+      </div>
       <ChatPane
         composer={composer}
         focusComposer={focusComposer}

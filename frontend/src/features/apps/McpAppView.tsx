@@ -1,65 +1,79 @@
-import { useRef, useState } from "react";
-import type { Item } from "@/shared/api";
-import { Button, cx, Spinner } from "@/shared/ui";
-import { useAppSession } from "./useAppSession";
+import { use, useEffect, useState } from "react";
+import { type AppState, api, type Item } from "@/shared/api";
+import { RowContext } from "@/shared/row";
+import { AppNotice } from "./AppNotice";
+import { useDisplayMode } from "./displayMode";
+import { useMayRun } from "./liveApps";
+import { RunningApp } from "./RunningApp";
+import { useAppHeight } from "./useAppHeight";
+import type { Ending } from "./useAppSession";
 
-/** A finished tool call's App, in its sandbox. Moving this element in the page would reload the App. */
-export function McpAppView({ item }: { item: Item }) {
+/** A tool call's App, in its sandbox. Moving this element in the page would reload the App. */
+export function McpAppView({ item, state }: { item: Item; state?: AppState }) {
+  const { inView, hold } = use(RowContext);
+  const mode = useDisplayMode(item.id);
+  const mayRun = useMayRun(item.id, inView || mode !== "inline");
+  const height = useAppHeight(item.id);
   const [attempt, setAttempt] = useState(0);
-  return <Attempt key={`${item.id}/${attempt}`} item={item} onRetry={() => setAttempt(attempt + 1)} />;
-}
+  const [ending, setEnding] = useState<Ending | undefined>({ reason: "unloaded" });
+  if (mayRun && ending?.reason === "unloaded") {
+    setAttempt(attempt + 1);
+    setEnding(undefined);
+  }
+  const restart = () => setEnding({ reason: "unloaded" });
 
-function Attempt({ item, onRetry }: { item: Item; onRetry: () => void }) {
-  const iframe = useRef<HTMLIFrameElement>(null);
-  const { status, frame, height } = useAppSession(item, iframe);
+  // The row outlasts the right to run, so that the App can be told before its frame goes.
+  const running = !ending && !state?.paused;
+  useEffect(() => (running ? hold() : undefined), [running, hold]);
 
-  if (status.state === "failed") {
+  if (state?.paused) {
     return (
-      <div
-        data-testid="app-view"
-        data-state="failed"
-        role="alert"
-        className="flex items-center gap-4 rounded-lg border border-danger-line bg-danger-tint px-4 py-3 text-sm"
-      >
-        <div className="min-w-0 flex-1">
-          <p className="font-medium text-danger">{status.step}</p>
-          <p className="wrap-anywhere line-clamp-4 text-soft">{status.cause}</p>
-        </div>
-        <Button onClick={onRetry}>Retry</Button>
-      </div>
+      <AppNotice
+        item={item}
+        state="paused"
+        title="This App is paused"
+        detail="It stopped responding and held up the window."
+        action="Resume"
+        onAction={() => api.ResumeApp(item.id)}
+      />
     );
   }
-
-  const loading = status.state === "loading";
-  const bordered = frame?.prefersBorder ?? true;
-  return (
-    <div data-testid="app-view" data-state={status.state} aria-busy={loading}>
-      <div className={cx("relative", bordered && "overflow-hidden rounded-lg border border-line bg-surface")}>
-        <iframe
-          ref={iframe}
-          data-testid="app-frame"
-          title={`${item.call?.title} (App from ${item.call?.server})`}
-          sandbox="allow-scripts allow-same-origin allow-forms"
-          referrerPolicy="no-referrer"
-          inert={loading}
-          className={cx("block w-full", loading && "opacity-0")}
-          style={{ height }}
+  switch (ending?.reason) {
+    case "failed":
+      return (
+        <AppNotice
+          item={item}
+          state="failed"
+          title={ending.step}
+          detail={ending.cause}
+          action="Retry"
+          onAction={restart}
         />
-        {loading && (
-          <p
-            role="status"
-            className="absolute inset-0 flex items-center justify-center gap-2 text-faint text-sm"
-          >
-            <Spinner />
-            Loading the App…
-          </p>
-        )}
-      </div>
-      {frame?.blocked && (
-        <p className="wrap-anywhere mt-1.5 line-clamp-2 text-faint text-xs">
-          Dowser does not let this App reach {frame.blocked.join(", ")}.
-        </p>
-      )}
-    </div>
-  );
+      );
+    case "closed":
+      return (
+        <AppNotice
+          item={item}
+          state="closed"
+          title="This App has closed"
+          action="Reopen"
+          onAction={restart}
+        />
+      );
+    case "unloaded":
+      return (
+        <div data-testid="app-view" data-state="unloaded" className="box-content pb-8" style={{ height }} />
+      );
+    default:
+      return (
+        <RunningApp
+          key={attempt}
+          item={item}
+          viewState={state?.view}
+          inView={inView}
+          mayRun={mayRun}
+          onEnd={setEnding}
+        />
+      );
+  }
 }

@@ -1,10 +1,12 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import type {
+  McpUiDisplayMode,
   McpUiHostContext,
   McpUiStyles,
   McpUiStyleVariableKey,
 } from "@modelcontextprotocol/ext-apps/app-bridge";
-import type { ResolvedTheme } from "@/shared/theme";
+import type { Item } from "@/shared/api";
+import { displayModes } from "./displayMode";
 import { MAX_HEIGHT } from "./height";
 
 const tones = ["primary", "secondary", "inverse", "info", "danger", "success", "warning"] as const;
@@ -35,16 +37,19 @@ function readTokens(): McpUiStyles {
 }
 
 /** What an App is told about its surroundings, as they are now. */
-export function hostContext(tool: Tool, theme: ResolvedTheme, width: number): McpUiHostContext {
+export function hostContext(item: Item, mode: McpUiDisplayMode, iframe: HTMLIFrameElement): McpUiHostContext {
   const { locale, timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  const { clientWidth: width, clientHeight: height } = iframe;
   return {
-    toolInfo: { tool },
-    theme,
+    toolInfo: { id: item.id, tool: item.call?.app?.tool as Tool },
+    theme: document.documentElement.dataset.theme === "dark" ? "dark" : "light",
     styles: { variables: readTokens() },
-    displayMode: "inline",
-    availableDisplayModes: ["inline"],
-    // The current height is left out: an App that answered it with a new one would never settle.
-    containerDimensions: { width, maxHeight: MAX_HEIGHT },
+    displayMode: mode,
+    availableDisplayModes: [...displayModes],
+    // Inline, the current height is left out: an App that answered it with a new one would never settle.
+    containerDimensions: mode === "inline" ? { width, maxHeight: MAX_HEIGHT } : { width, height },
+    // Nothing of the window lies over an App.
+    safeAreaInsets: { top: 0, right: 0, bottom: 0, left: 0 },
     locale,
     timeZone,
     userAgent: "Dowser",

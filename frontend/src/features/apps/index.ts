@@ -1,2 +1,3 @@
+export { useAppIsFullscreen } from "./displayMode";
 export { McpAppView } from "./McpAppView";
 export { teardownApps } from "./useAppSession";

@@ -1,9 +1,13 @@
+import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { type RefObject, useEffect, useEffectEvent, useRef, useState } from "react";
 import { api, type Frame, type Item } from "@/shared/api";
 import { errorText } from "@/shared/errors";
 import { useResolvedTheme } from "@/shared/theme";
-import { DEFAULT_HEIGHT } from "./height";
+import { displayModeOf, modesFor, setDisplayMode, useDisplayMode } from "./displayMode";
+import { HeightFollower } from "./height";
+import { hostContext } from "./hostContext";
 import type { AppSession } from "./session";
+import { setAppHeight, useAppHeight } from "./useAppHeight";
 
 const STEP_TIMEOUT_SECONDS = 30;
 
@@ -15,78 +19,135 @@ const steps = {
   handshake: "This App loaded but did not start",
 };
 
-type Status = { state: "loading" | "ready" } | { state: "failed"; step: string; cause: string };
+/** Why an App is not running. One that is "unloaded" loads as soon as it may. */
+export type Ending = { reason: "unloaded" | "closed" } | { reason: "failed"; step: string; cause: string };
+
+/** What one load of an App depends on. */
+export interface AppOptions {
+  item: Item;
+  viewState: unknown;
+  inView: boolean;
+  /** Once false, the App is torn down. */
+  mayRun: boolean;
+  onEnd: (ending: Ending) => void;
+}
 
 const openSessions = new Set<AppSession>();
 
 /**
- * Tells every App on screen that it is about to go, and waits briefly for their answers. Call it before
+ * Tells every running App that it is about to go, and waits briefly for their answers. Call it before
  * unmounting them: a frame that has been removed hears nothing.
  */
 export async function teardownApps(): Promise<void> {
   await Promise.all([...openSessions].map((session) => session.teardown()));
 }
 
-/** Runs `item`'s App in `iframeRef` for as long as the component is mounted, whatever re-renders. */
-export function useAppSession(item: Item, iframeRef: RefObject<HTMLIFrameElement | null>) {
-  const [status, setStatus] = useState<Status>({ state: "loading" });
+/** Runs an App in `iframeRef` for as long as the component is mounted, whatever re-renders. */
+export function useAppSession(options: AppOptions, iframeRef: RefObject<HTMLIFrameElement | null>) {
+  const { item, mayRun, onEnd } = options;
+  const [ready, setReady] = useState(false);
   const [frame, setFrame] = useState<Frame>();
-  const [height, setHeight] = useState(DEFAULT_HEIGHT);
-  const session = useRef<AppSession>(undefined);
+  const [modes, setModes] = useState<McpUiDisplayMode[]>([]);
+  const height = useAppHeight(item.id);
+  const mode = useDisplayMode(item.id);
   const theme = useResolvedTheme();
-  const latestTheme = useRef(theme);
+  const session = useRef<AppSession>(undefined);
+  const userChoseMode = useRef(false);
+  const ending = useRef(false);
+  const latest = useRef(options);
 
   useEffect(() => {
-    latestTheme.current = theme;
-    session.current?.refreshContext();
-  }, [theme]);
+    latest.current = options;
+  });
+  useEffect(() => session.current?.update(item), [item]);
+  useEffect(() => session.current?.refreshContext(), [theme, mode]);
+
+  const end = async (reason: "unloaded" | "closed") => {
+    if (ending.current) return;
+    ending.current = true;
+    await session.current?.teardown();
+    onEnd({ reason });
+  };
+  const unload = useEffectEvent(() => void end("unloaded"));
+  useEffect(() => {
+    if (!mayRun) unload();
+  }, [mayRun]);
 
   const start = useEffectEvent((iframe: HTMLIFrameElement) => {
+    const heights = new HeightFollower(height);
+    let allowedModes = modesFor(undefined);
     let step = steps.page;
     let timer: number | undefined;
     let stopped = false;
-    const stop = () => {
-      stopped = true;
-      clearTimeout(timer);
-      if (session.current && openSessions.delete(session.current)) session.current.close();
-    };
+
     const fail = (error: unknown) => {
-      if (stopped) return;
-      stop();
-      setStatus({ state: "failed", step, cause: errorText(error) });
+      if (!stopped) onEnd({ reason: "failed", step, cause: errorText(error) });
     };
     const waitFor = (next: string) => {
       step = next;
       clearTimeout(timer);
       timer = setTimeout(fail, STEP_TIMEOUT_SECONDS * 1000, `No answer in ${STEP_TIMEOUT_SECONDS} seconds.`);
     };
+    const grantMode = (wanted: McpUiDisplayMode) => {
+      const shown = latest.current.inView || displayModeOf(item.id) !== "inline";
+      // An App cannot take the window from out of view, nor overrule the user unless they are working in it.
+      const welcome = shown && (!userChoseMode.current || document.activeElement === iframe);
+      if (wanted === "inline" || (welcome && allowedModes.includes(wanted))) setDisplayMode(item.id, wanted);
+      return displayModeOf(item.id);
+    };
     const load = async () => {
-      const opened = await api.OpenApp(item.id);
-      step = steps.bridge;
-      const [{ AppSession }, version] = await Promise.all([import("./session"), api.Version()]);
+      const [opened, [{ AppSession }, version]] = await Promise.all([
+        api.OpenApp(item.id),
+        Promise.all([import("./session"), api.Version()]).catch((error) => {
+          step = steps.bridge;
+          throw error;
+        }),
+      ]);
       if (stopped) return;
+      step = steps.bridge;
       setFrame(opened);
+      // Set here, because it counts only if it is there before the frame navigates.
+      iframe.allow = opened.allow;
       session.current = new AppSession({
-        item,
+        item: latest.current.item,
         iframe,
+        frame: opened,
         version,
-        theme: () => latestTheme.current,
+        viewState: latest.current.viewState,
+        context: () => hostContext(item, displayModeOf(item.id), iframe),
         onSandboxReady: () => waitFor(steps.handshake),
-        onReady: () => {
+        onReady: (declared) => {
           clearTimeout(timer);
-          setStatus({ state: "ready" });
+          allowedModes = modesFor(declared);
+          setModes(allowedModes);
+          setReady(true);
         },
-        onHeight: setHeight,
+        onHeight: (wanted) => {
+          if (displayModeOf(item.id) === "inline") setAppHeight(item.id, heights.next(wanted));
+        },
+        onDisplayMode: grantMode,
+        onTeardownRequest: () => void end("closed"),
       });
       openSessions.add(session.current);
       waitFor(steps.sandbox);
-      await session.current.open(opened.url);
+      await session.current.open();
     };
     load().catch(fail);
-    return stop;
-  });
 
+    return () => {
+      stopped = true;
+      clearTimeout(timer);
+      if (session.current && openSessions.delete(session.current)) session.current.close();
+      setDisplayMode(item.id, "inline");
+    };
+  });
   useEffect(() => (iframeRef.current ? start(iframeRef.current) : undefined), [iframeRef]);
 
-  return { status, frame, height };
+  const chooseMode = (chosen: McpUiDisplayMode) => {
+    userChoseMode.current = true;
+    // A click on a button does not move the focus on every platform.
+    iframeRef.current?.blur();
+    setDisplayMode(item.id, chosen);
+  };
+  return { ready, frame, height, mode, modes, chooseMode, restart: () => void end("unloaded") };
 }

@@ -1,14 +1,37 @@
 import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown } from "lucide-react";
-import { type ComponentType, useCallback, useLayoutEffect, useRef, useState } from "react";
+import {
+  type ComponentType,
+  type ReactNode,
+  useCallback,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import type { Item } from "@/shared/api";
+import { RowContext } from "@/shared/row";
 import { IconButton, Spinner } from "@/shared/ui";
 import { ItemView } from "./ItemView";
-import { keepAppRows } from "./keptRows";
+import { useHeldRows, withHeldRows } from "./keptRows";
 import { isFinal } from "./reducer";
 import { usePinnedToBottom } from "./usePinnedToBottom";
 
-const estimatedRowHeight = 72;
+// An App's row is guessed at its own size, or opening a chat would start a screenful of Apps too many.
+const estimateHeight = (item: Item | undefined) => (item?.call?.app ? 420 : 72);
+
+interface RowProviderProps {
+  id: number;
+  inView: boolean;
+  holdRow: (id: number) => () => void;
+  children: ReactNode;
+}
+
+function RowProvider({ id, inView, holdRow, children }: RowProviderProps) {
+  const hold = useCallback(() => holdRow(id), [holdRow, id]);
+  const row = useMemo(() => ({ inView, hold }), [inView, hold]);
+  return <RowContext value={row}>{children}</RowContext>;
+}
 
 interface TranscriptProps {
   items: Item[];
@@ -21,7 +44,7 @@ interface TranscriptProps {
 export function Transcript({ items, running, AppView }: TranscriptProps) {
   const scroller = useRef<HTMLElement>(null);
   const content = useRef<HTMLDivElement>(null);
-  const kept = useRef<number[]>([]);
+  const { held, hold } = useHeldRows();
   // Held here, because a row forgets its own state when it scrolls away.
   const [expanded, setExpanded] = useState<number[]>([]);
   const toggle = useCallback(
@@ -34,19 +57,13 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
     count: items.length,
     getScrollElement: () => scroller.current,
     getItemKey: useCallback((index: number) => items[index]?.id ?? index, [items]),
-    estimateSize: () => estimatedRowHeight,
-    initialOffset: () => items.length * estimatedRowHeight,
+    estimateSize: (index) => estimateHeight(items[index]),
+    initialOffset: () => items.reduce((total, item) => total + estimateHeight(item), 0),
     overscan: 4,
     paddingStart: 12,
     rangeExtractor: useCallback(
-      (range: Range) => {
-        const next = keepAppRows(defaultRangeExtractor(range), kept.current, (index) =>
-          Boolean(items[index]?.call?.app),
-        );
-        kept.current = next.kept;
-        return next.rows;
-      },
-      [items],
+      (range: Range) => withHeldRows(defaultRangeExtractor(range), held, items),
+      [held, items],
     ),
   });
   const { away, pin } = usePinnedToBottom(scroller, content);
@@ -60,8 +77,10 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
     if (ownLastId !== undefined) pin();
   }, [ownLastId, pin]);
 
+  const rows = list.getVirtualItems();
+  const { startIndex = 0, endIndex = 0 } = list.range ?? {};
   return (
-    <div className="relative h-full">
+    <div className="app-area relative h-full">
       <section
         ref={scroller}
         aria-label="Transcript"
@@ -72,7 +91,7 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
       >
         <div ref={content} className="column pb-3">
           <div className="relative" style={{ height: list.getTotalSize() }}>
-            {list.getVirtualItems().map(({ key, index, start }) => {
+            {rows.map(({ key, index, start }) => {
               const item = items[index] as Item;
               return (
                 <div
@@ -82,12 +101,18 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
                   className="absolute inset-x-0"
                   style={{ top: start }}
                 >
-                  <ItemView
-                    item={item}
-                    expanded={expanded.includes(item.id)}
-                    onToggle={toggle}
-                    AppView={AppView}
-                  />
+                  <RowProvider
+                    id={item.id}
+                    inView={startIndex - 1 <= index && index <= endIndex + 1}
+                    holdRow={hold}
+                  >
+                    <ItemView
+                      item={item}
+                      expanded={expanded.includes(item.id)}
+                      onToggle={toggle}
+                      AppView={AppView}
+                    />
+                  </RowProvider>
                 </div>
               );
             })}

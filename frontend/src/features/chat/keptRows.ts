@@ -1,11 +1,18 @@
-/** How many Apps stay alive out of view. Each is a whole page, with a page's memory. */
-export const maxKeptApps = 8;
+import { useCallback, useState } from "react";
+import type { Item } from "@/shared/api";
 
-/**
- * Chooses the rows to mount: those in view, and the App rows that were in view most recently.
- * `kept` is the previous result's, oldest first. Rows come in order, so React never moves one.
- */
-export function keepAppRows(inView: number[], kept: number[], isApp: (index: number) => boolean) {
-  const away = kept.filter((index) => isApp(index) && !inView.includes(index)).slice(-maxKeptApps);
-  return { rows: [...away, ...inView].sort((a, b) => a - b), kept: [...away, ...inView.filter(isApp)] };
+/** The rows to mount: those in range and those of the held items. In order, so React never moves one. */
+export function withHeldRows(inRange: number[], held: number[], items: Item[]): number[] {
+  const heldRows = held.map((id) => items.findIndex((item) => item.id === id)).filter((index) => index >= 0);
+  return [...new Set([...heldRows, ...inRange])].sort((a, b) => a - b);
+}
+
+/** The items whose rows stay mounted out of view, and the way to add one. */
+export function useHeldRows() {
+  const [held, setHeld] = useState<number[]>([]);
+  const hold = useCallback((id: number) => {
+    setHeld((ids) => [...ids, id]);
+    return () => setHeld((ids) => ids.filter((other) => other !== id));
+  }, []);
+  return { held, hold };
 }

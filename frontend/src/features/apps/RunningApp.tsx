@@ -1,0 +1,70 @@
+import { useRef, useState } from "react";
+import { cx, Spinner } from "@/shared/ui";
+import { AppInspector } from "./AppInspector";
+import { AppPrompts } from "./AppPrompts";
+import { AppStage } from "./AppStage";
+import { AppToolbar } from "./AppToolbar";
+import { DeviceConsent } from "./DeviceConsent";
+import { type AppOptions, useAppSession } from "./useAppSession";
+
+/** One load of an App, from its first byte to its teardown. */
+export function RunningApp(options: AppOptions) {
+  const { item } = options;
+  const iframe = useRef<HTMLIFrameElement>(null);
+  const { ready, frame, height, mode, modes, chooseMode, restart } = useAppSession(options, iframe);
+  const [inspecting, setInspecting] = useState(false);
+  const title = `${item.call?.title} (App from ${item.call?.server})`;
+
+  return (
+    <div data-testid="app-view" data-state={ready ? "ready" : "loading"} aria-busy={!ready}>
+      <AppStage
+        mode={mode}
+        title={title}
+        bordered={frame?.prefersBorder ?? true}
+        height={height}
+        onPutBack={() => chooseMode("inline")}
+        toolbar={
+          <AppToolbar
+            modes={modes.filter((other) => other !== mode)}
+            onMode={chooseMode}
+            inspecting={inspecting}
+            onInspect={() => setInspecting(!inspecting)}
+          />
+        }
+        panels={
+          <>
+            <AppPrompts itemId={item.id} />
+            {frame?.asks?.length ? (
+              <DeviceConsent item={item} devices={frame.asks} onAllowed={restart} />
+            ) : null}
+            {frame?.blocked?.length && mode === "inline" ? (
+              <p className="wrap-anywhere line-clamp-2 text-faint text-xs">
+                Dowser does not let this App reach {frame.blocked.join(", ")}.
+              </p>
+            ) : null}
+            {inspecting && frame && <AppInspector itemId={item.id} frame={frame} />}
+          </>
+        }
+      >
+        <iframe
+          ref={iframe}
+          data-testid="app-frame"
+          title={title}
+          sandbox="allow-scripts allow-same-origin allow-forms"
+          referrerPolicy="no-referrer"
+          inert={!ready}
+          className={cx("block size-full", !ready && "opacity-0")}
+        />
+        {!ready && (
+          <p
+            role="status"
+            className="appear-late absolute inset-0 flex items-center justify-center gap-2 text-faint"
+          >
+            <Spinner />
+            Loading the App…
+          </p>
+        )}
+      </AppStage>
+    </div>
+  );
+}

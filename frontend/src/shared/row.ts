@@ -1,0 +1,12 @@
+import { createContext } from "react";
+
+/** What a row of a virtual list tells its content. */
+export interface Row {
+  /** The row is on screen, or next to one that is. */
+  inView: boolean;
+  /** Keeps the row mounted out of view, until the returned function is called. */
+  hold: () => () => void;
+}
+
+/** The row that a component is drawn in. Outside a list, content is always in view. */
+export const RowContext = createContext<Row>({ inView: true, hold: () => () => undefined });
