@@ -62,7 +62,15 @@ tasks:
   bench:
     desc: Run the benchmarks; each prints its ratio to a baseline from the same run
     deps: [system]
-    cmd: go test -p 1 -run '^$' -bench . ./backend/... {{.CLI_ARGS}}
+    cmds:
+      - go test -p 1 -run '^$' -bench . ./backend/... {{.CLI_ARGS}}
+      - task: bench:window
+
+  bench:window:
+    desc: Run the real-window benchmarks alone (Linux)
+    platforms: [linux]
+    deps: [e2e:setup]
+    cmd: go test -tags e2e -timeout 20m -run '^$' -bench . -benchtime 1x ./e2e {{.CLI_ARGS}}
 
   lint:
     desc: Run golangci-lint, Biome and tsc

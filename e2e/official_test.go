@@ -18,7 +18,7 @@ import (
 )
 
 // official returns the script of a server that package.json pins.
-func official(t *testing.T, name string) string {
+func official(t testing.TB, name string) string {
 	t.Helper()
 	path, err := filepath.Abs("node_modules/@modelcontextprotocol/server-" + name + "/dist/index.js")
 	must(t, err)

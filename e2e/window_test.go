@@ -31,7 +31,7 @@ const launcher = `"$0" & echo $! >pid; wait $!; echo $? >status`
 // window is a running Dowser with its own display and files. Its methods fail
 // the test instead of returning errors.
 type window struct {
-	t *testing.T
+	t testing.TB
 	// Home is DOWSER_HOME.
 	Home string
 
@@ -44,7 +44,7 @@ type window struct {
 
 // open starts Dowser and returns once it says that it is ready. Settings are
 // environment variables, such as "DOWSER_DISCOVERY_MODE=light".
-func open(t *testing.T, settings ...string) *window {
+func open(t testing.TB, settings ...string) *window {
 	t.Helper()
 	dir := t.TempDir()
 	w := &window{t: t, Home: filepath.Join(dir, "home"), dir: dir, settings: settings, stopDriver: func() {}}
@@ -172,7 +172,7 @@ func (w *window) startDisplay() {
 }
 
 // startGroup starts a process; stop ends it and all that it has started.
-func startGroup(t *testing.T, cmd *exec.Cmd) (stop func()) {
+func startGroup(t testing.TB, cmd *exec.Cmd) (stop func()) {
 	t.Helper()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
 	must(t, cmd.Start())
@@ -185,7 +185,7 @@ func startGroup(t *testing.T, cmd *exec.Cmd) (stop func()) {
 	})
 }
 
-func freePort(t *testing.T) string {
+func freePort(t testing.TB) string {
 	t.Helper()
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	must(t, err)
@@ -194,7 +194,7 @@ func freePort(t *testing.T) string {
 	return port
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -14,6 +14,7 @@ import (
 const (
 	Backspace = "\uE003"
 	Enter     = "\uE007"
+	Escape    = "\uE00C"
 	ArrowLeft = "\uE012"
 	// SelectAll is Ctrl+A, and then the release of Ctrl.
 	SelectAll = "\uE009a\uE000"
@@ -77,6 +78,18 @@ func (e Element) Click() error { return e.session.post("/element/"+e.ID+"/click"
 // Type focuses the element and presses keys.
 func (e Element) Type(keys string) error {
 	return e.session.post("/element/"+e.ID+"/value", object{"text": keys}, nil)
+}
+
+// Drag presses the pointer on the element's centre, moves it by a distance and lets go.
+func (e Element) Drag(dx, dy int) error {
+	steps := []object{
+		{"type": "pointerMove", "origin": e, "x": 0, "y": 0},
+		{"type": "pointerDown", "button": 0},
+		{"type": "pointerMove", "origin": "pointer", "x": dx / 2, "y": dy / 2},
+		{"type": "pointerMove", "origin": "pointer", "x": dx - dx/2, "y": dy - dy/2},
+		{"type": "pointerUp", "button": 0},
+	}
+	return e.session.post("/actions", object{"actions": []object{{"type": "pointer", "id": "mouse", "actions": steps}}}, nil)
 }
 
 func (s *Session) post(path string, body object, result any) error {

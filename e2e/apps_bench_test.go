@@ -1,0 +1,114 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	_ "embed"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+//go:embed testdata/bare_frame.html
+var bareFramePage string
+
+// officialPage is the HTML of an official App.
+func officialPage(b *testing.B, name string) string {
+	b.Helper()
+	page, err := os.ReadFile(filepath.Join(filepath.Dir(official(b, name)), "mcp-app.html"))
+	must(b, err)
+	return string(page)
+}
+
+// BenchmarkAppStart compares the time from a tool's result to its App's
+// "initialized" with that of the same HTML in a bare iframe, in alternate rounds.
+func BenchmarkAppStart(b *testing.B) {
+	const rounds = 15
+	page := officialPage(b, "budget-allocator")
+	bare := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		w.Header().Set("Cache-Control", "no-store")
+		_, _ = io.WriteString(w, page) // It fails only if the client has gone.
+	}))
+	b.Cleanup(bare.Close)
+
+	w := open(b)
+	server := w.connectPage("page", page, map[string]any{})
+	// The window may frame only its sandbox, so the bare iframe is put in an App that has already started.
+	w.connectPage("baseline", bareFramePage, map[string]any{"csp": map[string]any{"frameDomains": []string{bare.URL}}})
+	w.Eval(nil, `addEventListener("message", ({data}) => {
+		if (data.method === "ui/notifications/initialized") window.initialized?.(performance.timeOrigin + performance.now());
+	})`)
+
+	var hosted, baseline []float64
+	for range rounds {
+		w.Click("@new-chat")
+		w.WaitGone("@item")
+		w.showPage("baseline", 0)
+		w.InApp(func() {
+			var elapsed float64
+			w.Eval(&elapsed, `return timeBareFrame(arguments[0])`, bare.URL)
+			baseline = append(baseline, elapsed)
+		})
+
+		// One script waits, because polling would take the App's thread.
+		var initialized float64
+		w.Eval(nil, `window.started = new Promise(resolve => { window.initialized = resolve })`)
+		w.Send("/tool page__show {}")
+		w.Eval(&initialized, `return started`)
+		hosted = append(hosted, initialized-float64(server.lastResult.Load())/1000)
+	}
+	b.Logf("ms in Dowser: %.0f\nms in a bare iframe: %.0f", hosted, baseline)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(hosted), "ms")
+	b.ReportMetric(median(baseline), "bare-ms")
+	b.ReportMetric(median(hosted)/median(baseline), "x-bare")
+}
+
+// BenchmarkHundredApps reports memory as one chat grows to 100 Apps. Each figure is the
+// median of twenty readings, because the web view collects garbage when it chooses.
+func BenchmarkHundredApps(b *testing.B) {
+	const apps, stretch = 100, 20
+	w := open(b)
+	w.connectPage("page", officialPage(b, "budget-allocator"), map[string]any{})
+	pid, err := os.ReadFile(filepath.Join(w.dir, "pid"))
+	must(b, err)
+
+	var memory []float64
+	for row := range apps {
+		w.showPage("page", row)
+		memory = append(memory, treeMiB(strings.TrimSpace(string(pid))))
+	}
+	b.ReportMetric(0, "ns/op")
+	for end := stretch; end <= apps; end += stretch {
+		b.ReportMetric(median(memory[end-stretch:end]), fmt.Sprintf("MiB-to-%03d", end))
+	}
+	b.ReportMetric(median(memory[apps-stretch:])/median(memory[stretch:2*stretch]), "x-growth")
+	b.ReportMetric(float64(w.Count("@app-frame")), "live-Apps")
+}
+
+// treeMiB is the proportional set size of a process and its descendants. One that has just ended counts as nothing.
+func treeMiB(pid string) (total float64) {
+	rollup, _ := os.ReadFile("/proc/" + pid + "/smaps_rollup")
+	if fields := strings.Fields(string(rollup)); slices.Contains(fields, "Pss:") {
+		kib, _ := strconv.ParseFloat(fields[slices.Index(fields, "Pss:")+1], 64)
+		total = kib / 1024
+	}
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			total += treeMiB(child)
+		}
+	}
+	return total
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
