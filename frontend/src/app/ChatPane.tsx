@@ -53,12 +53,7 @@ function Content({ focusComposer, onOpenSettings }: Pick<ChatPaneProps, "focusCo
   }
   if (snapshot && (snapshot.items.length > 0 || snapshot.chat.running)) {
     return (
-      <Transcript
-        key={activeId}
-        items={snapshot.items}
-        running={snapshot.chat.running}
-        AppView={AppView}
-      />
+      <Transcript key={activeId} items={snapshot.items} running={snapshot.chat.running} AppView={AppView} />
     );
   }
   if (snapshot?.demoUrl) return <DemoStart chatId={activeId} url={snapshot.demoUrl} onSent={focusComposer} />;

@@ -23,7 +23,7 @@ async function runCall(bridge: AppBridge, { id, name, arguments: input }: AppCal
   try {
     await api.AnswerAppCall(id, JSON.stringify(await bridge.callTool({ name, arguments: input })), "");
   } catch (error) {
-    await api.AnswerAppCall(id, "", errorText(error));
+    await api.AnswerAppCall(id, "", error instanceof Error ? error.message : String(error));
   }
 }
 

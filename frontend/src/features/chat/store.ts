@@ -2,6 +2,7 @@ import { create } from "zustand";
 import { type Approval, api, type Chat, type HostEvent, onEvents, type Snapshot } from "@/shared/api";
 import { errorText } from "@/shared/errors";
 import { CatchUp } from "./catchUp";
+import { keepPlace, keptPlace } from "./place";
 import { reduceApprovals, reduceChats, reduceSnapshot, sequence } from "./reducer";
 
 interface ChatState {
@@ -89,6 +90,8 @@ async function noticeOutsideChanges(): Promise<void> {
 
 /** Loads the chat list and keeps the store in step with the backend. */
 export function watchChats(): void {
+  // After a reload, the Apps of the page before are gone without a word.
+  void api.ResetApps();
   let lastSeq = 0;
   onEvents((batch) => {
     const next = sequence(lastSeq, batch);
@@ -97,6 +100,12 @@ export function watchChats(): void {
     if (next.gap) void Promise.all([loadChats(), loadSnapshot()]);
   });
   window.addEventListener("focus", () => void noticeOutsideChanges());
+  const { activeId, drafts } = keptPlace();
+  set({ drafts });
+  void openChat(activeId);
+  useChats.subscribe((now, before) => {
+    if (now.activeId !== before.activeId || now.drafts !== before.drafts) keepPlace(now);
+  });
   void loadChats();
 }
 
