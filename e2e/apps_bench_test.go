@@ -43,11 +43,16 @@ func BenchmarkAppStart(b *testing.B) {
 	server := w.connectPage("page", page, map[string]any{})
 	// The window may frame only its sandbox, so the bare iframe is put in an App that has already started.
 	w.connectPage("baseline", bareFramePage, map[string]any{"csp": map[string]any{"frameDomains": []string{bare.URL}}})
-	w.Eval(nil, `addEventListener("message", ({data}) => {
-		if (data.method === "ui/notifications/initialized") window.initialized?.(performance.timeOrigin + performance.now());
-	})`)
+	w.Eval(nil, `
+		window.marks = {};
+		const mark = name => { marks[name] ??= Date.now() };
+		runtime.EventsOn("events", batch => batch.some(event => event.item?.call?.app) && mark("stored"));
+		addEventListener("message", ({data: {method}}) => {
+			if (method === "ui/notifications/sandbox-proxy-ready") mark("proxy");
+			if (method === "ui/notifications/initialized") { mark("initialized"); window.finish?.(marks) }
+		})`)
 
-	var hosted, baseline []float64
+	var stored, proxy, hosted, baseline []float64
 	for range rounds {
 		w.Click("@new-chat")
 		w.WaitGone("@item")
@@ -59,14 +64,19 @@ func BenchmarkAppStart(b *testing.B) {
 		})
 
 		// One script waits, because polling would take the App's thread.
-		var initialized float64
-		w.Eval(nil, `window.started = new Promise(resolve => { window.initialized = resolve })`)
+		var marks struct{ Stored, Proxy, Initialized float64 }
+		w.Eval(nil, `marks = {}; window.started = new Promise(resolve => { window.finish = resolve })`)
 		w.Send("/tool page__show {}")
-		w.Eval(&initialized, `return started`)
-		hosted = append(hosted, initialized-float64(server.lastResult.Load())/1000)
+		w.Eval(&marks, `return started`)
+		result := float64(server.lastResult.Load()) / 1000
+		stored = append(stored, marks.Stored-result)
+		proxy = append(proxy, marks.Proxy-result)
+		hosted = append(hosted, marks.Initialized-result)
 	}
 	b.Logf("ms in Dowser: %.0f\nms in a bare iframe: %.0f", hosted, baseline)
 	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(stored), "ms-to-item")
+	b.ReportMetric(median(proxy), "ms-to-proxy")
 	b.ReportMetric(median(hosted), "ms")
 	b.ReportMetric(median(baseline), "bare-ms")
 	b.ReportMetric(median(hosted)/median(baseline), "x-bare")

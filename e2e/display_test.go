@@ -27,12 +27,10 @@ func (w *window) inAppAt(row int, steps func()) {
 }
 
 // keepPicture leaves a screenshot in e2e/out, for a person to look at.
-func (w *window) keepPicture(name string) string {
+func (w *window) keepPicture(name string) {
 	w.t.Helper()
 	w.Eval(nil, `return new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done())))`)
-	path := filepath.Join("out", name+".png")
-	w.Screenshot(path)
-	return path
+	w.Screenshot(filepath.Join("out", name+".png"))
 }
 
 // waitAppColour waits until the screen shows a colour near the first App's bottom right corner.

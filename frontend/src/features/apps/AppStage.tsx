@@ -5,7 +5,7 @@ import { usePip } from "./usePip";
 
 const stages = {
   inline: "group/app",
-  fullscreen: "visible fixed inset-0 z-5 bg-surface",
+  fullscreen: "visible fixed inset-x-0 top-0 bottom-2 z-5 border-b border-line bg-surface",
   pip: "fixed z-5 overflow-hidden rounded-lg border border-edge bg-surface shadow-dialog",
 };
 

@@ -1,5 +1,5 @@
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps/app-bridge";
-import { type RefObject, useEffect, useEffectEvent, useRef, useState } from "react";
+import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { api, type Frame, type Item } from "@/shared/api";
 import { errorText } from "@/shared/errors";
 import { useResolvedTheme } from "@/shared/theme";
@@ -141,7 +141,8 @@ export function useAppSession(options: AppOptions, iframeRef: RefObject<HTMLIFra
       setDisplayMode(item.id, "inline");
     };
   });
-  useEffect(() => (iframeRef.current ? start(iframeRef.current) : undefined), [iframeRef]);
+  // Before the paint, so that Go prepares the page while the row is drawn.
+  useLayoutEffect(() => (iframeRef.current ? start(iframeRef.current) : undefined), [iframeRef]);
 
   const chooseMode = (chosen: McpUiDisplayMode) => {
     userChoseMode.current = true;
