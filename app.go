@@ -34,6 +34,7 @@ type App struct {
 	attached  chan struct{}
 	wails     context.Context
 	forwarder sync.WaitGroup
+	watchdog  watchdog
 }
 
 // openApp always returns an App: someone who double-clicked has no terminal,
@@ -45,6 +46,7 @@ func openApp(environ []string) *App {
 		fmt.Fprintln(os.Stderr, "dowser-desktop:", app.problem)
 		return app
 	}
+	app.forwarder.Go(app.watchPage)
 	events := app.host.Subscribe()
 	app.forwarder.Go(func() {
 		defer events.Close()
