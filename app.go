@@ -167,7 +167,11 @@ func (a *App) Reconnect(name string) error { return a.host.Reconnect(name) }
 func (a *App) Settings() host.SettingsView { return a.host.Settings() }
 
 // SetSetting saves one setting; an empty value resets it.
-func (a *App) SetSetting(key, value string) error { return a.host.SetSetting(key, value) }
+func (a *App) SetSetting(key, value string) error {
+	err := a.host.SetSetting(key, value)
+	setColourScheme(a.theme())
+	return err
+}
 
 // OpenLink opens a web address in the user's browser. Other schemes are
 // refused, since they would start other programs.

@@ -37,6 +37,7 @@ func run() error {
 	}
 	app := openApp(os.Environ())
 	prepareWebview()
+	setColourScheme(app.theme())
 	err := wails.Run(&options.App{
 		Title:            "Dowser",
 		Width:            1180,
