@@ -72,6 +72,11 @@ tasks:
     deps: [e2e:setup]
     cmd: go test -tags e2e -timeout 20m -run '^$' -bench . -benchtime 1x ./e2e {{.CLI_ARGS}}
 
+  conformance:
+    desc: Run the official MCP conformance suite against Dowser's client (Linux, macOS)
+    deps: [system]
+    cmd: build/conformance
+
   lint:
     desc: Run golangci-lint, Biome and tsc
     deps: [frontend, golangci-lint]

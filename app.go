@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"sync"
 
-	"github.com/pkg/browser"
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
 	"github.com/dowser-app/dowser/backend/chat"
@@ -18,8 +16,6 @@ import (
 
 // version is set by the linker.
 var version = "dev"
-
-var errNotWebLink = errors.New("only http and https links can be opened")
 
 // App is what the page may call. Its methods only pass through to the host,
 // which documents them and enforces all policy.
@@ -129,8 +125,8 @@ func (a *App) DeleteChat(id string) error { return a.host.DeleteChat(id) }
 func (a *App) Snapshot(chatID string) (chat.Snapshot, error) { return a.host.Snapshot(chatID) }
 
 // Send starts a turn with text that a person typed. Events report the rest.
-func (a *App) Send(chatID, text string) error {
-	_, err := a.host.Send(chatID, text)
+func (a *App) Send(chatID, text string, attachments []chat.Attachment) error {
+	_, err := a.host.Send(chatID, text, attachments...)
 	return err
 }
 
@@ -151,18 +147,6 @@ func (a *App) Answer(approvalID, decision string) error {
 // Catalog returns what a chat can call.
 func (a *App) Catalog(chatID string) (chat.Catalog, error) { return a.host.Catalog(chatID) }
 
-// Servers lists the installed servers.
-func (a *App) Servers() ([]chat.ServerStatus, error) { return a.host.Servers() }
-
-// AddServer saves a server for all chats.
-func (a *App) AddServer(name string, launch chat.Launch) error { return a.host.AddServer(name, launch) }
-
-// RemoveServer uninstalls a server.
-func (a *App) RemoveServer(name string) error { return a.host.RemoveServer(name) }
-
-// Reconnect connects to a server afresh.
-func (a *App) Reconnect(name string) error { return a.host.Reconnect(name) }
-
 // Settings returns the settings, less the API key.
 func (a *App) Settings() host.SettingsView { return a.host.Settings() }
 
@@ -173,15 +157,5 @@ func (a *App) SetSetting(key, value string) error {
 	return err
 }
 
-// OpenLink opens a web address in the user's browser. Other schemes are
-// refused, since they would start other programs.
-func (a *App) OpenLink(address string) error {
-	link, err := url.Parse(address)
-	if err != nil || (link.Scheme != "http" && link.Scheme != "https") || link.Hostname() == "" {
-		return errNotWebLink
-	}
-	if err := browser.OpenURL(link.String()); err != nil {
-		return fmt.Errorf("opening the browser: %w", err)
-	}
-	return nil
-}
+// OpenLink opens an http or https address in the user's browser.
+func (a *App) OpenLink(address string) error { return a.host.OpenLink(address) }

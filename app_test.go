@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"sync"
 	"testing"
@@ -13,15 +12,6 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 )
-
-func TestOpenLinkRefusesOtherSchemes(t *testing.T) {
-	t.Setenv("PATH", "") // Should the check break, there is no browser to start.
-	for _, address := range []string{"", "file:///tmp/x", "javascript:void 0", "wails://wails/", "--help", "http:x", " https://example.com"} {
-		if err := (&App{}).OpenLink(address); !errors.Is(err, errNotWebLink) {
-			t.Errorf("OpenLink(%q) = %v", address, err)
-		}
-	}
-}
 
 type recordingLogger struct {
 	logger.Logger

@@ -7,7 +7,7 @@ type Approval struct {
 	ID     string `json:"id"`
 	ChatID string `json:"chatId"`
 	// Kind is empty for a tool call.
-	Kind ApprovalKind `json:"kind,omitempty" ts_type:"'sampling'"`
+	Kind ApprovalKind `json:"kind,omitempty" ts_type:"'sampling' | 'form' | 'link' | 'signIn'"`
 	// ItemID is the call's own item or, for an App's call, the App's item.
 	ItemID int64 `json:"itemId"`
 	// Caller is model or app. A yes to an App covers its server in this chat,
@@ -22,14 +22,39 @@ type Approval struct {
 	Scope string `json:"scope,omitempty"`
 	// Warning is a reason for care, to be shown with the question.
 	Warning string `json:"warning,omitempty"`
+	// Message, Schema and URL are a server's own, for a form or a link.
+	Message string          `json:"message,omitempty"`
+	Schema  json.RawMessage `json:"schema,omitempty" ts_type:"unknown"`
+	URL     string          `json:"url,omitempty"`
 }
 
 // ApprovalKind says what is asked, if not to run a tool.
 type ApprovalKind string
 
-// ApprovalSampling asks to let an App use the model; Arguments is its request.
-// DecisionAlways covers that server's Apps in this chat.
-const ApprovalSampling ApprovalKind = "sampling"
+// The kinds of Approval. But for sampling, none is remembered, and DecisionOnce accepts.
+const (
+	// ApprovalSampling asks to let an App use the model; Arguments is its
+	// request. DecisionAlways covers that server's Apps in this chat.
+	ApprovalSampling ApprovalKind = "sampling"
+	// ApprovalForm is a server's question. With no Schema it is a plain yes or no.
+	ApprovalForm ApprovalKind = "form"
+	// ApprovalLink asks to open URL in the browser, which a yes does.
+	ApprovalLink ApprovalKind = "link"
+	// ApprovalSignIn asks to sign in to Server, after which the call goes on.
+	ApprovalSignIn ApprovalKind = "signIn"
+)
+
+// Grant is a remembered yes.
+type Grant struct {
+	// ChatID is empty for a grant that holds in every chat.
+	ChatID string `json:"chatId"`
+	Server string `json:"server"`
+	// Subject is a tool's catalog name, or something that Apps may do. Scope narrows it.
+	Subject string `json:"subject"`
+	Scope   string `json:"scope"`
+	// Fingerprint is of the definition that was approved; another voids the grant.
+	Fingerprint string `json:"-"`
+}
 
 // Decision answers an Approval.
 type Decision string

@@ -23,6 +23,8 @@ const (
 	EventAppCall EventType = "appCall"
 	// EventQueue carries Queue, which is left out when empty.
 	EventQueue EventType = "queue"
+	// EventSignIn carries SignIn: begun or over.
+	EventSignIn EventType = "signIn"
 	// EventServers says that servers, their state or their tools changed.
 	EventServers EventType = "servers"
 	// EventSites says that the list of probed sites changed.
@@ -36,7 +38,7 @@ const (
 // Event is one change. Seq counts up from 1 without gaps within a process.
 type Event struct {
 	Seq      int64     `json:"seq"`
-	Type     EventType `json:"type" ts_type:"'chat' | 'chatDeleted' | 'item' | 'approval' | 'approvalClosed' | 'nudge' | 'appState' | 'appCall' | 'queue' | 'servers' | 'sites' | 'skills' | 'settings'"`
+	Type     EventType `json:"type" ts_type:"'chat' | 'chatDeleted' | 'item' | 'approval' | 'approvalClosed' | 'nudge' | 'appState' | 'appCall' | 'queue' | 'signIn' | 'servers' | 'sites' | 'skills' | 'settings'"`
 	ChatID   string    `json:"chatId,omitempty"`
 	Chat     *Chat     `json:"chat,omitempty"`
 	Item     *Item     `json:"item,omitempty"`
@@ -45,4 +47,5 @@ type Event struct {
 	AppState *AppState `json:"appState,omitempty"`
 	AppCall  *AppCall  `json:"appCall,omitempty"`
 	Queue    []Item    `json:"queue,omitempty"`
+	SignIn   *SignIn   `json:"signIn,omitempty"`
 }

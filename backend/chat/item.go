@@ -35,15 +35,31 @@ func (s Status) Final() bool { return s != StatusWaiting && s != StatusRunning }
 // Item is one entry of a transcript, neutral as to provider and agent. IDs
 // grow in transcript order.
 type Item struct {
-	ID        int64     `json:"id"`
-	ChatID    string    `json:"chatId"`
-	Kind      Kind      `json:"kind" ts_type:"'user' | 'assistant' | 'tool' | 'notice'"`
-	Status    Status    `json:"status" ts_type:"'waiting' | 'running' | 'done' | 'failed' | 'denied' | 'cancelled'"`
-	Text      string    `json:"text"`
-	Call      *ToolCall `json:"call,omitempty"`
-	CreatedAt int64     `json:"createdAt"`
+	ID          int64        `json:"id"`
+	ChatID      string       `json:"chatId"`
+	Kind        Kind         `json:"kind" ts_type:"'user' | 'assistant' | 'tool' | 'notice'"`
+	Status      Status       `json:"status" ts_type:"'waiting' | 'running' | 'done' | 'failed' | 'denied' | 'cancelled'"`
+	Text        string       `json:"text"`
+	Call        *ToolCall    `json:"call,omitempty"`
+	CreatedAt   int64        `json:"createdAt"`
+	Attachments []Attachment `json:"attachments,omitempty"`
 	// FromApp is set on a user item that an App wrote.
 	FromApp *AppRef `json:"fromApp,omitempty"`
+}
+
+// Attachment is part of a user's message: Text, or an image as Base64 in Data.
+type Attachment struct {
+	Name     string `json:"name"`
+	MIMEType string `json:"mimeType,omitempty"`
+	Text     string `json:"text,omitempty"`
+	Data     string `json:"data,omitempty"`
+}
+
+// Progress is how far a running call has come. Total is 0 if unknown.
+type Progress struct {
+	Done    float64 `json:"done"`
+	Total   float64 `json:"total"`
+	Message string  `json:"message,omitempty"`
 }
 
 // Caller says who asked for a tool call.
@@ -70,7 +86,8 @@ type ToolCall struct {
 	Batch     string          `json:"batch,omitempty"`
 	Arguments json.RawMessage `json:"arguments" ts_type:"Record<string, unknown>"`
 	// Partial is the unfinished JSON of the arguments, while a model streams them.
-	Partial string `json:"partial,omitempty"`
+	Partial  string    `json:"partial,omitempty"`
+	Progress *Progress `json:"progress,omitempty"`
 	// Result is the whole MCP CallToolResult.
 	Result json.RawMessage `json:"result,omitempty" ts_type:"unknown"`
 	// App is set when the catalog says that the result renders as an App.

@@ -1,16 +1,32 @@
 package chat
 
+import "slices"
+
 // Server is an installed MCP server, less its secrets: those are masked in
 // URL and Args, and of headers and variables only the names are here.
 type Server struct {
-	Name  string `json:"name"`
-	Title string `json:"title,omitempty"`
+	// ID tells a server from an earlier one of the same name.
+	ID      string `json:"id"`
+	AddedAt int64  `json:"addedAt"`
+	Name    string `json:"name"`
+	Title   string `json:"title,omitempty"`
 	// URL is set for an HTTP server, Command for a stdio one.
-	URL         string   `json:"url,omitempty"`
-	Command     string   `json:"command,omitempty"`
-	Args        []string `json:"args,omitempty"`
-	HeaderNames []string `json:"headerNames,omitempty"`
-	EnvNames    []string `json:"envNames,omitempty"`
+	URL          string   `json:"url,omitempty"`
+	Command      string   `json:"command,omitempty"`
+	Args         []string `json:"args,omitempty"`
+	HeaderNames  []string `json:"headerNames,omitempty"`
+	EnvNames     []string `json:"envNames,omitempty"`
+	Dir          string   `json:"dir,omitempty"`
+	Roots        []string `json:"roots,omitempty"`
+	ClientID     string   `json:"clientId,omitempty"`
+	CallbackPort int      `json:"callbackPort,omitempty"`
+	// SignedIn says that the vault has OAuth tokens for it.
+	SignedIn bool `json:"signedIn,omitempty"`
+	// ImportedFrom names the client whose list it came from.
+	ImportedFrom string `json:"importedFrom,omitempty"`
+	// Disabled servers run in no chat, and OffTools are offered to nobody.
+	Disabled bool     `json:"disabled,omitempty"`
+	OffTools []string `json:"offTools,omitempty"`
 	// SecretID names the vault entry with the full Launch, if there is one.
 	SecretID string `json:"secretId,omitempty"`
 	// Source is the domain that it was discovered on; empty if added by hand.
@@ -30,6 +46,16 @@ type Launch struct {
 	Command string            `json:"command,omitempty"`
 	Args    []string          `json:"args,omitempty"`
 	Env     map[string]string `json:"env,omitempty"`
+	// Dir is the folder that a command starts in.
+	Dir string `json:"dir,omitempty"`
+	// Roots are the folders that the server is told it may work in.
+	Roots []string `json:"roots,omitempty"`
+	// ClientID is for an authorization server that does not register clients
+	// itself. It may be the https address of a client metadata document.
+	ClientID     string `json:"clientId,omitempty"`
+	ClientSecret string `json:"clientSecret,omitempty"`
+	// CallbackPort fixes the loopback port that sign-in returns to.
+	CallbackPort int `json:"callbackPort,omitempty"`
 }
 
 // ServerState says how a connection is doing.
@@ -41,14 +67,16 @@ const (
 	ServerConnecting ServerState = "connecting"
 	ServerReady      ServerState = "ready"
 	ServerFailed     ServerState = "failed"
+	// ServerUnauthorized is a failure that signing in, or a new token, would mend.
+	ServerUnauthorized ServerState = "unauthorized"
 )
 
 // ServerStatus is a server with the state of this process's connection to it.
 type ServerStatus struct {
 	Server Server      `json:"server"`
-	State  ServerState `json:"state" ts_type:"'idle' | 'connecting' | 'ready' | 'failed'"`
+	State  ServerState `json:"state" ts_type:"'idle' | 'connecting' | 'ready' | 'failed' | 'unauthorized'"`
 	Error  string      `json:"error,omitempty"`
-	// Tools holds those that a person or a model may call.
+	// Tools leaves out those for Apps only.
 	Tools []Tool `json:"tools"`
 }
 
@@ -56,15 +84,47 @@ type ServerStatus struct {
 type Catalog struct {
 	Builtin []Tool         `json:"builtin"`
 	Servers []ServerStatus `json:"servers"`
+	// Inactive holds the enabled servers that are off in this chat.
+	Inactive []Server `json:"inactive,omitempty"`
 	// Apps holds the tools that the Apps on screen have registered.
 	Apps []Tool `json:"apps,omitempty"`
 }
 
-// Tools returns every tool of the catalog.
+// Tools returns every tool of the catalog that is switched on.
 func (c Catalog) Tools() []Tool {
 	tools := append([]Tool{}, c.Builtin...)
 	for _, server := range c.Servers {
 		tools = append(tools, server.Tools...)
 	}
-	return append(tools, c.Apps...)
+	return slices.DeleteFunc(append(tools, c.Apps...), func(tool Tool) bool { return tool.Off })
+}
+
+// LogLine is one line of a server's log. Source is stderr, stdout, server or dowser.
+type LogLine struct {
+	At     int64  `json:"at"`
+	Source string `json:"source"`
+	Text   string `json:"text"`
+}
+
+// SignIn is a sign-in that waits for the browser, or with no URL one that is over.
+type SignIn struct {
+	Server string `json:"server"`
+	// NudgeID is set during an install.
+	NudgeID int64  `json:"nudgeId,omitempty"`
+	URL     string `json:"url,omitempty"`
+}
+
+// Resource is something of a server's that can be attached to a message.
+type Resource struct {
+	Server      string `json:"server"`
+	URI         string `json:"uri"`
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+}
+
+// Prompt is a server's prompt, which runs as "/Command name=value" or "/Command {json}".
+type Prompt struct {
+	Command     string  `json:"command"`
+	Description string  `json:"description,omitempty"`
+	Arguments   []Field `json:"arguments"`
 }

@@ -17,6 +17,11 @@ type Tool struct {
 	Description string          `json:"description"`
 	InputSchema json.RawMessage `json:"inputSchema" ts_type:"unknown"`
 	HasApp      bool            `json:"hasApp"`
+	// Tokens estimates what the definition costs in each model request.
+	Tokens int  `json:"tokens"`
+	Off    bool `json:"off,omitempty"`
+	// JoinedAt is when its server was added to the chat, if after the chat began.
+	JoinedAt int64 `json:"joinedAt,omitempty"`
 }
 
 // NameSeparator joins a server's name to its tool's. No server name holds it.

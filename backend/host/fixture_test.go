@@ -62,7 +62,7 @@ func start(t *testing.T, replies script, environ ...string) *fixture {
 
 func (f *fixture) open() *host.Host {
 	f.t.Helper()
-	h, err := host.Open(host.Options{Environ: f.environ, Version: "test"})
+	h, err := host.Open(host.Options{Environ: f.environ, OpenBrowser: f.browse, Version: "test"})
 	require.NoError(f.t, err)
 	f.t.Cleanup(func() { require.NoError(f.t, h.Close()) })
 	return h

@@ -22,6 +22,7 @@ import (
 	"github.com/dowser-app/dowser/backend/mcpapps"
 	"github.com/dowser-app/dowser/backend/mcpconn"
 	"github.com/dowser-app/dowser/backend/netguard"
+	"github.com/dowser-app/dowser/backend/process"
 	"github.com/dowser-app/dowser/backend/secrets"
 	"github.com/dowser-app/dowser/backend/skills"
 	"github.com/dowser-app/dowser/backend/store"
@@ -39,6 +40,8 @@ type Options struct {
 	Version string
 	// Guard replaces the address guard, so that a test can inject its network.
 	Guard *netguard.Guard
+	// OpenBrowser replaces the system's browser. It must not wait for the user.
+	OpenBrowser func(address string) error
 }
 
 // Subscription is one front end's queue of events.
@@ -64,6 +67,10 @@ type Host struct {
 	appRates appRates
 	demo     lazy[*demo.Site]
 	sandbox  lazy[*mcpapps.Sandbox]
+
+	launcher    *process.Launcher
+	openBrowser func(address string) error
+	signIns     sync.Map // From a server's name to its *signIn.
 
 	// lifetime ends at Close, which then waits for busy.
 	lifetime context.Context
@@ -111,8 +118,12 @@ func (h *Host) wire(options Options) {
 		h.guard = netguard.New(netguard.Options{})
 	}
 	h.direct = http.DefaultTransport.(*http.Transport).Clone()
+	if h.openBrowser = options.OpenBrowser; h.openBrowser == nil {
+		h.openBrowser = process.OpenBrowser
+	}
+	h.launcher = process.NewLauncher(options.Environ)
 	h.pool = mcpconn.NewPool(mcpconn.Options{
-		Version: options.Version, Environ: options.Environ, Logger: h.log, Resolve: h.resolve,
+		Version: options.Version, Launcher: h.launcher, Logger: h.log, Resolve: h.resolve,
 		Changed: func() { h.journal.Publish(chat.Event{Type: chat.EventServers}) },
 	})
 	h.sidecar = discovery.New(discovery.Options{
@@ -122,6 +133,7 @@ func (h *Host) wire(options Options) {
 	h.toolbox = toolbox.New(toolbox.Options{
 		Journal: h.journal, Pool: h.pool, Logger: h.log, Builtins: []builtin.Tool{builtin.Fetch(h.guard), builtin.LoadSkill(h.skills)},
 		Policy: h.toolPolicy, Observe: h.observe, ObservePage: h.observePage,
+		CanSignIn: h.canSignIn, SignIn: h.signInAfter, OpenLink: h.OpenLink,
 	})
 	h.demo.start = h.startDemoSite
 	h.sandbox.start = mcpapps.Start

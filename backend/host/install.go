@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/discovery"
 	"github.com/dowser-app/dowser/backend/mcpconn"
+	"github.com/dowser-app/dowser/backend/oauth"
 	"github.com/dowser-app/dowser/backend/serverspec"
 	"github.com/dowser-app/dowser/backend/toolbox"
 )
@@ -60,22 +62,42 @@ func (h *Host) install(ctx context.Context, nudge chat.Nudge, name string, value
 	server, sealed := seal(launch, secretValues)
 	offer := nudge.Offer
 	server.Name, server.Title, server.Source, server.OfferKey, server.Demo = name, offer.Title, offer.Source, offer.Key(), offer.Demo
-	target, err := h.target(server, sealed)
+	conn, err := h.tryServer(ctx, nudge, &server, sealed)
 	if err != nil {
-		return chat.Nudge{}, err
-	}
-	conn, err := h.pool.Try(ctx, server, target)
-	if err != nil {
-		return chat.Nudge{}, err
+		return chat.Nudge{}, errors.Join(err, h.forgetTokens(server))
 	}
 	nudge = installedAs(nudge, server, conn)
 	// Adopted first, so that whoever hears of the install finds it connected.
 	h.pool.Adopt(conn)
 	if err := h.saveWithSecrets(server, sealed, func() error { return h.saveInstall(nudge, &server) }); err != nil {
 		h.pool.Drop(name)
-		return chat.Nudge{}, err
+		return chat.Nudge{}, errors.Join(err, h.forgetTokens(server))
 	}
 	return nudge, nil
+}
+
+// tryServer connects, and signs in first if the server refuses and has OAuth.
+// A sign-in that cannot be done leaves the refusal, which leads to token entry.
+func (h *Host) tryServer(ctx context.Context, nudge chat.Nudge, server *chat.Server, sealed *serverspec.Sealed) (*mcpconn.Conn, error) {
+	target, err := h.target(*server, sealed)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := h.pool.Try(ctx, *server, target)
+	refusal, refused := errors.AsType[*mcpconn.RefusalError](err)
+	if !refused || target.Account == nil || nudge.Offer.Auth != chat.AuthOAuth && !target.Account.Offered(ctx, refusal.Challenge) {
+		return conn, err
+	}
+	if err := h.authorize(ctx, *server, nudge.ID, target.Account, refusal); errors.Is(err, ErrSignInCancelled) || errors.Is(err, oauth.ErrUnfinished) || ctx.Err() != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	} else if err != nil {
+		return nil, fmt.Errorf("%w; %w", refusal, err)
+	}
+	server.SignedIn = true
+	if target, err = h.target(*server, sealed); err != nil {
+		return nil, err
+	}
+	return h.pool.Try(ctx, *server, target)
 }
 
 // serverWith names the installed server of this offer that has exactly this launch.
@@ -98,8 +120,15 @@ func (h *Host) reuse(ctx context.Context, nudge chat.Nudge, name string) (chat.N
 	if err != nil {
 		return chat.Nudge{}, errors.Join(err, h.reviewNudges())
 	}
+	if server.Disabled {
+		return chat.Nudge{}, fmt.Errorf("%s is installed but disabled; switch it on in Settings", server.Name)
+	}
 	conn := h.pool.Revive(server)
-	if err := conn.Await(ctx); err != nil {
+	if err = conn.Await(ctx); server.SignedIn && errors.Is(err, ErrUnauthorized) {
+		err = h.SignIn(ctx, name)
+		conn = h.pool.Get(server)
+	}
+	if err != nil {
 		return chat.Nudge{}, err
 	}
 	nudge = installedAs(nudge, server, conn)

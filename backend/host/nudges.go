@@ -128,12 +128,8 @@ func (h *Host) KeepForAllChats(nudgeID int64) error {
 		if nudge.Server == "" {
 			return errors.New("this offer has installed no server")
 		}
-		server, err := h.journal.Server(nudge.Server)
-		if err != nil {
-			return err
-		}
-		server.AllChats, nudge.AllChats = true, true
-		return h.journal.UpdateServer(server)
+		nudge.AllChats = true
+		return h.journal.ChangeServer(nudge.Server, func(server *chat.Server) { server.AllChats = true })
 	}); err != nil {
 		return err
 	}

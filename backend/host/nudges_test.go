@@ -88,7 +88,10 @@ func TestFromFetchToCall(t *testing.T) {
 	installed, err := f.installWith(nudge, siteToken)
 	require.NoError(t, err)
 	require.Equal(t, "shop", installed.Server)
-	require.Contains(t, installed.Tools, f.tool("shop__echo"))
+	echo := f.tool("shop__echo")
+	require.NotZero(t, echo.JoinedAt)
+	echo.JoinedAt = 0
+	require.Contains(t, installed.Tools, echo)
 	require.Equal(t, "Result: bought", f.sayAndAnswer("use", chat.DecisionAlways).Text)
 	_, err = f.installWith(nudge, siteToken)
 	require.ErrorContains(t, err, "already installed")

@@ -9,7 +9,6 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/mcpapps"
-	"github.com/dowser-app/dowser/backend/store"
 )
 
 var errAppPaused = errors.New("this App is paused, because it stopped the window from responding")
@@ -115,6 +114,6 @@ func (h *Host) storedApp(ctx context.Context, itemID int64) (storedApp, error) {
 	return app, err
 }
 
-func (a storedApp) grant(device string) store.Grant {
-	return store.Grant{ChatID: a.item.ChatID, Server: a.item.Call.Server, Subject: "App device", Scope: device, Fingerprint: a.owner}
+func (a storedApp) grant(device string) chat.Grant {
+	return chat.Grant{ChatID: a.item.ChatID, Server: a.item.Call.Server, Subject: "App device", Scope: device, Fingerprint: a.owner}
 }

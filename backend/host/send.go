@@ -15,13 +15,17 @@ import (
 
 const maxMessageBytes = 4 << 20
 
-// Send starts a turn with text that a person typed: a prompt, "/fetch URL" or
-// "/tool NAME {json}". Text from anywhere else must not come here, since it
+// Send starts a turn with text that a person typed: a prompt, "/fetch URL",
+// "/tool NAME {json}" or "/SERVER__PROMPT". Other text must not come here, since it
 // would be read for commands. An error means that nothing was recorded.
-func (h *Host) Send(chatID, text string) (*Turn, error) {
+func (h *Host) Send(chatID, text string, attachments ...chat.Attachment) (*Turn, error) {
+	attachments, err := checkAttachments(attachments)
+	if err != nil {
+		return nil, err
+	}
 	text = strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD"))
 	switch {
-	case text == "":
+	case text == "" && len(attachments) == 0:
 		return nil, errors.New("the message is empty")
 	case len(text) > maxMessageBytes:
 		return nil, fmt.Errorf("the message is larger than %d MiB", maxMessageBytes>>20)
@@ -46,7 +50,12 @@ func (h *Host) Send(chatID, text string) (*Turn, error) {
 	if !h.modelReady() {
 		return nil, ErrNoModel
 	}
-	return h.startTurn(userMessage(chatID, text), h.answer)
+	message := userMessage(chatID, text)
+	message.Attachments = attachments
+	if h.isPromptCommand(chatID, text) {
+		return h.startTurn(message, h.answerPrompt)
+	}
+	return h.startTurn(message, h.answer)
 }
 
 // RunTool starts a turn that is one call by the user, as /tool does.

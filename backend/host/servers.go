@@ -1,11 +1,13 @@
 package host
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/mcpconn"
@@ -27,16 +29,66 @@ func (h *Host) Servers() ([]chat.ServerStatus, error) {
 
 // AddServer saves a server for all chats. It does not connect.
 func (h *Host) AddServer(name string, launch chat.Launch) error {
+	return h.addServer(name, launch, nil, func(*chat.Server) {})
+}
+
+// addServer treats known as secrets, and lets describe add to the record.
+func (h *Host) addServer(name string, launch chat.Launch, known []string, describe func(*chat.Server)) error {
 	name, launch.URL = strings.TrimSpace(name), strings.TrimSpace(launch.URL)
 	if err := errors.Join(serverspec.CheckName(name), serverspec.CheckLaunch(launch)); err != nil {
 		return err
 	}
-	server, sealed := seal(launch, nil)
+	server, sealed := seal(launch, known)
 	server.Name, server.AllChats = name, true
+	describe(&server)
 	if err := h.saveWithSecrets(server, sealed, func() error { return h.journal.AddServer(server) }); err != nil {
 		return err
 	}
 	return h.reviewNudges()
+}
+
+// EditServer gives a server a new launch, in which blank and masked values keep
+// the saved ones. What was approved stays, as long as the tools do.
+func (h *Host) EditServer(name string, edited chat.Launch) error {
+	old, err := h.journal.Server(name)
+	if err != nil {
+		return err
+	}
+	saved, err := h.unseal(old)
+	if errors.Is(err, errSecretsLost) {
+		saved = &serverspec.Sealed{Launch: serverspec.LaunchOf(old)}
+	} else if err != nil {
+		return err
+	}
+	launch, err := serverspec.Unmask(edited, old, saved.Launch)
+	if err = cmp.Or(err, serverspec.CheckLaunch(launch)); err != nil {
+		return err
+	}
+	server, sealed := seal(launch, saved.Secrets)
+	server.Name, server.Title, server.AddedAt, server.ImportedFrom = old.Name, old.Title, old.AddedAt, old.ImportedFrom
+	server.AllChats, server.Disabled, server.OffTools = old.AllChats, old.Disabled, old.OffTools
+	if launch.URL == saved.Launch.URL {
+		server.ID, server.SignedIn, server.Source, server.OfferKey, server.Demo = old.ID, old.SignedIn, old.Source, old.OfferKey, old.Demo
+		old.SignedIn = false // The tokens stay.
+	}
+	if err := h.saveWithSecrets(server, sealed, func() error {
+		return h.journal.ChangeServer(name, func(stored *chat.Server) { *stored = server })
+	}); err != nil {
+		return err
+	}
+	h.pool.Drop(server.Name)
+	return h.forgetSecrets(old)
+}
+
+func (h *Host) forgetSecrets(server chat.Server) error {
+	err := h.forgetTokens(server)
+	if server.SecretID != "" {
+		err = errors.Join(err, h.vault.Delete(server.SecretID))
+	}
+	if err != nil {
+		return fmt.Errorf("removing the secrets of %s: %w", server.Name, err)
+	}
+	return nil
 }
 
 // RemoveServer disconnects a server and removes it with its secrets and grants.
@@ -46,10 +98,8 @@ func (h *Host) RemoveServer(name string) error {
 		return err
 	}
 	// Secrets first: if the keyring refuses, the record is there to try again.
-	if server.SecretID != "" {
-		if err := h.vault.Delete(server.SecretID); err != nil {
-			return fmt.Errorf("removing the secrets of %s: %w", server.Name, err)
-		}
+	if err := h.forgetSecrets(server); err != nil {
+		return err
 	}
 	if err := h.journal.RemoveServer(server.Name); err != nil {
 		return err
@@ -66,6 +116,9 @@ func (h *Host) Reconnect(name string) error {
 		return err
 	}
 	h.pool.Drop(server.Name)
+	if server.Disabled {
+		return fmt.Errorf("%s is disabled", server.Name)
+	}
 	h.pool.Get(server)
 	return nil
 }
@@ -73,7 +126,7 @@ func (h *Host) Reconnect(name string) error {
 // seal gives a server's secrets a vault entry that no other server ever had.
 func seal(launch chat.Launch, known []string) (chat.Server, *serverspec.Sealed) {
 	server, sealed := serverspec.Seal(launch, known)
-	if sealed != nil {
+	if server.ID, server.AddedAt = rand.Text(), time.Now().UnixMilli(); sealed != nil {
 		server.SecretID = "server/" + rand.Text()
 	}
 	return server, sealed
@@ -100,26 +153,34 @@ func (h *Host) saveWithSecrets(server chat.Server, sealed *serverspec.Sealed, sa
 
 // resolve returns how to reach an installed server.
 func (h *Host) resolve(server chat.Server) (mcpconn.Target, error) {
+	sealed, err := h.unseal(server)
+	if err != nil {
+		return mcpconn.Target{}, err
+	}
+	return h.target(server, sealed)
+}
+
+var errSecretsLost = errors.New("its secrets are missing or damaged; unlock the keyring, or edit the server and enter them again")
+
+func (h *Host) unseal(server chat.Server) (*serverspec.Sealed, error) {
 	if server.SecretID == "" {
-		return h.target(server, nil)
+		return &serverspec.Sealed{Launch: serverspec.LaunchOf(server)}, nil
 	}
 	text, err := h.vault.Get(server.SecretID)
-	if errors.Is(err, secrets.ErrNotFound) {
-		return mcpconn.Target{}, errors.New("its secrets are not in the keyring; unlock the keyring, or remove the server and add it again")
-	} else if err != nil {
-		return mcpconn.Target{}, fmt.Errorf("reading its secrets: %w", err)
+	if err != nil && !errors.Is(err, secrets.ErrNotFound) {
+		return nil, fmt.Errorf("reading its secrets: %w", err)
 	}
 	var sealed serverspec.Sealed
 	if json.Unmarshal([]byte(text), &sealed) != nil {
-		return mcpconn.Target{}, errors.New("its secrets are damaged; remove the server and add it again")
+		return nil, errSecretsLost
 	}
-	return h.target(server, &sealed)
+	return &sealed, nil
 }
 
 // target keeps a discovered server behind the address guard for good; an
 // address that the user entered needs none.
 func (h *Host) target(server chat.Server, sealed *serverspec.Sealed) (mcpconn.Target, error) {
-	target := mcpconn.Target{Launch: chat.Launch{URL: server.URL, Command: server.Command, Args: server.Args}, Transport: h.direct}
+	target := mcpconn.Target{Launch: serverspec.LaunchOf(server), Transport: h.direct}
 	if sealed != nil {
 		target.Launch, target.Redactor = sealed.Launch, secrets.NewRedactor(sealed.Secrets...)
 	}
@@ -134,5 +195,6 @@ func (h *Host) target(server chat.Server, sealed *serverspec.Sealed) (mcpconn.Ta
 	case server.Source != "":
 		target.Transport = h.guard.Transport(netguard.Policy{Allow: h.config.Settings().DiscoveryAllowHosts})
 	}
+	target.Account = h.account(server, target)
 	return target, nil
 }

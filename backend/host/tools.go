@@ -28,5 +28,11 @@ func (h *Host) CallTool(ctx context.Context, catalogName string, arguments json.
 
 // Answer gives the user's decision on an open approval.
 func (h *Host) Answer(approvalID string, decision chat.Decision) error {
-	return h.toolbox.Answer(approvalID, decision)
+	return h.toolbox.Answer(approvalID, decision, nil)
+}
+
+// SubmitForm accepts a server's form with a JSON object of values. If they do
+// not fit, the form stays open.
+func (h *Host) SubmitForm(approvalID string, values json.RawMessage) error {
+	return h.toolbox.Answer(approvalID, chat.DecisionOnce, values)
 }

@@ -166,9 +166,14 @@ func (j *Journal) AddServer(server chat.Server) error {
 	return j.record(func() ([]chat.Event, error) { return serverEvents(), j.Store.AddServer(server) })
 }
 
-// UpdateServer saves and announces a server.
-func (j *Journal) UpdateServer(server chat.Server) error {
-	return j.record(func() ([]chat.Event, error) { return serverEvents(), j.Store.UpdateServer(server) })
+// ChangeServer saves and announces a change to a server.
+func (j *Journal) ChangeServer(name string, change func(*chat.Server)) error {
+	return j.record(func() ([]chat.Event, error) { return serverEvents(), j.Store.ChangeServer(name, change) })
+}
+
+// SetActive saves and announces a server's switch in one chat.
+func (j *Journal) SetActive(chatID, server string, active bool) error {
+	return j.record(func() ([]chat.Event, error) { return serverEvents(), j.Store.SetActive(chatID, server, active) })
 }
 
 // RemoveServer removes a server and closes the nudges that show it.

@@ -8,14 +8,22 @@ import (
 	"time"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/process"
+)
+
+// A server that was working is reconnected after firstRetry, then twice that, and so on.
+const (
+	firstRetry = 500 * time.Millisecond
+	maxRetries = 7
+	// goodWhile of running makes the next failure a first one again.
+	goodWhile = time.Minute
 )
 
 // Options configures a Pool.
 type Options struct {
-	Version string
-	// Environ is Dowser's environment, of which stdio servers get a small part.
-	Environ []string
-	Logger  *slog.Logger
+	Version  string
+	Launcher *process.Launcher
+	Logger   *slog.Logger
 	// Resolve adds a server's secrets to its record. It may be slow.
 	Resolve func(chat.Server) (Target, error)
 	// Changed is called when a connection's state or tools have changed.
@@ -31,12 +39,13 @@ type Pool struct {
 
 	mu    sync.Mutex
 	conns map[string]*Conn
+	logs  map[string]*serverLog
 }
 
 // NewPool returns a pool with no connection yet.
 func NewPool(options Options) *Pool {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &Pool{options: options, ctx: ctx, cancel: cancel, conns: map[string]*Conn{}}
+	return &Pool{options: options, ctx: ctx, cancel: cancel, conns: map[string]*Conn{}, logs: map[string]*serverLog{}}
 }
 
 // Close ends every connection and waits for their processes.
@@ -62,7 +71,7 @@ func (p *Pool) Get(server chat.Server) *Conn {
 	if conn := p.current(server); conn != nil {
 		return conn
 	}
-	return p.restart(server)
+	return p.restart(server, 0)
 }
 
 // Revive is Get that also replaces a failed connection.
@@ -70,18 +79,52 @@ func (p *Pool) Revive(server chat.Server) *Conn {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if conn := p.current(server); conn != nil {
-		if state, _ := conn.State(); state != chat.ServerFailed {
+		if _, err := conn.State(); err == nil {
 			return conn
 		}
 	}
-	return p.restart(server)
+	return p.restart(server, 0)
+}
+
+// Log returns the latest lines of the named server.
+func (p *Pool) Log(name string) []chat.LogLine {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.logOf(name).read()
+}
+
+func (p *Pool) logOf(name string) *serverLog {
+	if p.logs[name] == nil {
+		p.logs[name] = &serverLog{}
+	}
+	return p.logs[name]
+}
+
+// retry reconnects after a pause, unless the connection is dropped or replaced meanwhile.
+func (p *Pool) retry(ctx context.Context, failed *Conn) {
+	retries := failed.retries
+	if failed.session != nil && time.Since(failed.started) > goodWhile {
+		retries = 0
+	}
+	if state, _ := failed.State(); state != chat.ServerFailed || retries == maxRetries || failed.session == nil && retries == 0 {
+		return
+	}
+	select {
+	case <-ctx.Done():
+	case <-time.After(firstRetry << retries):
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.conns[failed.server.Name] == failed {
+			p.restart(failed.server, retries+1)
+		}
+	}
 }
 
 // Try connects to a server that is not installed. The caller must Adopt or
 // Close the connection.
 func (p *Pool) Try(ctx context.Context, server chat.Server, target Target) (*Conn, error) {
 	p.mu.Lock()
-	conn := p.start(server, func() (Target, error) { return target, nil })
+	conn := p.start(server, 0, func() (Target, error) { return target, nil })
 	p.mu.Unlock()
 	if err := conn.Await(ctx); err != nil {
 		conn.Close()
@@ -115,15 +158,15 @@ func (p *Pool) current(server chat.Server) *Conn {
 	if conn == nil {
 		return nil
 	}
-	server.AllChats = conn.server.AllChats
+	server.AllChats, server.OffTools = conn.server.AllChats, conn.server.OffTools
 	if !reflect.DeepEqual(conn.server, server) {
 		return nil
 	}
 	return conn
 }
 
-func (p *Pool) restart(server chat.Server) *Conn {
-	conn := p.start(server, func() (Target, error) { return p.options.Resolve(server) })
+func (p *Pool) restart(server chat.Server, retries int) *Conn {
+	conn := p.start(server, retries, func() (Target, error) { return p.options.Resolve(server) })
 	p.put(conn)
 	p.options.Changed()
 	return conn
@@ -136,10 +179,10 @@ func (p *Pool) put(conn *Conn) {
 	p.conns[conn.server.Name] = conn
 }
 
-func (p *Pool) start(server chat.Server, resolve func() (Target, error)) *Conn {
+func (p *Pool) start(server chat.Server, retries int, resolve func() (Target, error)) *Conn {
 	ctx, stop := context.WithCancel(p.ctx)
 	conn := &Conn{
-		server: server, started: time.Now(), stop: stop, state: chat.ServerConnecting,
+		server: server, started: time.Now(), retries: retries, log: p.logOf(server.Name), stop: stop, state: chat.ServerConnecting,
 		settled: make(chan struct{}), done: make(chan struct{}),
 	}
 	if err := ctx.Err(); err != nil {
@@ -151,6 +194,7 @@ func (p *Pool) start(server chat.Server, resolve func() (Target, error)) *Conn {
 	p.running.Go(func() {
 		defer stop()
 		p.run(ctx, conn, resolve)
+		p.retry(ctx, conn)
 	})
 	return conn
 }

@@ -6,6 +6,9 @@ import (
 	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/mcpapps"
 )
 
 // Request sends a request that reads and changes nothing, and returns its result.
@@ -15,17 +18,38 @@ func (c *Conn) Request(ctx context.Context, method string, params json.RawMessag
 	if err := json.Unmarshal(params, &asked); err != nil {
 		return nil, fmt.Errorf("the parameters of %s: %w", method, err)
 	}
-	return c.exchange(ctx, func(session *mcp.ClientSession) (any, error) {
+	return c.exchange(ctx, Attendant{}, func(ctx context.Context, _ *request) (any, error) {
 		switch method {
 		case "resources/read":
-			return session.ReadResource(ctx, &mcp.ReadResourceParams{URI: asked.URI})
+			return c.session.ReadResource(ctx, &mcp.ReadResourceParams{URI: asked.URI})
 		case "resources/list":
-			return session.ListResources(ctx, &mcp.ListResourcesParams{Cursor: asked.Cursor})
+			return c.session.ListResources(ctx, &mcp.ListResourcesParams{Cursor: asked.Cursor})
 		case "resources/templates/list":
-			return session.ListResourceTemplates(ctx, &mcp.ListResourceTemplatesParams{Cursor: asked.Cursor})
+			return c.session.ListResourceTemplates(ctx, &mcp.ListResourceTemplatesParams{Cursor: asked.Cursor})
 		case "prompts/list":
-			return session.ListPrompts(ctx, &mcp.ListPromptsParams{Cursor: asked.Cursor})
+			return c.session.ListPrompts(ctx, &mcp.ListPromptsParams{Cursor: asked.Cursor})
 		}
 		return nil, fmt.Errorf("the method %.100q is not supported", method)
 	})
+}
+
+// GetPrompt returns a GetPromptResult.
+func (c *Conn) GetPrompt(ctx context.Context, name string, arguments map[string]string, attendant Attendant) (json.RawMessage, error) {
+	return c.exchange(ctx, attendant, func(ctx context.Context, _ *request) (any, error) {
+		return c.session.GetPrompt(ctx, &mcp.GetPromptParams{Name: name, Arguments: arguments})
+	})
+}
+
+// ReadPage reads an App's resource.
+func (c *Conn) ReadPage(ctx context.Context, uri string) (chat.AppPage, error) {
+	if err := c.Await(ctx); err != nil {
+		return chat.AppPage{}, err
+	}
+	defer c.abandonIfStuck(ctx)()
+	page, err := mcpapps.ReadPage(ctx, c.session, uri)
+	redactor := c.redactor()
+	if err != nil {
+		return chat.AppPage{}, fmt.Errorf("reading %s: %w", uri, redactor.Error(err))
+	}
+	return chat.AppPage{HTML: redactor.String(page.HTML), Meta: redactor.JSON(page.Meta)}, nil
 }

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -40,7 +43,10 @@ type link interface {
 // run is a connection's whole life.
 func (p *Pool) run(ctx context.Context, c *Conn, resolve func() (Target, error)) {
 	settle := sync.OnceFunc(func() { close(c.settled) })
-	c.fail(p.serve(ctx, c, resolve, settle))
+	err := p.serve(ctx, c, resolve, settle)
+	c.fail(err)
+	summary, _, _ := strings.Cut(err.Error(), "\n")
+	c.note("dowser", summary)
 	settle()
 	p.options.Changed()
 	close(c.done)
@@ -49,12 +55,11 @@ func (p *Pool) run(ctx context.Context, c *Conn, resolve func() (Target, error))
 // serve connects, calls ready, and keeps the tool list fresh. It returns why
 // the connection ended.
 func (p *Pool) serve(ctx context.Context, c *Conn, resolve func() (Target, error), ready func()) error {
-	target, err := resolve()
-	if err != nil {
+	var err error
+	if c.target, err = resolve(); err != nil {
 		return err
 	}
-	c.redactor = target.Redactor
-	wire, err := p.open(target)
+	wire, err := p.open(ctx, c)
 	if err != nil {
 		return err
 	}
@@ -65,7 +70,7 @@ func (p *Pool) serve(ctx context.Context, c *Conn, resolve func() (Target, error
 	defer cancel()
 	// The SDK's handshake does not give up everywhere that its context does.
 	keepOpen := context.AfterFunc(connecting, wire.close)
-	session, err := wire.connect(connecting, p.newClient(stale))
+	session, err := wire.connect(connecting, p.newClient(c, stale))
 	if err != nil {
 		return whyNotConnected(connecting, wire, err)
 	}
@@ -80,12 +85,13 @@ func (p *Pool) serve(ctx context.Context, c *Conn, resolve func() (Target, error
 		<-ended
 	}()
 
-	tools, err := listTools(connecting, session, target.Redactor)
+	tools, err := listTools(connecting, session, c.redactor)
 	if err != nil || !keepOpen() {
 		return whyNotConnected(connecting, wire, err)
 	}
 	c.session, c.wire = session, wire
 	c.setTools(tools)
+	c.note("dowser", fmt.Sprintf("connected, with protocol %s", session.InitializeResult().ProtocolVersion))
 	ready()
 	for {
 		p.options.Changed()
@@ -106,7 +112,7 @@ func (p *Pool) refresh(ctx context.Context, c *Conn) {
 	defer cancel()
 	tools, err := listTools(ctx, c.session, c.redactor)
 	if err != nil {
-		p.options.Logger.Warn("tool list not refreshed", "server", c.server.Name, "error", c.redactor.Error(err))
+		p.options.Logger.Warn("tool list not refreshed", "server", c.server.Name, "error", c.redactor().Error(err))
 		return
 	}
 	c.setTools(tools)
@@ -127,18 +133,27 @@ func whyNotConnected(ctx context.Context, wire link, err error) error {
 	return wire.explain(err)
 }
 
-func (p *Pool) open(target Target) (link, error) {
-	if target.Launch.URL != "" {
-		return newHTTPLink(target)
+func (p *Pool) open(ctx context.Context, c *Conn) (link, error) {
+	if c.target.Launch.URL != "" {
+		return newHTTPLink(c.target)
 	}
-	return startProcess(target.Launch, p.options.Environ)
+	return startStdio(ctx, p.options.Launcher, c)
 }
 
-func (p *Pool) newClient(stale chan<- struct{}) *mcp.Client {
-	capabilities := &mcp.ClientCapabilities{}
+func (p *Pool) newClient(c *Conn, stale chan<- struct{}) *mcp.Client {
+	capabilities := &mcp.ClientCapabilities{
+		Elicitation: &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}, URL: &mcp.URLElicitationCapabilities{}},
+	}
+	roots := c.target.Launch.Roots
+	if len(roots) > 0 {
+		capabilities.RootsV2 = &mcp.RootCapabilities{}
+	}
 	capabilities.AddExtension(mcpapps.Extension, map[string]any{"mimeTypes": []string{mcpapps.MIMEType}})
 	client := mcp.NewClient(&mcp.Implementation{Name: "dowser", Title: "Dowser", Version: p.options.Version}, &mcp.ClientOptions{
-		Capabilities: capabilities,
+		Capabilities: capabilities, ElicitationHandler: c.elicit, ProgressNotificationHandler: c.progress,
+		LoggingMessageHandler: func(_ context.Context, message *mcp.LoggingMessageRequest) {
+			c.note("server", fmt.Sprintf("%s: %v", message.Params.Level, message.Params.Data))
+		},
 		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) {
 			select {
 			case stale <- struct{}{}:
@@ -146,6 +161,10 @@ func (p *Pool) newClient(stale chan<- struct{}) *mcp.Client {
 			}
 		},
 	})
+	for _, root := range roots {
+		address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(root), "/")}
+		client.AddRoots(&mcp.Root{URI: address.String(), Name: filepath.Base(root)})
+	}
 	client.AddSendingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 			if method == "server/discover" {
@@ -159,11 +178,11 @@ func (p *Pool) newClient(stale chan<- struct{}) *mcp.Client {
 	return client
 }
 
-func listTools(ctx context.Context, session *mcp.ClientSession, redactor secrets.Redactor) ([]*mcp.Tool, error) {
+func listTools(ctx context.Context, session *mcp.ClientSession, redactor func() secrets.Redactor) ([]*mcp.Tool, error) {
 	var listed []*mcp.Tool
 	for tool, err := range session.Tools(ctx, nil) {
 		if err != nil {
-			if offers := session.InitializeResult().Capabilities; offers == nil || offers.Tools == nil {
+			if offers := session.InitializeResult().Capabilities; !errors.Is(err, ErrUnauthorized) && (offers == nil || offers.Tools == nil) {
 				return nil, nil // It never claimed to have tools.
 			}
 			return nil, err
@@ -171,7 +190,7 @@ func listTools(ctx context.Context, session *mcp.ClientSession, redactor secrets
 		if len(listed) == maxTools {
 			return nil, fmt.Errorf("the server lists more than %d tools", maxTools)
 		}
-		listed = append(listed, redactTool(*tool, redactor))
+		listed = append(listed, redactTool(*tool, redactor()))
 	}
 	return listed, nil
 }

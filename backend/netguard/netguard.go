@@ -161,3 +161,13 @@ func AnonymousRedirects(limit int) func(*http.Request, []*http.Request) error {
 		return nil
 	}
 }
+
+// Check judges an address that something other than the guard will visit.
+func (g *Guard) Check(ctx context.Context, policy Policy, address *url.URL) error {
+	request := (&http.Request{URL: address}).WithContext(ctx)
+	if chosen, err := (transport{g, policy}).choosePool(request); err != nil || chosen != &g.public {
+		return err
+	}
+	_, err := g.resolvePublic(ctx, canonicalHost(address.Hostname()))
+	return err
+}

@@ -37,6 +37,11 @@ func NewRedactor(values ...string) Redactor {
 	return Redactor{slices.Compact(forms)}
 }
 
+// With returns a redactor that masks values too.
+func (r Redactor) With(values ...string) Redactor {
+	return Redactor{slices.Concat(r.forms, NewRedactor(values...).forms)}
+}
+
 func spellings(secret string) []string {
 	query, plain := url.QueryEscape(secret), escapeJSON(secret, false)
 	return []string{

@@ -3,7 +3,10 @@ package serverspec
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -15,6 +18,10 @@ import (
 // no value, since any may be a secret.
 func CheckLaunch(launch chat.Launch) error {
 	switch {
+	case slices.ContainsFunc(launch.Roots, func(root string) bool { return !filepath.IsAbs(root) }):
+		return errors.New("a root must be the full path of a folder")
+	case launch.CallbackPort < 0 || launch.CallbackPort > math.MaxUint16:
+		return errors.New("the callback port must be from 1 to 65535")
 	case (launch.URL == "") == (launch.Command == ""):
 		return errors.New("a server needs either a URL or a command")
 	case launch.URL != "":

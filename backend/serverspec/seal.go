@@ -37,7 +37,7 @@ type Sealed struct {
 // the vault, which is nil if the record says it all. Every header and variable
 // goes to the vault; known lists values that are secret whatever they look like.
 func Seal(launch chat.Launch, known []string) (chat.Server, *Sealed) {
-	secrets := slices.Concat(known, secretsInURL(launch.URL), secretsInArgs(launch.Args))
+	secrets := slices.Concat(known, []string{launch.ClientSecret}, secretsInURL(launch.URL), secretsInArgs(launch.Args))
 	for _, values := range []map[string]string{launch.Headers, launch.Env} {
 		for name, value := range values {
 			secrets = append(secrets, secretsInPair(name, value)...)
@@ -49,10 +49,14 @@ func Seal(launch chat.Launch, known []string) (chat.Server, *Sealed) {
 	secrets = slices.Compact(secrets)
 
 	server := chat.Server{
-		URL:         masked(launch.URL, secrets),
-		Command:     launch.Command,
-		HeaderNames: slices.Sorted(maps.Keys(launch.Headers)),
-		EnvNames:    slices.Sorted(maps.Keys(launch.Env)),
+		URL:          masked(launch.URL, secrets),
+		Command:      launch.Command,
+		Dir:          launch.Dir,
+		Roots:        launch.Roots,
+		ClientID:     launch.ClientID,
+		CallbackPort: launch.CallbackPort,
+		HeaderNames:  slices.Sorted(maps.Keys(launch.Headers)),
+		EnvNames:     slices.Sorted(maps.Keys(launch.Env)),
 	}
 	for _, arg := range launch.Args {
 		server.Args = append(server.Args, masked(arg, secrets))
@@ -61,6 +65,14 @@ func Seal(launch chat.Launch, known []string) (chat.Server, *Sealed) {
 		return server, nil
 	}
 	return server, &Sealed{Launch: launch, Secrets: secrets}
+}
+
+// LaunchOf returns the launch of a server that has nothing in the vault.
+func LaunchOf(server chat.Server) chat.Launch {
+	return chat.Launch{
+		URL: server.URL, Command: server.Command, Args: server.Args, Dir: server.Dir, Roots: server.Roots,
+		ClientID: server.ClientID, CallbackPort: server.CallbackPort,
+	}
 }
 
 // masked hides each secret where it stands as a whole word, so that a short

@@ -1,9 +1,16 @@
 package store
 
-import "github.com/dowser-app/dowser/backend/chat"
+import (
+	"database/sql"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
 
 // AddApproval stores a question that this process waits on.
 func (s *Store) AddApproval(approval chat.Approval) error {
+	if approval.ChatID == "" {
+		return nil // Nothing is kept of a call outside any chat.
+	}
 	_, err := s.db.Exec("INSERT INTO approvals (id, chat_id, owner, body) VALUES (?, ?, ?, ?)",
 		approval.ID, approval.ChatID, s.owner.id, asJSON{approval})
 	return err
@@ -20,27 +27,29 @@ func (s *Store) Approvals(chatID string) ([]chat.Approval, error) {
 	return list(s.db, scanJSON[chat.Approval], "SELECT body FROM approvals WHERE chat_id = ? AND owner = ? ORDER BY rowid", chatID, s.owner.id)
 }
 
-// Grant is a remembered yes.
-type Grant struct {
-	// ChatID is empty for a grant that holds in every chat.
-	ChatID string
-	Server string
-	// Subject is what may run, and Scope narrows it.
-	Subject string
-	Scope   string
-	// Fingerprint is of the definition that was approved; another voids the grant.
-	Fingerprint string
+// Grants returns every remembered yes.
+func (s *Store) Grants() ([]chat.Grant, error) {
+	return list(s.db, func(rows *sql.Rows) (chat.Grant, error) {
+		var g chat.Grant
+		err := rows.Scan(&g.ChatID, &g.Server, &g.Subject, &g.Scope)
+		return g, err
+	}, "SELECT chat_id, server, subject, scope FROM grants ORDER BY server, subject, scope, chat_id")
+}
+
+// Revoke forgets a grant.
+func (s *Store) Revoke(g chat.Grant) error {
+	return change(s.db, "approval", "DELETE FROM grants WHERE chat_id = ? AND server = ? AND scope = ? AND subject = ?", g.ChatID, g.Server, g.Scope, g.Subject)
 }
 
 // AddGrant remembers a grant, replacing one for an earlier definition.
-func (s *Store) AddGrant(g Grant) error {
+func (s *Store) AddGrant(g chat.Grant) error {
 	_, err := s.db.Exec("INSERT OR REPLACE INTO grants (chat_id, server, subject, scope, fingerprint) VALUES (?, ?, ?, ?, ?)",
 		g.ChatID, g.Server, g.Subject, g.Scope, g.Fingerprint)
 	return err
 }
 
 // Granted reports whether exactly this grant is remembered.
-func (s *Store) Granted(g Grant) (bool, error) {
+func (s *Store) Granted(g chat.Grant) (bool, error) {
 	var granted bool
 	err := s.db.QueryRow("SELECT EXISTS (SELECT 1 FROM grants WHERE chat_id = ? AND server = ? AND subject = ? AND scope = ? AND fingerprint = ?)",
 		g.ChatID, g.Server, g.Subject, g.Scope, g.Fingerprint).Scan(&granted)

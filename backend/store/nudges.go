@@ -60,7 +60,6 @@ func (s *Store) Install(nudge chat.Nudge, newServer *chat.Server) error {
 				return err
 			}
 		}
-		_, err := tx.Exec("INSERT OR IGNORE INTO chat_servers (chat_id, server) VALUES (?, ?)", nudge.ChatID, nudge.Server)
-		return err
+		return setActive(tx, nudge.ChatID, nudge.Server, true)
 	})
 }

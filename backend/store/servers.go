@@ -19,9 +19,33 @@ func addServer(q querier, server chat.Server) error {
 	return err
 }
 
-// UpdateServer saves a server under the name that it has.
-func (s *Store) UpdateServer(server chat.Server) error {
-	return change(s.db, "server", "UPDATE servers SET all_chats = ?, body = ? WHERE name = ?", server.AllChats, asJSON{server}, server.Name)
+// ChangeServer applies change to a server, which keeps its name.
+func (s *Store) ChangeServer(name string, apply func(*chat.Server)) error {
+	return transact(s.db, func(tx *sql.Tx) error {
+		server, err := one(tx, scanJSON[chat.Server], "server", "SELECT body FROM servers WHERE name = ?", name)
+		if err != nil {
+			return err
+		}
+		apply(&server)
+		return change(tx, "server", "UPDATE servers SET all_chats = ?, body = ? WHERE name = ?", server.AllChats, asJSON{server}, name)
+	})
+}
+
+// SetActive switches a server on or off in one chat.
+func (s *Store) SetActive(chatID, server string, active bool) error {
+	return setActive(s.db, chatID, server, active)
+}
+
+func setActive(q querier, chatID, server string, active bool) error {
+	_, err := q.Exec("INSERT OR REPLACE INTO chat_servers (chat_id, server, active, since) VALUES (?, ?, ?, ?)", chatID, server, active, now())
+	return err
+}
+
+// JoinedAt returns when a server came to a chat that had begun, or 0.
+func (s *Store) JoinedAt(chatID string, server chat.Server) (at int64, err error) {
+	err = s.db.QueryRow(`SELECT coalesce((SELECT since FROM chat_servers WHERE chat_id = ?1 AND server = ?2),
+		(SELECT ?3 FROM chats WHERE id = ?1 AND created_at < ?3), 0)`, chatID, server.Name, server.AddedAt).Scan(&at)
+	return at, err
 }
 
 // Server returns one server.
@@ -38,7 +62,8 @@ func (s *Store) Servers() ([]chat.Server, error) {
 // returns those for all chats.
 func (s *Store) ChatServers(chatID string) ([]chat.Server, error) {
 	return list(s.db, scanJSON[chat.Server],
-		"SELECT body FROM servers WHERE all_chats OR name IN (SELECT server FROM chat_servers WHERE chat_id = ?) ORDER BY name", chatID)
+		`SELECT body FROM servers WHERE body ->> 'disabled' IS NULL
+		AND coalesce((SELECT active FROM chat_servers WHERE chat_id = ? AND server = name), all_chats) ORDER BY name`, chatID)
 }
 
 // RemoveServer removes a server with its grants, so that a later one of the

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/dowser-app/dowser/backend/chat"
@@ -21,32 +20,7 @@ const (
 	draftWait = 2 * time.Second
 )
 
-// callWithApp runs a tool whose catalog entry names an App, and meanwhile
-// stores the App's page for replay.
-func (t *Toolbox) callWithApp(ctx context.Context, item *chat.Item, tool entry) (json.RawMessage, error) {
-	arguments := item.Call.Arguments
-	reading, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var reader sync.WaitGroup
-	if item.Call.App == nil {
-		reader.Go(func() {
-			if item.Call.App = t.readApp(reading, tool); item.Call.App.Page != "" {
-				_ = t.save(item) // The App may show while its tool runs. The final save reports a failure.
-			}
-		})
-	}
-	result, err := tool.conn.Call(ctx, tool.Name, arguments)
-	if err != nil {
-		cancel()
-	}
-	defer time.AfterFunc(pageWait, cancel).Stop()
-	reader.Wait()
-	if err != nil && item.Call.App.Page == "" {
-		item.Call.App = nil
-	}
-	return result, err
-}
-
+// readApp stores the page of a tool's App, for replay.
 func (t *Toolbox) readApp(ctx context.Context, tool entry) *chat.App {
 	definition, _ := json.Marshal(tool.definition) // It was JSON a moment ago.
 	app := &chat.App{ResourceURI: mcpapps.ResourceURI(tool.definition), Tool: definition}

@@ -14,7 +14,6 @@ import (
 
 	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
-	"github.com/dowser-app/dowser/backend/store"
 )
 
 // ErrDenied reports that the user said no to a call.
@@ -26,11 +25,12 @@ const appRefusalMemory = time.Minute
 // question is an open Approval. Those who would ask the same share one.
 type question struct {
 	approval chat.Approval
-	grant    store.Grant
+	grant    chat.Grant
 	waiters  int
 	// answered closes once decision is set.
 	answered chan struct{}
 	decision chat.Decision
+	values   map[string]any
 }
 
 // approve returns once a model's call may run, and whether a person said so.
@@ -58,8 +58,8 @@ func (t *Toolbox) approve(ctx context.Context, item *chat.Item, tool entry, call
 }
 
 // grant returns what "always" means for a tool.
-func (e entry) grant(chatID, scope string) store.Grant {
-	grant := store.Grant{Server: e.Server, Subject: e.CatalogName, Scope: scope}
+func (e entry) grant(chatID, scope string) chat.Grant {
+	grant := chat.Grant{Server: e.Server, Subject: e.CatalogName, Scope: scope}
 	if e.builtin == nil {
 		// Dowser's own tools change with its updates, which need no new yes.
 		grant.Fingerprint = fingerprint(e.definition)
@@ -82,30 +82,36 @@ func fingerprint(definition any) string {
 }
 
 // ask waits for the user's answer, unless grant is already given.
-func (t *Toolbox) ask(ctx context.Context, grant store.Grant, approval chat.Approval) error {
+func (t *Toolbox) ask(ctx context.Context, grant chat.Grant, approval chat.Approval) error {
+	_, err := t.question(ctx, grant, approval)
+	return err
+}
+
+// question is ask that also returns a form's values. The zero grant is never remembered.
+func (t *Toolbox) question(ctx context.Context, grant chat.Grant, approval chat.Approval) (map[string]any, error) {
 	q, err := t.join(grant, approval)
 	if q == nil {
-		return err
+		return nil, err
 	}
 	select {
 	case <-q.answered:
 		if q.decision == chat.DecisionDeny {
-			return ErrDenied
+			return nil, ErrDenied
 		}
-		return nil
+		return q.values, nil
 	case <-ctx.Done():
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		if q.waiters--; q.waiters == 0 && t.questions[q.approval.ID] != nil {
-			return errors.Join(ctx.Err(), t.settle(q, chat.DecisionDeny))
+			return nil, errors.Join(ctx.Err(), t.settle(q, chat.DecisionDeny))
 		}
-		return ctx.Err()
+		return nil, ctx.Err()
 	}
 }
 
 // join opens a question, or joins the one that an App of the same server has
 // open. It returns nil if there is nothing to ask.
-func (t *Toolbox) join(grant store.Grant, approval chat.Approval) (*question, error) {
+func (t *Toolbox) join(grant chat.Grant, approval chat.Approval) (*question, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if granted, err := t.options.Journal.Granted(grant); err != nil || granted {
@@ -130,8 +136,8 @@ func (t *Toolbox) join(grant store.Grant, approval chat.Approval) (*question, er
 	return q, nil
 }
 
-// Answer gives the user's decision on an open approval.
-func (t *Toolbox) Answer(approvalID string, decision chat.Decision) error {
+// Answer gives the user's decision on an open approval, with the values of its form.
+func (t *Toolbox) Answer(approvalID string, decision chat.Decision, values json.RawMessage) error {
 	if !slices.Contains([]chat.Decision{chat.DecisionOnce, chat.DecisionAlways, chat.DecisionDeny}, decision) {
 		return fmt.Errorf("%q is no decision; use once, always or deny", decision)
 	}
@@ -141,12 +147,18 @@ func (t *Toolbox) Answer(approvalID string, decision chat.Decision) error {
 	if q == nil {
 		return fmt.Errorf("that question is no longer open: %w", chat.ErrNotFound)
 	}
-	if decision == chat.DecisionAlways || (decision == chat.DecisionOnce && coversServer(q.approval)) {
+	if q.approval.Kind == chat.ApprovalForm && decision != chat.DecisionDeny {
+		var err error
+		if q.values, err = readForm(q.approval.Schema, values); err != nil {
+			return err
+		}
+	}
+	if decision == chat.DecisionAlways && q.grant != (chat.Grant{}) || (decision == chat.DecisionOnce && coversServer(q.approval)) {
 		if err := t.options.Journal.AddGrant(q.grant); err != nil {
 			return err
 		}
 	}
-	if decision == chat.DecisionDeny && q.approval.Caller == chat.CallerApp {
+	if decision == chat.DecisionDeny && q.approval.Caller == chat.CallerApp && q.grant != (chat.Grant{}) {
 		t.refusedApps[q.approval.ItemID] = time.Now()
 	}
 	return t.settle(q, decision)

@@ -8,12 +8,19 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
 )
 
-const maxArgumentBytes = 8 << 20
+const (
+	maxArgumentBytes = 8 << 20
+	progressInterval = 100 * time.Millisecond
+)
 
 // Call runs a tool for a model or a person and returns the call's final item,
 // which always has a result. An error means that it could not be recorded.
@@ -27,7 +34,7 @@ func (t *Toolbox) Call(ctx context.Context, request Request) (chat.Item, error) 
 		call.Server, call.Title, err = tool.Server, tool.Title, badArguments
 	}
 	if err == nil {
-		err = t.run(ctx, &item, tool)
+		err = t.run(ctx, &item, tool, request.Progress)
 	}
 	conclude(ctx, &item, err)
 	err = t.save(&item)
@@ -35,7 +42,7 @@ func (t *Toolbox) Call(ctx context.Context, request Request) (chat.Item, error) 
 }
 
 // run takes a call through approval to its result, recording it on the way.
-func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry) error {
+func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry, progress func(chat.Progress)) error {
 	policy := t.options.Policy(item.ChatID)
 	call := builtin.Call{ChatID: item.ChatID, Arguments: item.Call.Arguments, Allow: policy.Allow, Caller: item.Call.Caller}
 	var err error
@@ -61,12 +68,49 @@ func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry) error {
 		item.Call.Result, err = runBuiltin(ctx, tool.builtin, call)
 	case tool.appItem != 0:
 		item.Call.Result, err = t.callMounted(ctx, item, tool)
-	case tool.HasApp && item.ChatID != "":
-		item.Call.Result, err = t.callWithApp(ctx, item, tool)
 	default:
-		item.Call.Result, err = tool.conn.Call(ctx, tool.Name, call.Arguments)
+		item.Call.Result, err = t.callRecorded(ctx, item, tool, progress)
 	}
 	return err
+}
+
+// callRecorded runs a server's tool, and meanwhile records its progress and its App's page.
+func (t *Toolbox) callRecorded(ctx context.Context, item *chat.Item, tool entry, relay func(chat.Progress)) (json.RawMessage, error) {
+	asker, arguments := askerOf(*item, item.Call.Caller), item.Call.Arguments
+	var mu sync.Mutex
+	update := func(change func(*chat.ToolCall)) {
+		mu.Lock()
+		defer mu.Unlock()
+		change(item.Call)
+		_ = t.save(item) // The final save reports a failure.
+	}
+	reading, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var reader sync.WaitGroup
+	app := item.Call.App
+	if tool.HasApp && item.ChatID != "" && app == nil {
+		reader.Go(func() {
+			if app = t.readApp(reading, tool); app.Page != "" {
+				update(func(call *chat.ToolCall) { call.App = app })
+			}
+		})
+	}
+	throttle := rate.Sometimes{Interval: progressInterval}
+	result, err := t.callServer(ctx, asker, tool, arguments, func(progress chat.Progress) {
+		if relay != nil {
+			relay(progress)
+		}
+		throttle.Do(func() { update(func(call *chat.ToolCall) { call.Progress = &progress }) })
+	})
+	if err != nil {
+		cancel()
+	}
+	defer time.AfterFunc(pageWait, cancel).Stop()
+	reader.Wait()
+	if item.Call.Progress = nil; err == nil {
+		item.Call.App = app
+	}
+	return result, err
 }
 
 func runBuiltin(ctx context.Context, tool *builtin.Tool, call builtin.Call) (json.RawMessage, error) {

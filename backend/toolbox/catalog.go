@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,16 +22,28 @@ import (
 // without it.
 const ConnectWait = 8 * time.Second
 
+const bytesPerToken = 4
+
 // Catalog returns what a chat can call now, and starts connecting its servers.
 func (t *Toolbox) Catalog(chatID string) (chat.Catalog, error) {
-	servers, err := t.options.Journal.ChatServers(chatID)
+	servers, activeErr := t.options.Journal.ChatServers(chatID)
+	all, allErr := t.options.Journal.Servers()
+	err := errors.Join(activeErr, allErr)
 	catalog := chat.Catalog{Servers: []chat.ServerStatus{}}
 	for _, tool := range t.builtins() {
 		catalog.Builtin = append(catalog.Builtin, describe("", tool.Definition))
 	}
 	for _, server := range servers {
-		catalog.Servers = append(catalog.Servers, Status(server, t.options.Pool.Get(server)))
+		status := Status(server, t.options.Pool.Get(server))
+		joined, joinedErr := t.options.Journal.JoinedAt(chatID, server)
+		for i := range status.Tools {
+			status.Tools[i].JoinedAt = joined
+		}
+		catalog.Servers, err = append(catalog.Servers, status), errors.Join(err, joinedErr)
 	}
+	catalog.Inactive = slices.DeleteFunc(all, func(server chat.Server) bool {
+		return server.Disabled || slices.ContainsFunc(servers, func(active chat.Server) bool { return active.Name == server.Name })
+	})
 	for _, tool := range t.appTools(chatID) {
 		catalog.Apps = append(catalog.Apps, tool.Tool)
 	}
@@ -87,7 +100,9 @@ func Status(server chat.Server, conn *mcpconn.Conn) chat.ServerStatus {
 	for _, tool := range conn.Tools() {
 		// Providers refuse a request that names a tool twice. The first is the one that runs.
 		if !seen[tool.Name] && mcpapps.VisibleTo(tool, chat.CallerModel) {
-			status.Tools = append(status.Tools, describe(server.Name, tool))
+			described := describe(server.Name, tool)
+			described.Off = slices.Contains(server.OffTools, tool.Name)
+			status.Tools = append(status.Tools, described)
 		}
 		seen[tool.Name] = true
 	}
@@ -105,6 +120,7 @@ func describe(server string, tool *mcp.Tool) chat.Tool {
 		InputSchema: schema,
 		HasApp:      mcpapps.ResourceURI(tool) != "",
 	}
+	described.Tokens = (len(server) + len(tool.Name) + len(tool.Description) + len(schema)) / bytesPerToken
 	if server != "" {
 		described.CatalogName = chat.CatalogName(server, tool.Name)
 	}
@@ -144,16 +160,28 @@ func (t *Toolbox) find(ctx context.Context, chatID, catalogName string, caller c
 		}
 		return entry{}, errAppGone
 	}
-	conn, err := t.connect(ctx, chatID, serverName)
-	if err != nil {
-		return entry{}, err
-	}
+	var found entry
+	err := t.Use(ctx, Asker{ChatID: chatID, Server: serverName, Caller: caller}, func(conn *mcpconn.Conn, _ mcpconn.Attendant) error {
+		server, err := t.options.Journal.Server(serverName)
+		switch definition := definitionOf(conn, toolName); {
+		case definition == nil || !mcpapps.VisibleTo(definition, caller):
+			return unknown
+		case slices.Contains(server.OffTools, toolName):
+			return fmt.Errorf("the tool %q is switched off", catalogName)
+		default:
+			found = entry{Tool: describe(serverName, definition), definition: definition, conn: conn}
+			return err
+		}
+	})
+	return found, err
+}
+
+func definitionOf(conn *mcpconn.Conn, name string) *mcp.Tool {
 	tools := conn.Tools()
-	at := slices.IndexFunc(tools, func(tool *mcp.Tool) bool { return tool.Name == toolName })
-	if at < 0 || !mcpapps.VisibleTo(tools[at], caller) {
-		return entry{}, unknown
+	if at := slices.IndexFunc(tools, func(tool *mcp.Tool) bool { return tool.Name == name }); at >= 0 {
+		return tools[at]
 	}
-	return entry{Tool: describe(serverName, tools[at]), definition: tools[at], conn: conn}, nil
+	return nil
 }
 
 // connect returns the ready connection to one of the chat's servers.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/mcpapps"
-	"github.com/dowser-app/dowser/backend/store"
 )
 
 // The subjects of the grants that a server's Apps may have.
@@ -30,12 +29,12 @@ func (t *Toolbox) RequestFromApp(ctx context.Context, item chat.Item, method str
 		}
 		return t.callFromApp(ctx, item, call.Name, call.Arguments)
 	}
+	if method != "tools/list" {
+		return t.Request(ctx, askerOf(item, chat.CallerApp), method, params)
+	}
 	conn, err := t.connect(ctx, item.ChatID, item.Call.Server)
 	if err != nil {
 		return nil, err
-	}
-	if method != "tools/list" {
-		return conn.Request(ctx, method, params)
 	}
 	visible := []*mcp.Tool{}
 	for _, tool := range conn.Tools() {
@@ -57,7 +56,7 @@ func (t *Toolbox) callFromApp(ctx context.Context, item chat.Item, toolName stri
 		return nil, err
 	}
 	if !t.options.Policy(item.ChatID).Auto {
-		if err := t.ask(ctx, store.Grant{ChatID: item.ChatID, Server: tool.Server, Subject: appSubject}, chat.Approval{
+		if err := t.ask(ctx, chat.Grant{ChatID: item.ChatID, Server: tool.Server, Subject: appSubject}, chat.Approval{
 			ChatID: item.ChatID, ItemID: item.ID, Caller: chat.CallerApp, Server: tool.Server,
 			CatalogName: tool.CatalogName, Title: tool.Title, Arguments: arguments,
 		}); err != nil {
@@ -65,13 +64,13 @@ func (t *Toolbox) callFromApp(ctx context.Context, item chat.Item, toolName stri
 		}
 	}
 	t.options.Observe(item.ChatID, tool.Name, arguments)
-	return tool.conn.Call(ctx, tool.Name, arguments)
+	return t.callServer(ctx, askerOf(item, chat.CallerApp), tool, arguments, nil)
 }
 
 // ApproveSampling returns once the user lets an App use the model. It spends
 // their money, so approval_mode does not answer for them.
 func (t *Toolbox) ApproveSampling(ctx context.Context, item chat.Item, request json.RawMessage) error {
-	return t.ask(ctx, store.Grant{ChatID: item.ChatID, Server: item.Call.Server, Subject: samplingSubject}, chat.Approval{
+	return t.ask(ctx, chat.Grant{ChatID: item.ChatID, Server: item.Call.Server, Subject: samplingSubject}, chat.Approval{
 		Kind: chat.ApprovalSampling, ChatID: item.ChatID, ItemID: item.ID, Caller: chat.CallerApp, Server: item.Call.Server,
 		CatalogName: item.Call.CatalogName, Title: item.Call.Title, Arguments: request,
 	})

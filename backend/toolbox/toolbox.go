@@ -4,6 +4,7 @@
 package toolbox
 
 import (
+	"context"
 	"encoding/json"
 	"log/slog"
 	"net/url"
@@ -36,6 +37,10 @@ type Options struct {
 	Observe func(chatID, toolName string, arguments json.RawMessage)
 	// ObservePage hears of the catalogs that a fetched page points at.
 	ObservePage func(chatID string, page *url.URL, links []string)
+	// CanSignIn reports whether SignIn might overcome a server's refusal.
+	CanSignIn func(ctx context.Context, server string, refusal *mcpconn.RefusalError) bool
+	SignIn    func(ctx context.Context, server string, refusal *mcpconn.RefusalError) error
+	OpenLink  func(address string) error
 }
 
 // Toolbox runs tool calls for all chats.
@@ -65,6 +70,8 @@ type Request struct {
 	// ChatID is empty for a call outside any chat, which is not recorded.
 	ChatID string
 	Caller chat.Caller
+	// Progress, if set, hears what the server reports.
+	Progress func(chat.Progress)
 	// Draft, if set, is the item that Draft began for this call.
 	Draft *chat.Item
 }

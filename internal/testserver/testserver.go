@@ -129,7 +129,7 @@ func Stdio() chat.Launch {
 }
 
 // ServeIfAsked serves on standard streams and exits, if this process was
-// started through Stdio. That server also has the tools crash and deafen.
+// started through Stdio. That server also has the tools crash, noisy and deafen.
 func ServeIfAsked() {
 	if os.Getenv(stdioVariable) == "" {
 		return
@@ -139,6 +139,10 @@ func ServeIfAsked() {
 		fmt.Fprintln(os.Stderr, text)
 		os.Exit(7)
 		return nil
+	})
+	s.Add(&mcp.Tool{Name: "noisy"}, func(context.Context, string) *mcp.CallToolResult {
+		fmt.Print("Listening\n{\"level\":30}\nno line feed")
+		return &mcp.CallToolResult{Content: []mcp.Content{}, StructuredContent: json.RawMessage(`{"big":9007199254740993}`)}
 	})
 	input := &deafenable{ReadCloser: os.Stdin}
 	s.Add(&mcp.Tool{Name: "deafen"}, func(context.Context, string) *mcp.CallToolResult {

@@ -26,6 +26,7 @@ CREATE TABLE items (
     page       TEXT,
     created_at INTEGER NOT NULL,
     from_app   TEXT,
+    attachments TEXT,
     call       TEXT
 ) STRICT;
 CREATE INDEX items_by_chat ON items (chat_id, id);
@@ -90,6 +91,9 @@ CREATE TABLE servers (
 CREATE TABLE chat_servers (
     chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
     server  TEXT NOT NULL COLLATE NOCASE REFERENCES servers ON DELETE CASCADE,
+    -- Overrules the server's all_chats.
+    active  INTEGER NOT NULL,
+    since   INTEGER NOT NULL,
     PRIMARY KEY (chat_id, server)
 ) STRICT;
 

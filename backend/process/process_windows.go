@@ -1,4 +1,4 @@
-package mcpconn
+package process
 
 import (
 	"os"

@@ -1,6 +1,6 @@
 //go:build unix
 
-package mcpconn
+package process
 
 import (
 	"os"

@@ -1,0 +1,61 @@
+package host
+
+import (
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+const (
+	maxAttachments = 20
+	// maxImageBytes is the least that a provider takes.
+	maxImageBytes        = 5 << 20
+	maxAttachedTextBytes = 2 << 20
+)
+
+// checkAttachments goes by content, not by name or type: data that is text
+// becomes Text, and only images that providers take stay Data.
+func checkAttachments(given []chat.Attachment) ([]chat.Attachment, error) {
+	if len(given) > maxAttachments {
+		return nil, fmt.Errorf("a message may have %d attachments", maxAttachments)
+	}
+	checked := slices.Clone(given)
+	for i := range checked {
+		if err := checkAttachment(&checked[i]); err != nil {
+			return nil, fmt.Errorf("%.200s cannot be attached: %w", checked[i].Name, err)
+		}
+	}
+	return checked, nil
+}
+
+func checkAttachment(attachment *chat.Attachment) error {
+	data, err := base64.StdEncoding.DecodeString(attachment.Data)
+	if err != nil {
+		return fmt.Errorf("its data is not Base64: %w", err)
+	}
+	if kind := http.DetectContentType(data); slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
+		if attachment.MIMEType, attachment.Text = kind, ""; len(data) > maxImageBytes {
+			return fmt.Errorf("an image may have %d MiB", maxImageBytes>>20)
+		}
+		return nil
+	}
+	if len(data) > 0 {
+		text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+		if err != nil || slices.Contains(text, 0) || !utf8.Valid(text) && !strings.HasPrefix(http.DetectContentType(text), "text/") {
+			return fmt.Errorf("it is neither text nor a PNG, JPEG, GIF or WebP image (%s)", http.DetectContentType(data))
+		}
+		attachment.Text, attachment.Data = string(text), ""
+	}
+	if attachment.Text = strings.ToValidUTF8(attachment.Text, "\uFFFD"); len(attachment.Text) > maxAttachedTextBytes {
+		return fmt.Errorf("text may have %d MiB", maxAttachedTextBytes>>20)
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+package host_test
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"sync/atomic"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/testserver"
+)
+
+func TestAnExpiredSessionIsRenewedButALostCallIsNotRepeated(t *testing.T) {
+	f := start(t, nil)
+	server := testserver.New()
+	handler := server.Handler("")
+	var lose atomic.Bool
+	require.NoError(t, f.AddServer("test", chat.Launch{URL: server.Listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			w.WriteHeader(http.StatusMethodNotAllowed) // So only a call can notice the expiry.
+		} else if lose.Swap(false) {
+			panic(http.ErrAbortHandler)
+		} else {
+			handler.ServeHTTP(w, r)
+		}
+	})).URL}))
+	f.say("/tool test__echo")
+	for session := range server.Sessions() {
+		require.NoError(t, session.Close())
+	}
+	require.Equal(t, chat.StatusDone, f.say("/tool test__echo").Status)
+	lose.Store(true)
+	require.Contains(t, resultOf(f.say("/tool test__echo")), "unknown")
+	require.Len(t, server.Calls(), 2)
+}
+
+func TestACrashedServerComesBackByItself(t *testing.T) {
+	f := start(t, nil)
+	require.NoError(t, f.AddServer("test", testserver.Stdio()))
+	require.Regexp(t, `(?s)exit status 7.*last words.*unknown`, resultOf(f.say(`/tool test__crash {"text":"last words"}`)))
+	f.until("a new connection", func() bool {
+		servers, err := f.Servers()
+		return err == nil && servers[0].State == chat.ServerReady
+	})
+	require.Equal(t, `{"big":9007199254740993}`, gjson.GetBytes(f.say("/tool test__noisy").Call.Result, "structuredContent").Raw)
+	log, _ := json.Marshal(f.ServerLog("test"))
+	require.Regexp(t, `"stderr","text":"last words".*"stdout","text":"Listening`, string(log))
+}
+
+func TestProgressAndAFormInOneCall(t *testing.T) {
+	f := start(t, nil)
+	server := f.addServer()
+	server.AddTool(&mcp.Tool{Name: "order", InputSchema: json.RawMessage(`{"type":"object"}`)}, func(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		_ = call.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: call.Params.GetProgressToken(), Progress: 1, Total: 2})
+		answer, err := call.Session.Elicit(ctx, &mcp.ElicitParams{
+			Message: "How many?", RequestedSchema: json.RawMessage(`{"type":"object","properties":{"n":{"type":"integer"}},"required":["n"]}`),
+		})
+		return &mcp.CallToolResult{Content: []mcp.Content{}, StructuredContent: answer}, err
+	})
+	turn := f.begin("/tool test__order")
+	form := f.question()
+	require.Equal(t, "How many?", form.Message)
+	f.until("progress", func() bool { return f.last().Call.Progress != nil })
+	require.ErrorContains(t, f.SubmitForm(form.ID, []byte(`{"n":"x"}`)), "integer")
+	require.NoError(t, f.SubmitForm(form.ID, []byte(`{"n":3}`)))
+	require.NoError(t, f.await(turn))
+	require.JSONEq(t, `{"action":"accept","content":{"n":3}}`, resultOf(f.last()))
+	require.JSONEq(t, `{"action":"decline"}`, resultOf(f.sayAndAnswer("/tool test__order", chat.DecisionDeny)))
+}
+
+func TestSwitchesAndRevoking(t *testing.T) {
+	f := start(t, script{"go": calls("echo", `{}`)})
+	f.addServer()
+	f.sayAndAnswer("go", chat.DecisionAlways)
+	grants, err := f.Grants()
+	require.NoError(t, err)
+	require.NoError(t, f.Revoke(grants[0]))
+	f.sayAndAnswer("go", chat.DecisionOnce)
+
+	require.NoError(t, f.SetToolEnabled("test", "echo", false))
+	require.Contains(t, resultOf(f.say("/tool test__echo")), "switched off")
+	f.say("hello")
+	require.Empty(t, f.lastRequest().Tool("echo"))
+	require.NoError(t, f.SetServerInChat(f.chatID, "test", false))
+	require.Equal(t, chat.StatusFailed, f.say("/tool test__private").Status)
+	f.newChat()
+	require.Equal(t, chat.StatusDone, f.say("/tool test__private").Status)
+	require.NoError(t, f.SetServerEnabled("test", false))
+	require.Equal(t, chat.StatusFailed, f.say("/tool test__private").Status)
+}
+
+func TestAnEditKeepsSecretsOnlyOnTheirOrigin(t *testing.T) {
+	f := start(t, nil)
+	server := testserver.New()
+	address := server.Listen(t, server.Handler("kept-token")).URL
+	require.NoError(t, f.AddServer("test", chat.Launch{URL: address, Headers: map[string]string{"Authorization": "Bearer kept-token"}}))
+	blank := map[string]string{"Authorization": ""}
+	require.NoError(t, f.EditServer("test", chat.Launch{URL: address + "/v2", Headers: blank}))
+	require.Equal(t, chat.StatusDone, f.say("/tool test__echo").Status)
+	require.ErrorContains(t, f.EditServer("test", chat.Launch{URL: "https://other.example", Headers: blank}), "another host")
+}

@@ -1,0 +1,30 @@
+package process
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+)
+
+// OpenBrowser shows a web address in $BROWSER, or else in the system's browser.
+func OpenBrowser(address string) error {
+	opener := strings.Fields(os.Getenv("BROWSER"))
+	switch {
+	case len(opener) > 0:
+	case runtime.GOOS == "windows":
+		opener = []string{"rundll32", "url.dll,FileProtocolHandler"}
+	case runtime.GOOS == "darwin":
+		opener = []string{"open"}
+	default:
+		opener = []string{"xdg-open"}
+	}
+	command := exec.Command(opener[0], append(opener[1:], address)...)
+	if err := command.Start(); err != nil {
+		return fmt.Errorf("opening the browser: %w", err)
+	}
+	// The browser may outlive Dowser, so nobody waits for this: it only reaps.
+	go func() { _ = command.Wait() }()
+	return nil
+}

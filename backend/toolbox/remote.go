@@ -1,0 +1,104 @@
+package toolbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/mcpconn"
+)
+
+// maxSignIns ends the demands of a server that no token satisfies.
+const maxSignIns = 2
+
+// Asker says on whose behalf a server is used, and so where its questions show.
+type Asker struct {
+	ChatID, Server string
+	ItemID         int64
+	Caller         chat.Caller
+}
+
+func (a Asker) approval(kind chat.ApprovalKind) chat.Approval {
+	return chat.Approval{Kind: kind, ChatID: a.ChatID, ItemID: a.ItemID, Caller: a.Caller, Server: a.Server, Title: a.Server, Arguments: json.RawMessage("{}")}
+}
+
+func askerOf(item chat.Item, caller chat.Caller) Asker {
+	return Asker{ChatID: item.ChatID, Server: item.Call.Server, ItemID: item.ID, Caller: caller}
+}
+
+// Use runs use on the server's connection. It runs it again only where the
+// server cannot have acted: after a new connection, or after a sign-in.
+func (t *Toolbox) Use(ctx context.Context, asker Asker, use func(*mcpconn.Conn, mcpconn.Attendant) error) error {
+	attendant := mcpconn.Attendant{Ask: func(ctx context.Context, question mcpconn.Question) (map[string]any, bool, error) {
+		return t.elicit(ctx, asker, question)
+	}}
+	for signIns, reconnected := 0, false; ; {
+		conn, err := t.connect(ctx, asker.ChatID, asker.Server)
+		if err == nil {
+			err = use(conn, attendant)
+		}
+		refusal, refused := errors.AsType[*mcpconn.RefusalError](err)
+		switch {
+		case ctx.Err() != nil:
+			return err
+		case refused && signIns < maxSignIns && t.options.CanSignIn(ctx, asker.Server, refusal):
+			if _, declined := t.question(ctx, chat.Grant{}, asker.approval(chat.ApprovalSignIn)); declined != nil {
+				return fmt.Errorf("%w, and the user did not sign in", err)
+			}
+			if err := t.options.SignIn(ctx, asker.Server, refusal); err != nil {
+				return err
+			}
+			signIns++
+		case errors.Is(err, mcpconn.ErrNotDelivered) && !reconnected:
+			reconnected = true
+		default:
+			return err
+		}
+	}
+}
+
+// callServer runs a server's tool. What was approved is a definition, so a new
+// connection must still have that one.
+func (t *Toolbox) callServer(ctx context.Context, asker Asker, tool entry, arguments json.RawMessage, progress func(chat.Progress)) (result json.RawMessage, err error) {
+	err = t.Use(ctx, asker, func(conn *mcpconn.Conn, attendant mcpconn.Attendant) error {
+		if now := definitionOf(conn, tool.Name); now != tool.definition && fingerprint(now) != fingerprint(tool.definition) {
+			return errors.New("the tool's definition changed before it ran; call it again")
+		}
+		attendant.Progress = progress
+		result, err = conn.Call(ctx, tool.Name, arguments, attendant)
+		return err
+	})
+	return result, err
+}
+
+func (t *Toolbox) elicit(ctx context.Context, asker Asker, question mcpconn.Question) (map[string]any, bool, error) {
+	approval := asker.approval(chat.ApprovalForm)
+	approval.Message, approval.Schema = question.Message, question.Schema
+	if question.URL != "" {
+		link, err := url.Parse(question.URL)
+		if err != nil || link.Scheme != "https" && link.Scheme != "http" || link.User != nil {
+			return nil, false, errors.New("the link is not a web address")
+		}
+		approval.Kind, approval.URL = chat.ApprovalLink, link.String()
+	}
+	values, err := t.question(ctx, chat.Grant{}, approval)
+	switch {
+	case errors.Is(err, ErrDenied):
+		return nil, false, nil
+	case err == nil && approval.Kind == chat.ApprovalLink:
+		return nil, true, t.options.OpenLink(approval.URL)
+	}
+	return values, err == nil, err
+}
+
+// Request is [mcpconn.Conn.Request] through Use.
+func (t *Toolbox) Request(ctx context.Context, asker Asker, method string, params json.RawMessage) (result json.RawMessage, err error) {
+	err = t.Use(ctx, asker, func(conn *mcpconn.Conn, _ mcpconn.Attendant) error {
+		result, err = conn.Request(ctx, method, params)
+		return err
+	})
+	return result, err
+}
