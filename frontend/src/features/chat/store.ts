@@ -137,7 +137,7 @@ export async function sendDraft(): Promise<void> {
   const text = drafts[activeId] ?? "";
   setDraft(activeId, "");
   try {
-    await startTurn((id) => api.Send(id, text));
+    await startTurn((id) => api.Send(id, text, []));
   } catch (error) {
     setDraft(activeId, text + (get().drafts[activeId] ?? ""));
     throw error;
