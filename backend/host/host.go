@@ -50,6 +50,7 @@ type Subscription = journal.Subscription
 // Host is one running Dowser. Its methods may be called concurrently.
 type Host struct {
 	paths   config.Paths
+	environ []string
 	config  *config.Config
 	vault   *secrets.Vault
 	log     *slog.Logger
@@ -92,7 +93,7 @@ func Open(options Options) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{paths: paths, guard: options.Guard, turns: map[string]*Turn{}, installing: map[int64]chat.Server{}}
+	h := &Host{paths: paths, environ: options.Environ, guard: options.Guard, turns: map[string]*Turn{}, installing: map[int64]chat.Server{}}
 	if h.config, err = config.Load(paths.ConfigFile, options.Environ, options.Flags); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,73 @@
+package host
+
+import (
+	"os"
+	"slices"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/serverimport"
+)
+
+// FindImports returns the server lists of other clients on this computer.
+func (h *Host) FindImports() []serverimport.Source {
+	workDir, _ := os.Getwd() // With none, no project's lists are found.
+	return serverimport.Find(h.environ, workDir)
+}
+
+// PreviewImport says what Import would do with text or, if that is empty, the file at path.
+func (h *Host) PreviewImport(path, text string) (serverimport.Preview, error) {
+	plan, err := h.planImport(path, text, nil)
+	return plan.Preview, err
+}
+
+// Import adds the entries of a preview that have these names, and starts none.
+// inputs holds the values of the preview's Inputs. One entry's failure stops no other.
+func (h *Host) Import(path, text string, names []string, inputs map[string]string) (serverimport.Result, error) {
+	result := serverimport.Result{Imported: []string{}, Failed: []serverimport.Failure{}}
+	shown, err := h.planImport(path, text, nil)
+	if err != nil {
+		return result, err
+	}
+	filled, err := h.planImport(path, text, inputs)
+	if err != nil {
+		return result, err
+	}
+	for _, name := range names {
+		// Names are those of the preview, which knew no inputs.
+		at := slices.IndexFunc(shown.Preview.Entries, func(entry serverimport.Entry) bool { return entry.Name == name })
+		if at < 0 || len(filled.Launches) != len(shown.Launches) {
+			result.Failed = append(result.Failed, serverimport.Failure{Name: name, Problem: "the list has no such entry now; preview it again"})
+			continue
+		} else if shown.Preview.Entries[at].Installed {
+			continue
+		}
+		entry, sealed := filled.Preview.Entries[at], filled.Launches[at]
+		if err = entry.Obstacle(); err == nil {
+			err = h.addServer(name, sealed.Launch, sealed.Secrets, func(server *chat.Server) {
+				server.ImportedFrom, server.Disabled, server.OffTools = shown.Preview.Client, entry.Disabled, entry.OffTools
+			})
+		}
+		if err != nil {
+			result.Failed = append(result.Failed, serverimport.Failure{Name: name, Problem: err.Error()})
+		} else {
+			result.Imported = append(result.Imported, name)
+		}
+	}
+	return result, nil
+}
+
+func (h *Host) planImport(path, text string, inputs map[string]string) (serverimport.Plan, error) {
+	servers, err := h.journal.Servers()
+	if err != nil {
+		return serverimport.Plan{}, err
+	}
+	return serverimport.Read(serverimport.Request{
+		Path: path, Text: text, Environ: h.environ, Inputs: inputs, Installed: servers,
+		LaunchOf: func(server chat.Server) chat.Launch {
+			if sealed, err := h.unseal(server); err == nil {
+				return sealed.Launch
+			}
+			return chat.Launch{} // With its secrets lost, it equals no entry.
+		},
+	})
+}

@@ -1,0 +1,224 @@
+package serverimport
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/serverspec"
+)
+
+// understood holds the keys that are imported, or that say nothing of a launch.
+const understood = " type transport command cmd args env envs envkeys envfile cwd url uri serverurl httpurl headers oauth auth " +
+	"disabled enabled disabledtools name displayname description bundled gallery version "
+
+var (
+	commandWord = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
+	quoted      = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
+	envLine     = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(.*?))(?:[ \t]+#.*)?[ \t\r]*$`)
+)
+
+// reader reads the keys of one entry, and keeps the first fault. No message
+// repeats a value, since any may be a secret.
+type reader struct {
+	*expander
+	entry gjson.Result
+	notes []string
+	err   error
+}
+
+func readEntry(from listed, values *expander) (Entry, serverspec.Sealed) {
+	r := &reader{expander: values, entry: from.value}
+	launch := r.launch()
+	entry := Entry{
+		Disabled: member(r.entry, "disabled").Bool() || member(r.entry, "enabled").Exists() && !member(r.entry, "enabled").Bool(),
+		OffTools: r.texts("disabledtools"),
+	}
+	for _, field := range r.missing {
+		entry.Needs = append(entry.Needs, field.Name)
+	}
+	if len(entry.Needs) == 0 {
+		r.err = cmp.Or(r.err, serverspec.CheckLaunch(launch))
+	}
+	record, sealed := serverspec.Seal(launch, r.secrets)
+	// A command and a folder are stored as they are.
+	if slices.ContainsFunc(r.secrets, func(secret string) bool { return strings.Contains(launch.Command+"\n"+launch.Dir, secret) }) {
+		r.err = cmp.Or(r.err, errors.New("its command or folder would hold a secret; pass that in args or env"))
+	}
+	entry.URL, entry.Args, entry.ClientID = record.URL, record.Args, record.ClientID
+	entry.Command, entry.Dir = sealed.Mask(launch.Command), sealed.Mask(launch.Dir)
+	entry.Headers, entry.Env = maskValues(launch.Headers, sealed), maskValues(launch.Env, sealed)
+	if entry.Notes = r.remarks(); r.err != nil {
+		entry.Problem = r.err.Error()
+	}
+	return entry, serverspec.Sealed{Launch: launch, Secrets: r.secrets}
+}
+
+func maskValues(values map[string]string, sealed *serverspec.Sealed) map[string]string {
+	values = maps.Clone(values)
+	for name, value := range values {
+		values[name] = sealed.Mask(value)
+	}
+	return values
+}
+
+func (r *reader) remarks() []string {
+	if slices.Sort(r.read); len(r.read) > 0 {
+		r.notes = append(r.notes, "Takes "+strings.Join(r.read, ", ")+" from your environment.")
+	}
+	var ignored []string
+	eachMember(r.entry, func(name string, value gjson.Result) {
+		if !strings.Contains(understood, " "+keyOf(name)+" ") && len(value.Array()) > 0 {
+			ignored = append(ignored, name)
+		}
+	})
+	if len(ignored) > 0 {
+		r.notes = append(r.notes, "Not imported: "+strings.Join(ignored, ", ")+".")
+	}
+	return r.notes
+}
+
+func (r *reader) failf(format string, args ...any) {
+	r.err = cmp.Or(r.err, fmt.Errorf(format, args...))
+}
+
+func (r *reader) launch() chat.Launch {
+	command, address := r.text(r.entry, "command", "cmd"), r.text(r.entry, "url", "uri", "serverurl", "httpurl")
+	kind := cmp.Or(member(r.entry, "type").Str, member(r.entry, "transport").Str)
+	switch {
+	case !r.entry.IsObject():
+		r.failf("it must be an object with a command or a url")
+	case !slices.Contains([]string{"", "stdio", "local", "http", "streamablehttp", "sse", "remote"}, keyOf(kind)):
+		r.failf("its type %.40q is not supported; Dowser speaks stdio, http and sse", kind)
+	case command == "" && address == "":
+		r.failf("it has neither a command nor a url")
+	case command != "" && address != "" && kind == "":
+		r.failf("it has both a command and a url, and no type to choose by")
+	case command != "" && (address == "" || keyOf(kind) == "stdio"):
+		return r.local(command)
+	default:
+		return r.remote(address)
+	}
+	return chat.Launch{}
+}
+
+func (r *reader) local(command string) chat.Launch {
+	written := r.pairs("env", "envs")
+	launch := chat.Launch{Env: r.variables(written)}
+	words := append([]string{command}, r.texts("args")...)
+	// Cursor takes a whole command line. A path may have spaces of its own.
+	if split := commandWord.FindAllString(command, -1); len(words) == 1 && len(split) > 1 && (!strings.ContainsAny(split[0], `/\`) || command[0] == '"' || split[1][0] == '-') {
+		for i := range split {
+			split[i] = quoted.ReplaceAllString(split[i], "$1$2")
+		}
+		words = split
+	}
+	launch.Command = r.environment.underHome(r.expand(words[0]))
+	for _, word := range words[1:] {
+		launch.Args = append(launch.Args, reference.ReplaceAllStringFunc(word, func(whole string) string {
+			// Such as mcp-remote fill in their own variables, which keeps a token off the command line.
+			if value, own := written[whole[2:len(whole)-1]]; own && !reference.MatchString(value) {
+				return whole
+			}
+			return r.expand(whole)
+		}))
+	}
+	launch.Dir = r.path(r.text(r.entry, "cwd"))
+	return launch
+}
+
+// path resolves against the list's project, which is also what "" stands for.
+func (r *reader) path(text string) string {
+	if text = r.environment.underHome(r.expand(text)); filepath.IsAbs(text) || r.workspace == "" {
+		return text
+	}
+	return filepath.Join(r.workspace, text)
+}
+
+func (r *reader) remote(address string) chat.Launch {
+	r.own = r.variables(r.pairs("env", "envs")) // Goose fills headers in from these.
+	client := member(r.entry, "oauth", "auth")
+	launch := chat.Launch{
+		URL: r.expand(address), Headers: r.pairs("headers"), CallbackPort: int(member(client, "callbackport").Int()),
+		ClientID: r.expand(r.text(client, "clientid")), ClientSecret: r.expand(r.text(client, "clientsecret")),
+	}
+	for _, name := range slices.Sorted(maps.Keys(launch.Headers)) {
+		launch.Headers[name] = strings.TrimSpace(r.expand(launch.Headers[name]))
+	}
+	return launch
+}
+
+// variables joins an entry's envFile, its env, and the env_keys whose values Goose keeps to itself.
+func (r *reader) variables(written map[string]string) map[string]string {
+	all := map[string]string{}
+	if name := r.text(r.entry, "envfile"); name != "" {
+		path := r.path(name)
+		text, err := readFile(path)
+		if err != nil && !reference.MatchString(path) {
+			r.failf("its envFile %s cannot be read: %w", name, err)
+		}
+		for _, line := range envLine.FindAllStringSubmatch(text, -1) {
+			all[line[1]] = line[2] + line[3] + line[4]
+		}
+		r.notes = append(r.notes, "Copies the variables of "+name+".")
+	}
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		all[name] = r.expand(written[name])
+	}
+	for _, name := range r.texts("envkeys") {
+		if _, has := all[name]; !has {
+			all[name] = r.expand("${env:" + name + "}")
+		}
+	}
+	return all
+}
+
+func (r *reader) text(object gjson.Result, keys ...string) string {
+	return strings.TrimSpace(r.scalar(member(object, keys...), keys[0]))
+}
+
+// scalar takes a number or a boolean as it is written.
+func (r *reader) scalar(value gjson.Result, what string) string {
+	switch value.Type {
+	case gjson.String, gjson.Null:
+		return value.Str
+	case gjson.JSON:
+		r.failf("%s must be text, not a list or an object", what)
+		return ""
+	default:
+		return value.Raw
+	}
+}
+
+func (r *reader) texts(key string) (texts []string) {
+	value := member(r.entry, key)
+	if value.Exists() && !value.IsArray() {
+		r.failf("%s must be a list", key)
+		return nil
+	}
+	for _, element := range value.Array() {
+		texts = append(texts, r.scalar(element, "each of "+key))
+	}
+	return texts
+}
+
+func (r *reader) pairs(keys ...string) map[string]string {
+	pairs, object := map[string]string{}, member(r.entry, keys...)
+	if !object.IsObject() && len(object.Array()) > 0 {
+		r.failf("%s must be an object of names and values", keys[0])
+	}
+	eachMember(object, func(name string, value gjson.Result) {
+		if value.Type != gjson.Null {
+			pairs[name] = r.scalar(value, keys[0]+"."+name)
+		}
+	})
+	return pairs
+}
