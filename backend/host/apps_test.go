@@ -12,8 +12,9 @@ import (
 	"github.com/dowser-app/dowser/internal/testserver"
 )
 
-func (f *fixture) callFromApp(app chat.Item, tool string) ([]byte, error) {
-	return f.AppRequest(f.t.Context(), app.ID, "tools/call", []byte(`{"name":"`+tool+`"}`))
+func (f *fixture) callFromApp(app chat.Item, tool string) error {
+	_, err := f.AppRequest(f.t.Context(), app.ID, "tools/call", []byte(`{"name":"`+tool+`"}`))
+	return err
 }
 
 func TestARewrittenTitleDoesNotBreakAppMatching(t *testing.T) {
@@ -42,7 +43,7 @@ func TestAResultCannotMakeItselfAnApp(t *testing.T) {
 	require.Nil(t, item.Call.App)
 	_, err := f.OpenApp(t.Context(), item.ID)
 	require.ErrorContains(t, err, "no App")
-	_, err = f.callFromApp(item, "echo")
+	err = f.callFromApp(item, "echo")
 	require.ErrorContains(t, err, "no App")
 }
 
@@ -72,7 +73,7 @@ func TestAnAppsCallsAreApprovedOnceAndLeaveNoTrace(t *testing.T) {
 		var group errgroup.Group
 		for range 2 {
 			group.Go(func() error {
-				_, err := f.callFromApp(app, "refresh")
+				err := f.callFromApp(app, "refresh")
 				return err
 			})
 		}
@@ -90,7 +91,7 @@ func TestAnAppsCallsAreApprovedOnceAndLeaveNoTrace(t *testing.T) {
 	f.newChat()
 	app = f.say("/tool test__chart")
 	require.ErrorContains(t, callTwice(chat.DecisionDeny), "denied", "another chat asks again")
-	_, err := f.callFromApp(app, "refresh")
+	err := f.callFromApp(app, "refresh")
 	require.ErrorContains(t, err, "denied", "a no holds without another question")
 }
 
@@ -100,7 +101,7 @@ func TestVisibility(t *testing.T) {
 	require.Contains(t, f.say("go").Text, "no tool named")
 	app := f.say("/tool test__chart")
 	for _, name := range []string{"private", "fetch", "test__echo"} {
-		_, err := f.callFromApp(app, name)
+		err := f.callFromApp(app, name)
 		require.ErrorContains(t, err, "no tool named")
 	}
 	require.Equal(t, []string{"chart"}, server.Calls())

@@ -21,11 +21,12 @@ func TestAnExpiredSessionIsRenewedButALostCallIsNotRepeated(t *testing.T) {
 	handler := server.Handler("")
 	var lose atomic.Bool
 	require.NoError(t, f.AddServer("test", chat.Launch{URL: server.Listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodGet {
+		switch {
+		case r.Method == http.MethodGet:
 			w.WriteHeader(http.StatusMethodNotAllowed) // So only a call can notice the expiry.
-		} else if lose.Swap(false) {
+		case lose.Swap(false):
 			panic(http.ErrAbortHandler)
-		} else {
+		default:
 			handler.ServeHTTP(w, r)
 		}
 	})).URL}))

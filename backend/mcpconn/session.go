@@ -140,6 +140,7 @@ func (p *Pool) open(ctx context.Context, c *Conn) (link, error) {
 	return startStdio(ctx, p.options.Launcher, c)
 }
 
+//nolint:staticcheck // Roots and logging are deprecated, and most servers still use them.
 func (p *Pool) newClient(c *Conn, stale chan<- struct{}) *mcp.Client {
 	capabilities := &mcp.ClientCapabilities{
 		Elicitation: &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}, URL: &mcp.URLElicitationCapabilities{}},
