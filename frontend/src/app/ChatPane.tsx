@@ -3,10 +3,12 @@ import { McpAppView } from "@/features/apps";
 import {
   AppContexts,
   Approvals,
+  AttachButton,
   Composer,
   chatTitle,
   loadSnapshot,
   Queue,
+  switchServer,
   Transcript,
   useChats,
 } from "@/features/chat";
@@ -14,6 +16,7 @@ import { Nudges } from "@/features/discovery";
 import { ToolsButton } from "@/features/servers/ToolsButton";
 import type { Item, Tool } from "@/shared/api";
 import { useSettings } from "@/shared/settings";
+import { SignInWait } from "@/shared/signIn";
 import { Badge, Button, Callout } from "@/shared/ui";
 import { DemoStart } from "./DemoStart";
 import type { SettingsTab } from "./SettingsDialog";
@@ -97,11 +100,20 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
         onSettled={focusComposer}
       />
       <div className="column shrink-0 pb-4">
+        <div className="mb-2 grid gap-2 empty:hidden">
+          <SignInWait match={({ nudgeId }) => !nudgeId} />
+        </div>
         <Approvals onAnswered={focusComposer} />
         <Queue onSettled={focusComposer} />
         <AppContexts key={activeId} onRemoved={focusComposer} />
         <Composer inputRef={composer}>
-          <ToolsButton chatId={activeId} onPick={onPickTool} onManage={() => onOpenSettings("servers")} />
+          <ToolsButton
+            chatId={activeId}
+            onPick={onPickTool}
+            onSwitch={switchServer}
+            onManage={() => onOpenSettings("servers")}
+          />
+          <AttachButton onOpen={focusComposer} />
           <Button variant="ghost" title="Model settings" onClick={() => onOpenSettings("model")}>
             <span className="max-w-56 truncate font-normal">{model || "No model"}</span>
           </Button>

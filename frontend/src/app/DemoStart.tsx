@@ -37,7 +37,7 @@ export function DemoStart({ chatId, url, onSent }: { chatId: string; url: string
           variant="primary"
           data-testid="demo-fetch"
           busy={busy}
-          onClick={() => run(() => api.Send(chatId, command).then(onSent))}
+          onClick={() => run(() => api.Send(chatId, command, []).then(onSent))}
         >
           Fetch the demo page
         </Button>

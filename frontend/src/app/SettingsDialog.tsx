@@ -1,8 +1,9 @@
-import { BookOpen, Cpu, MessageSquare, Plug, Radar, SunMoon, X } from "lucide-react";
+import { BookOpen, Cpu, Hand, MessageSquare, Plug, Radar, SunMoon, X } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { useEffect, useState } from "react";
 import { DiscoveredPanel } from "@/features/discovery/DiscoveredPanel";
 import { SkillsPanel } from "@/features/discovery/SkillsPanel";
+import { GrantsSection } from "@/features/servers/GrantsSection";
 import { ServersPanel } from "@/features/servers/ServersPanel";
 import { AppearancePanel } from "@/features/settings/AppearancePanel";
 import { ChatPanel } from "@/features/settings/ChatPanel";
@@ -16,6 +17,7 @@ const tabs = [
   { id: "model", label: "Model", Icon: Cpu, Panel: ModelPanel },
   { id: "chat", label: "Chat", Icon: MessageSquare, Panel: ChatPanel },
   { id: "servers", label: "Servers", Icon: Plug, Panel: ServersPanel },
+  { id: "approvals", label: "Approvals", Icon: Hand, Panel: GrantsSection },
   { id: "skills", label: "Skills", Icon: BookOpen, Panel: SkillsPanel },
   { id: "discovered", label: "Discovered", Icon: Radar, Panel: DiscoveredPanel },
   { id: "appearance", label: "Appearance", Icon: SunMoon, Panel: AppearancePanel },

@@ -4,6 +4,7 @@ import { watchChats } from "@/features/chat";
 import { api } from "@/shared/api";
 import { errorText } from "@/shared/errors";
 import { watchSettings } from "@/shared/settings";
+import { watchSignIns } from "@/shared/signIn";
 import { watchTheme } from "@/shared/theme";
 import { Boundary } from "@/shared/ui";
 import { Problem } from "./Problem";
@@ -15,6 +16,7 @@ async function connect(): Promise<string> {
   const problem = await api.StartupProblem();
   if (problem) return problem;
   watchChats();
+  watchSignIns();
   // The first frame should have the right theme and empty state, but a locked keyring can hold the settings up.
   await Promise.race([watchSettings(), new Promise((resolve) => setTimeout(resolve, 150))]);
   return "";

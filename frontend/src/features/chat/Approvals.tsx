@@ -1,8 +1,12 @@
 import { Hand } from "lucide-react";
+import { lazy, Suspense } from "react";
 import { type Approval, api, type Decision } from "@/shared/api";
 import { Button, Callout, CodeBlock, useAction } from "@/shared/ui";
 import { wordsFor } from "./approvalWords";
+import { QuestionCard } from "./QuestionCard";
 import { useChats } from "./store";
+
+const ServerQuestion = lazy(() => import("./ServerQuestion"));
 
 interface ApprovalCardProps {
   approval: Approval;
@@ -18,21 +22,12 @@ function ApprovalCard({ approval, queued, onAnswered }: ApprovalCardProps) {
   };
 
   return (
-    <section
-      data-testid="approval"
-      aria-label="Approval"
-      className="mb-2 flex flex-col gap-2 rounded-lg border border-warning-line bg-surface p-3 shadow-card"
+    <QuestionCard
+      Icon={Hand}
+      question={words.question}
+      detail={`${approval.server ? `Server: ${approval.server}` : "Built in"} · ${words.detail}`}
+      queued={queued}
     >
-      <div className="flex gap-2">
-        <Hand className="mt-0.5 text-warning" />
-        <div className="min-w-0 flex-1">
-          <h2 className="line-clamp-2 font-semibold wrap-anywhere">{words.question}</h2>
-          <p className="text-xs text-soft wrap-anywhere">
-            {approval.server ? `Server: ${approval.server}` : "Built in"} · {words.detail}
-          </p>
-        </div>
-        {queued > 0 && <span className="shrink-0 text-xs leading-5 text-faint">{queued} more waiting</span>}
-      </div>
       <CodeBlock label="Request" text={words.request} compact />
       {approval.warning && <Callout tone="warning">{approval.warning}</Callout>}
       {error && <Callout tone="danger">{error}</Callout>}
@@ -54,19 +49,22 @@ function ApprovalCard({ approval, queued, onAnswered }: ApprovalCardProps) {
           Deny
         </Button>
       </div>
-    </section>
+    </QuestionCard>
   );
 }
 
 /** The open chat's oldest unanswered approval. It takes no focus, so that typing cannot answer it. */
 export function Approvals({ onAnswered }: { onAnswered: () => void }) {
-  const approvals = useChats((state) => state.snapshot?.approvals);
-  const first = approvals?.[0];
+  const approvals = useChats((state) => state.snapshot?.approvals) ?? [];
+  // A new chat has no id yet, and neither have the questions that attaching to it raises.
+  const chatless = useChats((state) => state.waiting).filter(({ chatId }) => !chatId);
+  const [first, ...others] = [...approvals, ...chatless];
+  const Card = !first?.kind || first.kind === "sampling" ? ApprovalCard : ServerQuestion;
   return (
     <div aria-live="polite">
-      {first && (
-        <ApprovalCard key={first.id} approval={first} queued={approvals.length - 1} onAnswered={onAnswered} />
-      )}
+      <Suspense>
+        {first && <Card key={first.id} approval={first} queued={others.length} onAnswered={onAnswered} />}
+      </Suspense>
     </div>
   );
 }

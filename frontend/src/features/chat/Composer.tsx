@@ -3,12 +3,11 @@ import { type FormEvent, type KeyboardEvent, type ReactNode, type RefObject, use
 import { api } from "@/shared/api";
 import { useSettings } from "@/shared/settings";
 import { Callout, cx, GrowingTextarea, IconButton, useAction } from "@/shared/ui";
-import { sendDraft, setDraft, useChats } from "./store";
+import { Attachments } from "./Attachments";
+import { changeAttachments, sendDraft, setDraft, useChats } from "./store";
+import { useCommands } from "./useCommands";
 
-const commands = [
-  { name: "/fetch", usage: "URL", description: "Read a web page" },
-  { name: "/tool", usage: "NAME {json}", description: "Call a tool yourself" },
-];
+const reveal = (option: HTMLElement | null) => option?.scrollIntoView({ block: "nearest" });
 
 interface ComposerProps {
   inputRef: RefObject<HTMLTextAreaElement | null>;
@@ -20,6 +19,7 @@ interface ComposerProps {
 export function Composer({ inputRef, children }: ComposerProps) {
   const chatId = useChats((state) => state.activeId);
   const text = useChats((state) => state.drafts[state.activeId] ?? "");
+  const attachments = useChats((state) => state.attachments[state.activeId]) ?? [];
   const running = useChats((state) => state.snapshot?.chat.running ?? false);
   const modelReady = useSettings((view) => view?.modelReady);
   const { busy, error, run, clearError } = useAction();
@@ -28,7 +28,9 @@ export function Composer({ inputRef, children }: ComposerProps) {
   const [hintsClosed, setHintsClosed] = useState(false);
   const menuId = useId();
 
-  const hints = text && !hintsClosed ? commands.filter(({ name }) => name.startsWith(text)) : [];
+  const { matches, current } = useCommands(chatId, text);
+  const hints = hintsClosed ? [] : matches;
+  const sendable = text.trim() !== "" || attachments.length > 0;
   const chosen = hints[cursor % hints.length];
 
   function edit(value: string) {
@@ -46,7 +48,7 @@ export function Composer({ inputRef, children }: ComposerProps) {
 
   function submit(event: FormEvent) {
     event.preventDefault();
-    if (text.trim() && !busy) act(sendDraft);
+    if (sendable && !busy) act(sendDraft);
   }
 
   function handleKey(event: KeyboardEvent) {
@@ -71,12 +73,13 @@ export function Composer({ inputRef, children }: ComposerProps) {
           id={menuId}
           role="listbox"
           aria-label="Commands"
-          className="absolute bottom-full left-0 z-10 mb-2 w-96 max-w-full rounded-lg border border-edge bg-surface p-1 shadow-popover"
+          className="absolute bottom-full left-0 z-10 mb-2 max-h-[min(18rem,40vh)] w-full overflow-y-auto rounded-lg border border-edge bg-surface p-1 shadow-popover"
         >
           {hints.map((hint) => (
             <div
               key={hint.name}
               id={menuId + hint.name}
+              ref={hint === chosen ? reveal : undefined}
               role="option"
               tabIndex={-1}
               aria-selected={hint === chosen}
@@ -89,14 +92,30 @@ export function Composer({ inputRef, children }: ComposerProps) {
                 edit(`${hint.name} `);
               }}
             >
-              <span className="font-medium">{hint.name}</span>
-              <span className="flex-1 font-mono text-xs text-soft">{hint.usage}</span>
-              <span className="text-soft">{hint.description}</span>
+              <span className="max-w-2/3 shrink-0 truncate font-medium">{hint.name}</span>
+              <span className="truncate font-mono text-xs text-soft">{hint.usage}</span>
+              <span className="min-w-0 flex-1 truncate text-right text-soft">{hint.description}</span>
             </div>
           ))}
         </div>
       )}
+      {current?.usage && (
+        <p data-testid="prompt-usage" className="line-clamp-2 px-1 font-mono text-xs text-faint">
+          {current.name} {current.usage}
+        </p>
+      )}
       <div className="rounded-xl border border-edge bg-surface shadow-card has-[textarea:focus]:border-accent">
+        {attachments.length > 0 && (
+          <Attachments
+            key={chatId}
+            attachments={attachments}
+            className="px-3 pt-3"
+            onRemove={(index) => {
+              changeAttachments(chatId, (old) => old.filter((_, other) => other !== index));
+              inputRef.current?.focus();
+            }}
+          />
+        )}
         <GrowingTextarea
           ref={inputRef}
           data-testid="composer"
@@ -132,7 +151,7 @@ export function Composer({ inputRef, children }: ComposerProps) {
               type="submit"
               data-testid="send"
               className="ml-auto"
-              disabled={!text.trim()}
+              disabled={!sendable}
             >
               <ArrowUp />
             </IconButton>

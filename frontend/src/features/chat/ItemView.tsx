@@ -3,6 +3,7 @@ import { type ComponentType, lazy, memo, Suspense } from "react";
 import type { Item } from "@/shared/api";
 import { errorText } from "@/shared/errors";
 import { Boundary, Callout, Spinner } from "@/shared/ui";
+import { Attachments } from "./Attachments";
 import { ToolCard } from "./ToolCard";
 
 const Markdown = lazy(() => import("./Markdown"));
@@ -58,9 +59,15 @@ function Body({ item, expanded, onToggle, AppView }: ItemViewProps) {
               </span>
             </p>
           )}
-          <p dir="auto" className="whitespace-pre-wrap rounded-xl bg-fill px-3.5 py-2 text-md wrap-anywhere">
-            {item.text}
-          </p>
+          {item.text && (
+            <p
+              dir="auto"
+              className="whitespace-pre-wrap rounded-xl bg-fill px-3.5 py-2 text-md wrap-anywhere"
+            >
+              {item.text}
+            </p>
+          )}
+          {item.attachments && <Attachments attachments={item.attachments} className="items-end" />}
         </div>
       );
     case "assistant":

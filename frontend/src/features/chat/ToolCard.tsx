@@ -3,7 +3,8 @@ import type { ReactNode } from "react";
 import type { Item, ToolCall } from "@/shared/api";
 import { asRecord } from "@/shared/json";
 import { CodeBlock, cx, formatJson, Spinner } from "@/shared/ui";
-import { readResult } from "./result";
+import { ResultPartView } from "./ResultPartView";
+import { type ResultPart, readResult } from "./result";
 
 const statuses = {
   waiting: { Icon: Hand, label: "Needs approval", colour: "text-warning" },
@@ -33,17 +34,7 @@ function Details({ call }: { call: ToolCall }) {
       {parts.length > 0 && (
         <Detail title="Result">
           {parts.map((part, index) => (
-            <div key={index}>
-              {part.kind === "image" ? (
-                <img
-                  src={part.src}
-                  alt="Returned by the tool"
-                  className="max-h-80 rounded-md border border-line"
-                />
-              ) : (
-                <CodeBlock label="Result" text={part.text} />
-              )}
-            </div>
+            <ResultPartView key={index} part={part} />
           ))}
         </Detail>
       )}
@@ -57,17 +48,39 @@ function Details({ call }: { call: ToolCall }) {
 }
 
 /** The start of a result, where no reply or App will tell the user what happened. */
-function preview(call: ToolCall, status: Item["status"]): string {
+function preview(call: ToolCall, parts: ResultPart[], status: Item["status"]): string {
   const unexplained = status === "failed" || (status === "done" && call.caller === "user" && !call.app);
   if (!unexplained) return "";
-  const texts = readResult(call.result).parts.map((part) =>
-    part.kind === "text" ? part.text.slice(0, 600) : "[image]",
+  const texts = parts.flatMap((part) =>
+    "text" in part ? (part.kind === "text" ? part.text : part.about).slice(0, 600) : [],
   );
   return texts
     .slice(0, 4)
     .join("\n")
     .replace(/\n\s*\n/g, "\n")
     .trim();
+}
+
+function Progress({ done, total, message }: NonNullable<ToolCall["progress"]>) {
+  const percent = Math.round(100 * Math.min(Math.max(done / total, 0), 1));
+  return (
+    <div data-testid="progress" className="mr-3 mb-2.5 ml-8 flex items-center gap-3 text-xs text-soft">
+      {total > 0 && (
+        <div
+          role="progressbar"
+          aria-label="Progress"
+          aria-valuenow={percent}
+          className="h-1 w-32 shrink-0 overflow-hidden rounded-full bg-fill"
+        >
+          <div className="h-full bg-accent" style={{ width: `${percent}%` }} />
+        </div>
+      )}
+      <span className="shrink-0 tabular-nums">
+        {total > 0 ? `${percent}%` : `${done.toLocaleString()} done`}
+      </span>
+      <span className="truncate">{message}</span>
+    </div>
+  );
 }
 
 interface ToolCardProps {
@@ -81,7 +94,10 @@ interface ToolCardProps {
 export function ToolCard({ call, status, expanded, onToggle }: ToolCardProps) {
   const { Icon, label, colour } = statuses[status];
   const firstText = Object.values(asRecord(call.arguments)).find((value) => typeof value === "string");
-  const start = expanded ? "" : preview(call, status);
+  const parts = expanded ? [] : readResult(call.result).parts;
+  const start = preview(call, parts, status);
+  // No reply can pass on a picture or a sound, so the first few show without a click.
+  const media = call.app ? [] : parts.filter((part) => "src" in part).slice(0, 4);
   return (
     <div className="rounded-lg border border-line">
       <button
@@ -109,6 +125,14 @@ export function ToolCard({ call, status, expanded, onToggle }: ToolCardProps) {
         >
           {start}
         </p>
+      )}
+      {status === "running" && call.progress && <Progress {...call.progress} />}
+      {media.length > 0 && (
+        <div className="mr-3 mb-2.5 ml-8 flex flex-col gap-2">
+          {media.map((part, index) => (
+            <ResultPartView key={index} part={part} />
+          ))}
+        </div>
       )}
       {expanded && <Details call={call} />}
     </div>

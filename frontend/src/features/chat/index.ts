@@ -1,7 +1,8 @@
 export { AppContexts } from "./AppContexts";
 export { Approvals } from "./Approvals";
+export { AttachButton } from "./AttachButton";
 export { ChatList, chatTitle } from "./ChatList";
 export { Composer } from "./Composer";
 export { Queue } from "./Queue";
-export { loadSnapshot, openChat, runTool, startDemo, useChats, watchChats } from "./store";
+export { loadSnapshot, openChat, runTool, startDemo, switchServer, useChats, watchChats } from "./store";
 export { Transcript } from "./Transcript";

@@ -1,19 +1,25 @@
 import { asArray, asRecord, asString } from "@/shared/json";
 
 /** A piece of a tool's result, ready to show. */
-export type ResultPart = { kind: "text"; text: string } | { kind: "image"; src: string };
+export type ResultPart =
+  | { kind: "text"; text: string }
+  | { kind: "image" | "audio"; src: string }
+  | { kind: "resource"; about: string; text: string };
 
 function readBlock(value: unknown): ResultPart {
   const block = asRecord(value);
   const source = block.type === "resource" ? asRecord(block.resource) : block;
-  if (typeof source.text === "string") return { kind: "text", text: source.text };
+  const text = asString(source.text);
+  if (source === block && typeof block.text === "string") return { kind: "text", text };
   const mimeType = asString(source.mimeType);
   const data = asString(source.data ?? source.blob);
   // Only bytes that came in the result are drawn: no result can make the window request an address.
-  if (data && /^image\/[\w.+-]+$/.test(mimeType))
-    return { kind: "image", src: `data:${mimeType};base64,${data}` };
-  const about = [block.type, source.uri, mimeType].map(asString).filter(Boolean);
-  return { kind: "text", text: `[${about.join(" ") || "unknown content"}]` };
+  const [type, kind] = /^(image|audio)\/[\w.+-]+(?=\s*;|$)/.exec(mimeType.toLowerCase()) ?? [];
+  if (data && (kind === "image" || kind === "audio")) return { kind, src: `data:${type};base64,${data}` };
+  const about = [source.title ?? source.name, source.uri, mimeType, source.description]
+    .map(asString)
+    .filter(Boolean);
+  return { kind: "resource", about: about.join(" · ") || "Unknown content", text };
 }
 
 /** Reads an MCP CallToolResult, however malformed. */

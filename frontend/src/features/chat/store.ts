@@ -1,5 +1,13 @@
 import { create } from "zustand";
-import { type Approval, api, type Chat, type HostEvent, onEvents, type Snapshot } from "@/shared/api";
+import {
+  type Approval,
+  type Attachment,
+  api,
+  type Chat,
+  type HostEvent,
+  onEvents,
+  type Snapshot,
+} from "@/shared/api";
 import { errorText } from "@/shared/errors";
 import { CatchUp } from "./catchUp";
 import { keepPlace, keptPlace } from "./place";
@@ -18,6 +26,8 @@ interface ChatState {
   waiting: Approval[];
   /** Unsent text, by chat id. */
   drafts: Record<string, string>;
+  /** Unsent attachments, by chat id. */
+  attachments: Record<string, Attachment[]>;
 }
 
 /** The chat list and the open chat. */
@@ -29,6 +39,7 @@ export const useChats = create<ChatState>(() => ({
   snapshotError: "",
   waiting: [],
   drafts: {},
+  attachments: {},
 }));
 
 const { getState: get, setState: set } = useChats;
@@ -114,8 +125,15 @@ export function setDraft(chatId: string, text: string): void {
   set(({ drafts }) => ({ drafts: { ...drafts, [chatId]: text } }));
 }
 
-/** Starts a turn in the open chat. A new chat is kept only if its first turn starts. */
-async function startTurn(start: (chatId: string) => Promise<void>): Promise<void> {
+/** Changes a chat's unsent attachments. */
+export function changeAttachments(chatId: string, change: (old: Attachment[]) => Attachment[]): void {
+  set(({ attachments }) => ({
+    attachments: { ...attachments, [chatId]: change(attachments[chatId] ?? []) },
+  }));
+}
+
+/** Acts on the open chat. A new chat is kept only if that succeeds. */
+async function inOpenChat(start: (chatId: string) => Promise<void>): Promise<void> {
   const { activeId } = get();
   if (activeId) return start(activeId);
   const { id } = await api.NewChat();
@@ -128,6 +146,8 @@ async function startTurn(start: (chatId: string) => Promise<void>): Promise<void
   if (get().activeId) return;
   setDraft(id, get().drafts[""] ?? "");
   setDraft("", "");
+  changeAttachments(id, () => get().attachments[""] ?? []);
+  changeAttachments("", () => []);
   await openChat(id);
 }
 
@@ -135,18 +155,27 @@ async function startTurn(start: (chatId: string) => Promise<void>): Promise<void
 export async function sendDraft(): Promise<void> {
   const { activeId, drafts } = get();
   const text = drafts[activeId] ?? "";
+  // These two call a tool and reach no model, so the attachments wait for the next message.
+  const sent = /^\s*\/(fetch|tool)(\s|$)/i.test(text) ? [] : (get().attachments[activeId] ?? []);
   setDraft(activeId, "");
+  changeAttachments(activeId, (old) => old.slice(sent.length));
   try {
-    await startTurn((id) => api.Send(id, text, []));
+    await inOpenChat((id) => api.Send(id, text, sent));
   } catch (error) {
     setDraft(activeId, text + (get().drafts[activeId] ?? ""));
+    changeAttachments(activeId, (old) => [...sent, ...old]);
     throw error;
   }
 }
 
 /** Calls a tool in the open chat. */
 export function runTool(catalogName: string, argumentsJson: string): Promise<void> {
-  return startTurn((id) => api.RunTool(id, catalogName, argumentsJson));
+  return inOpenChat((id) => api.RunTool(id, catalogName, argumentsJson));
+}
+
+/** Switches a server on or off in the open chat. */
+export function switchServer(name: string, on: boolean): Promise<void> {
+  return inOpenChat((id) => api.SetServerInChat(id, name, on));
 }
 
 /** Opens a new demo chat. */

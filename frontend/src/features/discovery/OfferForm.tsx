@@ -1,5 +1,6 @@
 import { type FormEvent, type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { api, type Nudge } from "@/shared/api";
+import { SignInWait } from "@/shared/signIn";
 import { Button, Callout, useAction } from "@/shared/ui";
 import { OfferFields } from "./OfferFields";
 import { OfferSummary } from "./OfferSummary";
@@ -87,6 +88,7 @@ export function OfferForm({ nudge, decline, onSettled }: OfferFormProps) {
           )}
         </div>
       )}
+      <SignInWait match={({ nudgeId }) => nudgeId === nudge.id} />
       <div ref={actions} className="ml-auto flex scroll-my-3 flex-wrap justify-end gap-1.5">
         <fieldset disabled={busy} className="flex">
           {decline}

@@ -1,90 +1,150 @@
-import { ChevronRight, Trash2 } from "lucide-react";
+import { Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api, type ServerStatus } from "@/shared/api";
 import { errorText } from "@/shared/errors";
-import { Badge, Button, Callout, cx, IconButton, useAction } from "@/shared/ui";
+import { SignInWait } from "@/shared/signIn";
+import { Badge, Button, Callout, Checkbox, cx, Disclosure, IconButton, Switch, useAction } from "@/shared/ui";
 import ConfirmDialog from "@/shared/ui/ConfirmDialog";
+import { addressOf, canSignIn } from "./launch";
+import { ServerForm } from "./ServerForm";
+import { ServerLog } from "./ServerLog";
+import { ServerTools } from "./ServerTools";
+import { originOf, toolsSummary } from "./words";
 
 const states = {
+  disabled: { label: "Off", dot: "bg-control" },
   idle: { label: "Not connected", dot: "bg-control" },
   connecting: { label: "Connecting…", dot: "bg-warning" },
   ready: { label: "Connected", dot: "bg-success" },
   failed: { label: "Failed", dot: "bg-danger" },
+  unauthorized: { label: "Not signed in", dot: "bg-warning" },
 };
 
-/** One installed server: where it is, how it is doing and what it offers. */
-export function ServerRow({ status: { server, state, error, tools } }: { status: ServerStatus }) {
-  const reconnect = useAction();
-  const [removing, setRemoving] = useState(false);
-  const address = server.url || [server.command, ...(server.args ?? [])].join(" ");
-  const problem = error ? errorText(error) : reconnect.error;
+/** The one step that would get a server working. */
+function nextStep({ server, state }: ServerStatus) {
+  if (!server.disabled) {
+    if (state === "unauthorized" && canSignIn(server))
+      return { id: "sign-in", label: "Sign in", call: api.SignIn };
+    if (state === "failed" || state === "unauthorized")
+      return { id: "retry", label: "Retry", call: api.Reconnect };
+    if (state === "idle") return { id: "retry", label: "Connect", call: api.Reconnect };
+  }
+  return undefined;
+}
+
+/** One installed server: where it is from, how it is doing and what it offers. */
+export function ServerRow({ status }: { status: ServerStatus }) {
+  const { server, error, tools } = status;
+  const { name } = server;
+  const stepping = useAction();
+  const changing = useAction();
+  const [mode, setMode] = useState<"edit" | "remove">();
+  const [part, setPart] = useState<"tools" | "log">();
+  const state = server.disabled ? "disabled" : status.state;
+  const step = nextStep(status);
+  // The button says all that a plain "sign in first" would.
+  const reason = error && step?.id !== "sign-in" ? errorText(error) : "";
+  const problem = changing.error || (state !== "ready" && stepping.error) || reason;
+  const disclosure = (own: typeof part) => ({
+    open: part === own,
+    onClick: () => setPart(part === own ? undefined : own),
+  });
+
+  async function setEnabled(on: boolean) {
+    await api.SetServerEnabled(name, on);
+    if (on) await api.Reconnect(name);
+  }
 
   return (
-    <li data-testid="server-row" data-state={state} className="flex flex-col gap-1.5 p-3">
-      <div className="flex items-center gap-2">
-        <div className="min-w-0 flex-1">
+    <li data-testid="server-row" data-server={name} data-state={state} className="flex flex-col gap-1.5 p-3">
+      <div className="flex items-center gap-1">
+        <div className="mr-1 min-w-0 flex-1">
           <div className="flex items-center gap-2">
-            <h4 className="truncate font-semibold">{server.name}</h4>
+            <h4 className="truncate font-semibold">{name}</h4>
             {server.demo && <Badge tone="accent">Demo</Badge>}
             <span role="status" className="flex shrink-0 items-center gap-1.5 text-xs text-soft">
               <span className={cx("size-1.5 rounded-full", states[state].dot)} />
               {states[state].label}
             </span>
           </div>
-          <p title={address} className="truncate font-mono text-xs text-faint">
-            {address}
+          <p title={addressOf(server)} className="truncate text-xs text-faint">
+            {originOf(server)} · <span className="font-mono">{addressOf(server)}</span>
           </p>
         </div>
-        {(state === "failed" || state === "idle") && (
+        {step && (
           <Button
-            data-testid="server-retry"
-            busy={reconnect.busy}
-            onClick={() => reconnect.run(() => api.Reconnect(server.name))}
+            data-testid={`server-${step.id}`}
+            busy={stepping.busy}
+            onClick={() => stepping.run(() => step.call(name))}
           >
-            {state === "failed" ? "Retry" : "Connect"}
+            {step.label}
           </Button>
         )}
+        {server.signedIn && step?.id !== "sign-in" && (
+          <Button
+            variant="ghost"
+            data-testid="server-sign-out"
+            onClick={() => changing.run(() => api.SignOut(name))}
+          >
+            Sign out
+          </Button>
+        )}
+        <IconButton label={`Edit ${name}`} data-testid="server-edit" onClick={() => setMode("edit")}>
+          <Pencil className="size-3.5" />
+        </IconButton>
         <IconButton
-          label={`Remove ${server.name}`}
+          label={`Remove ${name}`}
           data-testid="server-remove"
-          onClick={() => setRemoving(true)}
+          className="mr-1"
+          onClick={() => setMode("remove")}
         >
           <Trash2 className="size-3.5" />
         </IconButton>
+        <Switch
+          label={`Run ${name}`}
+          data-testid="server-enabled"
+          on={!server.disabled}
+          onChange={(on) => changing.run(() => setEnabled(on))}
+        />
       </div>
-      {!server.allChats && (
-        <p className="text-xs text-faint wrap-anywhere">
-          Found on {server.source}. Active in the chats that installed it.
-        </p>
-      )}
+      <SignInWait match={(signIn) => signIn.server === name} />
       {problem && (
         <Callout tone="danger" className="max-h-40 overflow-y-auto">
           {problem}
         </Callout>
       )}
-      {tools.length > 0 && (
-        <details className="group text-xs">
-          <summary className="flex w-fit list-none items-center gap-1 rounded-sm text-soft hover:text-ink [&::-webkit-details-marker]:hidden">
-            <ChevronRight className="size-3 group-open:rotate-90" />
-            {tools.length === 1 ? "1 tool" : `${tools.length} tools`}
-          </summary>
-          <ul className="mt-1.5 flex flex-col gap-1.5 pl-4">
-            {tools.map((tool) => (
-              <li key={tool.catalogName} title={tool.description} className="truncate text-faint">
-                <span className="mr-2 font-mono text-ink">{tool.name}</span>
-                {tool.description}
-              </li>
-            ))}
-          </ul>
-        </details>
-      )}
-      {removing && (
+      {mode === "edit" && <ServerForm server={server} onDone={() => setMode(undefined)} />}
+      <div className="flex flex-wrap items-center gap-x-4">
+        {tools.length > 0 && (
+          <Disclosure data-testid="server-show-tools" {...disclosure("tools")}>
+            {toolsSummary(tools)}
+          </Disclosure>
+        )}
+        <Disclosure data-testid="server-show-log" {...disclosure("log")}>
+          Log
+        </Disclosure>
+        {/* biome-ignore lint/a11y/noLabelWithoutControl: Checkbox is an input. */}
+        <label
+          title="A chat’s own switch, under Tools, overrides this"
+          className="ml-auto flex gap-1.5 text-xs leading-4.5 text-soft"
+        >
+          <Checkbox
+            data-testid="server-all-chats"
+            checked={server.allChats}
+            onChange={({ target }) => changing.run(() => api.SetServerForAllChats(name, target.checked))}
+          />
+          Use in all chats
+        </label>
+      </div>
+      {part === "tools" && tools.length > 0 && <ServerTools tools={tools} />}
+      {part === "log" && <ServerLog name={name} />}
+      {mode === "remove" && (
         <ConfirmDialog
-          title={`Remove ${server.name}?`}
-          description="Its tools leave every chat, and its saved secrets are deleted."
+          title={`Remove ${name}?`}
+          description="Its tools leave every chat. Its saved secrets, sign-in and approvals are deleted."
           verb="Remove"
-          onConfirm={() => api.RemoveServer(server.name)}
-          onClose={() => setRemoving(false)}
+          onConfirm={() => api.RemoveServer(name)}
+          onClose={() => setMode(undefined)}
         />
       )}
     </li>

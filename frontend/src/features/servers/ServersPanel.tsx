@@ -3,32 +3,40 @@ import { useState } from "react";
 import { api } from "@/shared/api";
 import { Button, Callout, Empty, Section, Spinner } from "@/shared/ui";
 import { useData } from "@/shared/useData";
-import { AddServerForm } from "./AddServerForm";
+import { ImportDialog } from "./ImportDialog";
+import { ServerForm } from "./ServerForm";
 import { ServerRow } from "./ServerRow";
 
 /** Settings for MCP servers: the installed ones, and a form to add one. */
 export function ServersPanel() {
   const { data: servers, error } = useData(api.Servers, "servers");
   const [adding, setAdding] = useState(false);
+  const [importing, setImporting] = useState(false);
   return (
     <Section
       title="MCP servers"
       description="A server that you add here works in every chat."
       action={
         !adding && (
-          <Button data-testid="add-server" onClick={() => setAdding(true)}>
-            <Plus className="size-3.5" />
-            Add server
-          </Button>
+          <div className="flex gap-2">
+            <Button data-testid="open-import" onClick={() => setImporting(true)}>
+              Import…
+            </Button>
+            <Button data-testid="add-server" onClick={() => setAdding(true)}>
+              <Plus className="size-3.5" />
+              Add server
+            </Button>
+          </div>
         )
       }
     >
-      {adding && <AddServerForm onDone={() => setAdding(false)} />}
+      {importing && <ImportDialog onClose={() => setImporting(false)} />}
+      {adding && <ServerForm onDone={() => setAdding(false)} />}
       {error && <Callout tone="danger">{error}</Callout>}
       {!servers && !error && <Spinner className="text-faint" />}
       {servers?.length === 0 && !adding && (
         <Empty title="No servers yet">
-          Add one by hand, or turn on discovery and let sites offer theirs.
+          Add one by hand, import another client’s, or turn on discovery and let sites offer theirs.
         </Empty>
       )}
       {servers && servers.length > 0 && (

@@ -1,29 +1,41 @@
 import { Search } from "lucide-react";
 import { Popover } from "radix-ui";
-import { type KeyboardEvent, type ReactElement, type ReactNode, useCallback, useState } from "react";
-import { api, type Tool } from "@/shared/api";
-import { Badge, Button, Callout, Spinner } from "@/shared/ui";
+import { type ReactElement, type ReactNode, useCallback, useState } from "react";
+import { api, type Server, type Tool } from "@/shared/api";
+import { Badge, Button, Callout, moveFocus, Spinner, Switch, useAction } from "@/shared/ui";
 import { useData } from "@/shared/useData";
 
 /** What the list of tools needs from the window. */
 export interface ToolListProps {
   chatId: string;
   onPick: (tool: Tool) => void;
+  onSwitch: (server: string, on: boolean) => Promise<void>;
   onManage: () => void;
 }
+
+const stateNotes = {
+  idle: "Connecting…",
+  connecting: "Connecting…",
+  unauthorized: "Not signed in. See Manage servers.",
+  off: "Off in this chat",
+};
 
 interface ToolGroupProps {
   title: string;
   tools: Tool[];
   onPick: (tool: Tool) => void;
+  control?: ReactNode;
   children?: ReactNode;
 }
 
-function ToolGroup({ title, tools, onPick, children }: ToolGroupProps) {
-  if (tools.length === 0 && !children) return null;
+function ToolGroup({ title, tools, onPick, control, children }: ToolGroupProps) {
+  if (tools.length === 0 && !control) return null;
   return (
     <div>
-      <h3 className="truncate px-2 pt-2 pb-1 text-xs font-medium text-faint">{title}</h3>
+      <div className="flex items-center justify-between gap-2 px-2 pt-2 pb-1">
+        <h3 className="truncate text-xs font-medium text-faint">{title}</h3>
+        {control}
+      </div>
       {children}
       {tools.map((tool) => (
         <button
@@ -45,27 +57,38 @@ function ToolGroup({ title, tools, onPick, children }: ToolGroupProps) {
   );
 }
 
-function moveFocus(event: KeyboardEvent<HTMLElement>) {
-  if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
-  event.preventDefault();
-  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>("input, button")];
-  stops[stops.indexOf(event.target as HTMLElement) + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
-}
-
-function ToolList({ chatId, onPick, onManage }: ToolListProps) {
+function ToolList({ chatId, onPick, onSwitch, onManage }: ToolListProps) {
   const { data: catalog, error } = useData(
     useCallback(() => api.Catalog(chatId), [chatId]),
     "servers",
   );
   const [query, setQuery] = useState("");
   const matching = (tools: Tool[]) =>
-    tools.filter((tool) =>
-      `${tool.catalogName} ${tool.title} ${tool.description}`
-        .toLowerCase()
-        .includes(query.trim().toLowerCase()),
+    tools.filter(
+      (tool) =>
+        !tool.off &&
+        `${tool.catalogName} ${tool.title} ${tool.description}`
+          .toLowerCase()
+          .includes(query.trim().toLowerCase()),
     );
   const first =
     catalog && matching([...catalog.builtin, ...catalog.servers.flatMap(({ tools }) => tools)])[0];
+  const switching = useAction();
+  const problem = error || switching.error;
+  // One sorted list, so that a server keeps its place and the focus when it is switched.
+  const servers = [
+    ...(catalog?.servers ?? []),
+    ...(catalog?.inactive ?? []).map((server) => ({ server, state: "off" as const, error: "", tools: [] })),
+  ].sort((a, b) => a.server.name.localeCompare(b.server.name));
+  const switchOf = ({ name }: Server, on: boolean) => (
+    <Switch
+      label={`Use ${name} in this chat`}
+      data-testid="chat-server"
+      data-server={name}
+      on={on}
+      onChange={(next) => switching.run(() => onSwitch(name, next))}
+    />
+  );
 
   return (
     <>
@@ -86,23 +109,24 @@ function ToolList({ chatId, onPick, onManage }: ToolListProps) {
         />
       </div>
       <div className="min-h-0 overflow-y-auto p-1">
-        {error && <Callout tone="danger">{error}</Callout>}
+        {problem && <Callout tone="danger">{problem}</Callout>}
         {!catalog && !error && <Spinner className="m-3 text-faint" />}
         {catalog && !first && <p className="p-2 text-faint">No tool matches.</p>}
         <ToolGroup title="Built in" tools={matching(catalog?.builtin ?? [])} onPick={onPick} />
-        {catalog?.servers.map(({ server, state, error: problem, tools }) => (
+        {servers.map(({ server, state, error: reason, tools }) => (
           <ToolGroup
             key={server.name}
             title={server.title || server.name}
             tools={matching(tools)}
+            control={switchOf(server, state !== "off")}
             onPick={onPick}
           >
             {state !== "ready" && (
               <p className="line-clamp-3 px-2 pb-1.5 text-xs wrap-anywhere">
                 {state === "failed" ? (
-                  <span className="text-danger">{problem}</span>
+                  <span className="text-danger">{reason}</span>
                 ) : (
-                  <span className="text-soft">Connecting…</span>
+                  <span className="text-soft">{stateNotes[state]}</span>
                 )}
               </p>
             )}
@@ -123,6 +147,7 @@ export default function ToolsPopover({
   trigger,
   chatId,
   onPick,
+  onSwitch,
   onManage,
 }: ToolListProps & { trigger: ReactElement }) {
   const [open, setOpen] = useState(true);
@@ -141,6 +166,7 @@ export default function ToolsPopover({
         >
           <ToolList
             chatId={chatId}
+            onSwitch={onSwitch}
             onPick={(tool) => {
               setOpen(false);
               onPick(tool);

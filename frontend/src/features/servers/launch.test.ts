@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parsePairs, splitCommandLine } from "./launch";
+import { joinCommandLine, parsePairs, splitCommandLine } from "./launch";
 
 test.each([
   ["  npx\t-y  server ", ["npx", "-y", "server"]],
@@ -21,4 +21,12 @@ test("a bad line is named by number and not quoted", () => {
   expect(() => parsePairs("A: 1\nBearer secret", ":")).toThrow(
     /^Line 2 of the headers must look like Name: value\.$/,
   );
+});
+
+test("every pair of awkward words survives being shown and read again", () => {
+  const words = ["", "a", "a b", "it's", '"', "\\", "C:\\x y\\", "\\'", '\\"', "\n"];
+  for (const first of words) {
+    for (const second of words)
+      expect(splitCommandLine(joinCommandLine([first, second]))).toEqual([first, second]);
+  }
 });

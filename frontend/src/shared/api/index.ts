@@ -14,13 +14,16 @@ export const api = {
   Copy: ClipboardSetText,
   Chats: async () => list(await bindings.Chats()),
   Servers: async () => statuses(await bindings.Servers()),
+  ServerLog: async (name: string) => list(await bindings.ServerLog(name)),
+  Grants: async () => list(await bindings.Grants()),
+  FindImports: async () => list(await bindings.FindImports()),
   Sites: async () => list(await bindings.Sites()),
   Skills: async () => list(await bindings.Skills()),
   ViewSkills: async (nudgeId: number) =>
     list(await bindings.ViewSkills(nudgeId)).map((skill) => ({ ...skill, files: list(skill.files) })),
   async Catalog(chatId: string): Promise<Catalog> {
-    const { builtin, servers, apps } = await bindings.Catalog(chatId);
-    return { builtin: list(builtin), servers: statuses(servers), apps };
+    const { builtin, servers, ...rest } = await bindings.Catalog(chatId);
+    return { builtin: list(builtin), servers: statuses(servers), ...rest };
   },
   async Settings(): Promise<SettingsView> {
     const view = await bindings.Settings();

@@ -1,4 +1,4 @@
-import type { chat, config, host, mcpapps } from "../../../wailsjs/go/models";
+import type { chat, config, host, mcpapps, serverimport } from "../../../wailsjs/go/models";
 
 // Generated from the Go types of the same names, which document them.
 export type AppRef = chat.AppRef;
@@ -8,6 +8,14 @@ export type Catalog = chat.Catalog;
 export type Chat = chat.Chat;
 export type Field = chat.Field;
 export type Frame = mcpapps.Frame;
+export type Attachment = chat.Attachment;
+export type Grant = chat.Grant;
+export type LogLine = chat.LogLine;
+export type Prompt = chat.Prompt;
+export type Resource = chat.Resource;
+export type Server = chat.Server;
+export type ImportEntry = serverimport.Entry;
+export type ImportPreview = serverimport.Preview;
 export type Item = chat.Item;
 export type Launch = chat.Launch;
 export type Nudge = chat.Nudge;
@@ -31,6 +39,13 @@ export interface AppCall {
   arguments: Record<string, unknown>;
 }
 
+/** A sign-in that waits for the browser, or with no `url` one that is over. */
+export interface SignIn {
+  server: string;
+  nudgeId?: number;
+  url?: string;
+}
+
 /** An answer to an Approval. */
 export type Decision = "once" | "always" | "deny";
 
@@ -42,6 +57,7 @@ export type HostEvent = { seq: number; chatId?: string } & (
   | { type: "nudge"; nudge: Nudge }
   | { type: "appState"; appState: AppState }
   | { type: "appCall"; appCall: AppCall }
+  | { type: "signIn"; signIn: SignIn }
   | { type: "queue"; queue?: Item[] }
   | { type: "chatDeleted" | "servers" | "settings" | "sites" | "skills" }
 );

@@ -44,3 +44,21 @@ test.each([
 ])("%s refuses %j", (name, text) => {
   expect([...fill({ name: "x", [name]: text }).errors.keys()]).toEqual([name]);
 });
+
+test("titled choices and lists of choices are offered by title and sent by value", () => {
+  const options = [
+    { const: "r", title: "Red" },
+    { const: "g", title: "Green" },
+  ];
+  const fields = formFields({
+    properties: {
+      one: { oneOf: options },
+      many: { type: "array", items: { anyOf: options }, default: ["g"] },
+    },
+  });
+  expect(fields.map(({ kind, choiceLabels }) => [kind, ...choiceLabels])).toEqual([
+    ["enum", "Red", "Green"],
+    ["choices", "Red", "Green"],
+  ]);
+  expect(formArguments(fields, new Map([["one", "r"]])).json).toBe('{"one":"r","many":["g"]}');
+});

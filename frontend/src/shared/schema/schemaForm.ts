@@ -5,11 +5,12 @@ export interface FormField {
   name: string;
   label: string;
   description: string;
-  kind: "string" | "number" | "integer" | "boolean" | "enum" | "json";
+  kind: "string" | "number" | "integer" | "boolean" | "enum" | "choices" | "json";
   required: boolean;
   initial: string;
-  /** For an enum, the allowed values. */
+  /** The allowed values, of which an enum takes one and "choices" several. */
   choices: unknown[];
+  choiceLabels: string[];
   minimum?: number;
   maximum?: number;
 }
@@ -36,7 +37,11 @@ function resolve(value: unknown, root: unknown, depth = 0): Schema {
     .filter(({ type }) => type !== "null");
   if (options.length === 1) return { ...resolve(options[0], root, depth + 1), ...own };
   if (options.length > 1 && options.every((option) => "const" in option)) {
-    return { enum: options.map((option) => option.const), ...own };
+    return {
+      enum: options.map((option) => option.const),
+      enumNames: options.map((option) => option.title),
+      ...own,
+    };
   }
   return own;
 }
@@ -56,6 +61,7 @@ export function valueText(value: unknown): string {
 function initialText(schema: Schema, kind: FormField["kind"], required: boolean): string {
   if (schema.default === undefined || schema.default === null)
     return kind === "boolean" && required ? "false" : "";
+  if (kind === "choices") return JSON.stringify(asArray(schema.default));
   return kind === "json" ? JSON.stringify(schema.default, null, 2) : valueText(schema.default);
 }
 
@@ -65,7 +71,9 @@ export function formFields(inputSchema: unknown): FormField[] {
   const bound = (value: unknown) => (typeof value === "number" ? value : undefined);
   const fields = Object.entries(asRecord(root.properties)).map(([name, property]) => {
     const schema = resolve(property, inputSchema);
-    const kind = kindOf(schema);
+    const listed = schema.type === "array" ? resolve(schema.items, inputSchema) : schema;
+    const choices = asArray(listed.enum);
+    const kind = listed !== schema && choices.length > 0 ? "choices" : kindOf(schema);
     const required = asArray(root.required).includes(name);
     return {
       name,
@@ -74,7 +82,10 @@ export function formFields(inputSchema: unknown): FormField[] {
       kind,
       required,
       initial: initialText(schema, kind, required),
-      choices: asArray(schema.enum),
+      choices,
+      choiceLabels: choices.map(
+        (choice, index) => asString(asArray(listed.enumNames)[index]) || valueText(choice),
+      ),
       minimum: bound(schema.minimum),
       maximum: bound(schema.maximum),
     };
@@ -107,6 +118,7 @@ function parse(field: FormField, text: string): Parsed {
         ? { error: "Choose one of the options." }
         : { json: JSON.stringify(choice) };
     }
+    case "choices":
     case "json":
       try {
         JSON.parse(text);

@@ -1,0 +1,81 @@
+import { ExternalLink, KeyRound, MessageCircleQuestion } from "lucide-react";
+import { type Approval, api } from "@/shared/api";
+import { useSchemaForm } from "@/shared/schema/useSchemaForm";
+import { Button, Callout, CodeBlock, useAction } from "@/shared/ui";
+import { QuestionCard } from "./QuestionCard";
+
+/** The host is given as a browser reads it, so that look-alike letters show as Punycode. */
+function wordsFor({ kind, server, url = "" }: Approval, hasFields: boolean) {
+  switch (kind) {
+    case "signIn":
+      return {
+        Icon: KeyRound,
+        question: `Sign in to ${server}?`,
+        detail: "Your browser opens, and the call goes on once you have signed in",
+        yes: "Sign in",
+      };
+    case "link":
+      return {
+        Icon: ExternalLink,
+        question: `Open ${URL.canParse(url) ? new URL(url).host : "this link"} in your browser?`,
+        detail: `Asked by the server ${server}`,
+        yes: "Open",
+      };
+    default:
+      return {
+        Icon: MessageCircleQuestion,
+        question: `The server ${server} has a question`,
+        detail: "Your answer goes to this server. Never enter a password or a key here",
+        yes: hasFields ? "Submit" : "Accept",
+      };
+  }
+}
+
+interface ServerQuestionProps {
+  approval: Approval;
+  queued: number;
+  onAnswered: () => void;
+}
+
+/** What a server asks for in the middle of a call: a form, a link to open or a sign-in. */
+export default function ServerQuestion({ approval, queued, onAnswered }: ServerQuestionProps) {
+  const { id, kind, message, url, warning } = approval;
+  const { busy, error, run } = useAction();
+  const answer = (send: () => Promise<void>) => {
+    if (!busy) void run(() => send().then(onAnswered));
+  };
+  const { formProps, inputs } = useSchemaForm(approval.schema, (json) =>
+    answer(() => (kind === "form" ? api.SubmitForm(id, json) : api.Answer(id, "once"))),
+  );
+  const { yes, ...words } = wordsFor(approval, inputs.length > 0);
+
+  return (
+    <QuestionCard {...words} queued={queued}>
+      <form {...formProps} className="flex flex-col gap-2 pl-6">
+        <div className="-m-1 flex max-h-[36vh] flex-col gap-3 overflow-y-auto p-1 empty:hidden">
+          {message && (
+            <p dir="auto" className="whitespace-pre-wrap wrap-anywhere">
+              {message}
+            </p>
+          )}
+          {inputs}
+        </div>
+        {url && <CodeBlock label="Address" text={url} compact />}
+        {warning && <Callout tone="warning">{warning}</Callout>}
+        {error && <Callout tone="danger">{error}</Callout>}
+        <div className="mt-1 flex gap-2">
+          <Button type="submit" variant="primary" data-testid="approve-once">
+            {yes}
+          </Button>
+          <Button
+            variant="ghost"
+            data-testid="approve-deny"
+            onClick={() => answer(() => api.Answer(id, "deny"))}
+          >
+            Decline
+          </Button>
+        </div>
+      </form>
+    </QuestionCard>
+  );
+}

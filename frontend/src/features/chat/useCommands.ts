@@ -1,0 +1,32 @@
+import { useCallback } from "react";
+import { api, type Prompt } from "@/shared/api";
+import { useData } from "@/shared/useData";
+
+const maxHints = 50;
+
+const builtIn = [
+  { name: "/fetch", usage: "URL", description: "Read a web page" },
+  { name: "/tool", usage: "NAME {json}", description: "Call a tool yourself" },
+];
+
+function commandOf({ command, description = "", arguments: fields }: Prompt) {
+  const usage = fields.map(({ name, required }) => (required ? `${name}="…"` : `[${name}="…"]`)).join(" ");
+  return { name: `/${command}`, usage, description };
+}
+
+/** The commands that `text` could become, and the prompt whose arguments are being typed, if any. */
+export function useCommands(chatId: string, text: string) {
+  const wanted = text.startsWith("/");
+  const { data } = useData(useCallback(async () => (wanted ? api.Prompts(chatId) : []), [chatId, wanted]));
+  if (!wanted) return { matches: [] };
+  const prompts = (data ?? []).map(commandOf);
+  const typed = text.toLowerCase();
+  const matches = [
+    ...builtIn.filter(({ name }) => name.startsWith(typed)),
+    ...prompts.filter(({ name }) => name.toLowerCase().includes(typed.slice(1))),
+  ];
+  return {
+    matches: matches.slice(0, maxHints),
+    current: prompts.find(({ name }) => text.startsWith(`${name} `)),
+  };
+}

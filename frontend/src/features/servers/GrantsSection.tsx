@@ -1,0 +1,51 @@
+import { api } from "@/shared/api";
+import { Button, Callout, Empty, Section, Spinner, useAction } from "@/shared/ui";
+import { useData } from "@/shared/useData";
+import { grantTitle } from "./words";
+
+async function readGrants() {
+  const [grants, chats] = await Promise.all([api.Grants(), api.Chats()]);
+  const titles = new Map(chats.map(({ id, title }) => [id, title]));
+  return grants.map((grant) => ({
+    grant,
+    where: grant.chatId ? `In the chat “${titles.get(grant.chatId) || "New chat"}”` : "In every chat",
+  }));
+}
+
+/** The remembered approvals, each of which can be revoked. */
+export function GrantsSection() {
+  const { data: grants, error } = useData(readGrants, "servers");
+  const revoking = useAction();
+  const problem = error || revoking.error;
+  return (
+    <Section
+      title="Remembered approvals"
+      description="These run without asking, until a tool’s definition changes."
+    >
+      {problem && <Callout tone="danger">{problem}</Callout>}
+      {!grants && !error && <Spinner className="text-faint" />}
+      {grants?.length === 0 && (
+        <Empty title="Nothing is remembered">What you always allow is listed here.</Empty>
+      )}
+      <ul className="divide-y divide-line rounded-lg border border-line empty:hidden">
+        {grants?.map(({ grant, where }) => (
+          <li key={JSON.stringify(grant)} data-testid="grant" className="flex items-center gap-2 px-3 py-2">
+            <div className="min-w-0 flex-1">
+              <p className="font-medium wrap-anywhere">{grantTitle(grant)}</p>
+              <p className="truncate text-xs text-faint">
+                {grant.server || "Built in"} · {where}
+              </p>
+            </div>
+            <Button
+              data-testid="revoke"
+              aria-label={`Revoke ${grantTitle(grant)}`}
+              onClick={() => revoking.run(() => api.Revoke(grant))}
+            >
+              Revoke
+            </Button>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}

@@ -1,0 +1,137 @@
+import { type FormEvent, useState } from "react";
+import { api, type ImportEntry, type ImportPreview } from "@/shared/api";
+import { errorText } from "@/shared/errors";
+import { Badge, Button, Callout, Checkbox, Empty, Field, Input, useAction } from "@/shared/ui";
+import { addressOf } from "./launch";
+import { count } from "./words";
+
+/** All that an entry would run or send, a line for each thing. */
+function describe(entry: ImportEntry): string {
+  const pairs = (values: Record<string, string> = {}, separator = "=") =>
+    Object.entries(values).map((pair) => pair.join(separator));
+  return [
+    (entry.url || entry.command) && addressOf(entry),
+    ...pairs(entry.headers, ": "),
+    ...pairs(entry.env),
+    entry.dir && `Starts in ${entry.dir}`,
+    entry.clientId && `OAuth client ${entry.clientId}`,
+    entry.offTools?.length && `Tools switched off: ${entry.offTools.join(", ")}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+interface ImportReviewProps {
+  path: string;
+  text: string;
+  preview: ImportPreview;
+  onBack: () => void;
+  onDone: () => void;
+}
+
+/** A list's entries, to choose from. After a partial import, those that failed stay to be tried again. */
+export function ImportReview({ path, text, preview, onBack, onDone }: ImportReviewProps) {
+  const [skipped, setSkipped] = useState<string[]>([]);
+  const [imported, setImported] = useState<string[]>([]);
+  const [values, setValues] = useState(new Map<string, string>());
+  const { busy, error, run } = useAction();
+  const isInstalled = ({ name, installed }: ImportEntry) => installed || imported.includes(name);
+  const chosen = preview.entries.filter(
+    (entry) => !entry.problem && !isInstalled(entry) && !skipped.includes(entry.name),
+  );
+  const inputs = preview.inputs.filter(({ name }) => chosen.some(({ needs }) => needs?.includes(name)));
+
+  function submit(event: FormEvent) {
+    event.preventDefault();
+    if (busy) return;
+    const given = inputs
+      .map((input) => [input.name, values.get(input.name) ?? input.default])
+      .filter(([, value]) => value);
+    void run(async () => {
+      const result = await api.Import(
+        path,
+        text,
+        chosen.map(({ name }) => name),
+        Object.fromEntries(given),
+      );
+      if (result.failed.length === 0) return onDone();
+      setImported([...imported, ...result.imported]);
+      throw new Error(
+        result.failed.map(({ name, problem }) => `“${name}” was not imported: ${problem}`).join("\n"),
+      );
+    });
+  }
+
+  return (
+    <form className="flex min-h-0 flex-col" onSubmit={submit}>
+      <div className="flex min-h-0 flex-col gap-4 overflow-y-auto px-5 pt-1 pb-5">
+        {preview.entries.length === 0 && (
+          <Empty title="This list has no servers">Go back and choose another.</Empty>
+        )}
+        <ul className="divide-y divide-line rounded-lg border border-line empty:hidden">
+          {preview.entries.map((entry, index) => (
+            <li key={index} data-testid="import-entry" className="flex flex-col gap-1 px-3 py-2">
+              {/* biome-ignore lint/a11y/noLabelWithoutControl: Checkbox is an input. */}
+              <label className="flex w-fit gap-2 font-medium wrap-anywhere">
+                <Checkbox
+                  checked={chosen.includes(entry)}
+                  disabled={Boolean(entry.problem) || isInstalled(entry)}
+                  onChange={({ target }) =>
+                    setSkipped(
+                      target.checked
+                        ? skipped.filter((name) => name !== entry.name)
+                        : [...skipped, entry.name],
+                    )
+                  }
+                />
+                {entry.name}
+                {isInstalled(entry) && <Badge>Installed</Badge>}
+                {entry.disabled && <Badge>Switched off</Badge>}
+              </label>
+              <div className="flex flex-col gap-1 pl-5.5 text-xs wrap-anywhere">
+                <pre className="whitespace-pre-wrap font-mono text-soft empty:hidden">{describe(entry)}</pre>
+                {entry.notes?.map((note) => (
+                  <p key={note} className="text-faint">
+                    {errorText(note)}
+                  </p>
+                ))}
+                {entry.problem && <p className="text-danger">{errorText(entry.problem)}</p>}
+              </div>
+            </li>
+          ))}
+        </ul>
+        {inputs.map((input) => (
+          <Field key={input.name} label={input.label || input.name} hint={input.description}>
+            {(control) => (
+              <Input
+                {...control}
+                data-testid="import-input"
+                type={input.secret ? "password" : "text"}
+                placeholder={input.choices?.join(", ") || input.placeholder}
+                value={values.get(input.name) ?? input.default ?? ""}
+                onChange={({ target }) => setValues(new Map(values).set(input.name, target.value))}
+              />
+            )}
+          </Field>
+        ))}
+      </div>
+      <div className="flex flex-wrap justify-between gap-2 border-t border-line bg-panel px-5 py-3">
+        {error && (
+          <Callout tone="danger" className="max-h-24 basis-full overflow-y-auto">
+            {error}
+          </Callout>
+        )}
+        <Button onClick={onBack}>Back</Button>
+        <Button
+          type="submit"
+          variant="primary"
+          data-testid="import-run"
+          busy={busy}
+          disabled={chosen.length === 0}
+        >
+          Import {count(chosen.length, "server")}
+        </Button>
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,116 @@
+import { type FormEvent, useState } from "react";
+import { api, type Server } from "@/shared/api";
+import { Button, Callout, CodeArea, Disclosure, Field, Input, Segmented, useAction } from "@/shared/ui";
+import { type LaunchTexts, launchTexts, readLaunch } from "./launch";
+
+const kinds = [
+  { value: "stdio", label: "Command (stdio)" },
+  { value: "http", label: "URL (HTTP)" },
+] as const;
+
+/** Adds a server for all chats, or edits `server`. */
+export function ServerForm({ server, onDone }: { server?: Server; onDone: () => void }) {
+  const [kind, setKind] = useState<"stdio" | "http">(server?.url ? "http" : "stdio");
+  const [texts, setTexts] = useState(() => launchTexts(server));
+  const [more, setMore] = useState(Boolean(server?.dir || server?.roots?.length || server?.clientId));
+  const { busy, error, run } = useAction();
+  const secretsHint = `One to a line. ${server ? "A blank value keeps the saved one." : "Values are kept as secrets."}`;
+  const bind = (key: keyof LaunchTexts) => ({
+    "data-testid": `server-${key}`,
+    value: texts[key],
+    onChange: ({ target }: { target: { value: string } }) => setTexts({ ...texts, [key]: target.value }),
+  });
+
+  function submit(event: FormEvent) {
+    event.preventDefault();
+    const name = texts.name.trim();
+    void run(async () => {
+      await (server ? api.EditServer : api.AddServer)(name, readLaunch(kind, texts));
+      onDone();
+      // Connecting now shows in the list whether the server works; a failure appears there too.
+      if (!server?.disabled) await api.Reconnect(name);
+    });
+  }
+
+  return (
+    <form
+      aria-label={server ? `Edit ${server.name}` : "Add a server"}
+      className="flex flex-col gap-3 rounded-lg border border-line p-4"
+      onSubmit={submit}
+    >
+      <div className="flex flex-wrap items-end gap-3">
+        {!server && (
+          <div className="flex-1 basis-32">
+            <Field label="Name">
+              {(control) => <Input {...control} {...bind("name")} placeholder="notes" autoFocus />}
+            </Field>
+          </div>
+        )}
+        <Segmented
+          label="Kind of server"
+          testId="server-kind"
+          options={kinds}
+          value={kind}
+          onChange={setKind}
+        />
+      </div>
+      {kind === "stdio" ? (
+        <>
+          <Field
+            label="Command"
+            hint="Runs on this computer, with your rights. Put quotes round anything with spaces."
+          >
+            {(control) => <Input {...control} {...bind("command")} placeholder="npx -y some-mcp-server" />}
+          </Field>
+          <Field label="Environment" optional hint={secretsHint}>
+            {(control) => <CodeArea {...control} {...bind("env")} rows={2} placeholder="NAME=value" />}
+          </Field>
+        </>
+      ) : (
+        <>
+          <Field label="URL" hint="The server’s Streamable HTTP or SSE endpoint.">
+            {(control) => <Input {...control} {...bind("url")} placeholder="https://example.com/mcp" />}
+          </Field>
+          <Field label="Headers" optional hint={secretsHint}>
+            {(control) => (
+              <CodeArea {...control} {...bind("headers")} rows={2} placeholder="Authorization: Bearer …" />
+            )}
+          </Field>
+        </>
+      )}
+      <Disclosure open={more} data-testid="server-more" onClick={() => setMore(!more)}>
+        More options
+      </Disclosure>
+      {more && kind === "stdio" && (
+        <Field label="Start in" optional hint="The folder that the command runs in.">
+          {(control) => <Input {...control} {...bind("dir")} />}
+        </Field>
+      )}
+      {more && kind === "http" && (
+        <div className="grid grid-cols-2 gap-3">
+          <Field label="OAuth client ID" optional hint="For a server that asks you to register a client.">
+            {(control) => <Input {...control} {...bind("clientId")} />}
+          </Field>
+          <Field label="Client secret" optional hint={server?.clientId && "Blank keeps the saved one."}>
+            {(control) => <Input {...control} {...bind("clientSecret")} type="password" />}
+          </Field>
+          <Field label="Callback port" optional hint="If the client’s redirect address names one.">
+            {(control) => <Input {...control} {...bind("callbackPort")} inputMode="numeric" />}
+          </Field>
+        </div>
+      )}
+      {more && (
+        <Field label="Roots" optional hint="Folders that the server is told it may work in, one to a line.">
+          {(control) => <CodeArea {...control} {...bind("roots")} rows={2} />}
+        </Field>
+      )}
+      {error && <Callout tone="danger">{error}</Callout>}
+      <div className="flex justify-end gap-2">
+        <Button onClick={onDone}>Cancel</Button>
+        <Button type="submit" variant="primary" data-testid="server-save" busy={busy}>
+          {server ? "Save" : "Add server"}
+        </Button>
+      </div>
+    </form>
+  );
+}
