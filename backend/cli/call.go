@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,16 +36,31 @@ func (p *program) callCommand() *cobra.Command {
 				return usageError{err}
 			}
 			return p.withHost(func(h *host.Host) error {
-				item, err := h.CallTool(ctx, args[0], arguments)
-				if err != nil {
-					return err
-				}
-				return p.printResult(item, asJSON)
+				return p.call(ctx, h, args[0], arguments, asJSON)
 			})
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the whole result as JSON")
 	return command
+}
+
+func (p *program) call(ctx context.Context, h *host.Host, name string, arguments json.RawMessage, asJSON bool) error {
+	var item chat.Item
+	progress := make(chan chat.Progress, 1)
+	report := func(latest chat.Progress) {
+		select {
+		case progress <- latest:
+		default: // The terminal is behind, or waits for an answer.
+		}
+	}
+	err := p.attend(ctx, h, progress, func(ctx context.Context) (err error) {
+		item, err = h.CallToolWithProgress(ctx, name, arguments, report)
+		return err
+	})
+	if !item.Status.Final() || item.Call == nil {
+		return err
+	}
+	return errors.Join(err, p.printResult(item, asJSON))
 }
 
 func parseArguments(text string) (json.RawMessage, error) {

@@ -21,6 +21,9 @@ import (
 const chatHelp = `  /fetch URL          read a page as Markdown
   /tool NAME [JSON]   call a tool yourself; with no JSON, a terminal asks for its arguments
   /tools              list this chat's tools
+  /prompts            list the servers' prompts, which run as /SERVER__PROMPT name=value
+  /resources          list the servers' resources
+  /attach SERVER URI  add a resource to your next message; /detach drops them all
   /offers             show the offers that you have not answered
   /keep [SERVER]      keep the server that you just installed for all chats
   /never [SITE]       never hear from the last offer's site again
@@ -220,6 +223,16 @@ func (d *dialogue) act(ctx context.Context, message string) error {
 		return nil
 	case "/tools":
 		return d.listTools(ctx)
+	case "/prompts":
+		return d.listPrompts(ctx)
+	case "/resources":
+		return d.listResources(ctx)
+	case "/attach":
+		return d.attach(ctx, rest)
+	case "/detach":
+		d.attachments = nil
+		d.talk.Line(console.Dim, "Your next message has no attachment.")
+		return nil
 	}
 	message, err := d.completeToolCommand(ctx, message)
 	if err != nil {

@@ -150,7 +150,7 @@ func (p *program) setAPIKey(ctx context.Context, h *host.Host, value []string) e
 	key := strings.Join(value, "")
 	if len(value) == 0 {
 		var err error
-		if key, err = p.readAPIKey(ctx); err != nil {
+		if key, err = p.readSecret(ctx, "API key", "no key was given, so nothing changed; `dowser config set api_key \"\"` deletes the saved one"); err != nil {
 			return err
 		}
 	}
@@ -164,9 +164,10 @@ func (p *program) setAPIKey(ctx context.Context, h *host.Host, value []string) e
 	return nil
 }
 
-func (p *program) readAPIKey(ctx context.Context) (key string, err error) {
+// readSecret asks without echo, or reads a line from a pipe. An empty one is the error ifEmpty.
+func (p *program) readSecret(ctx context.Context, label, ifEmpty string) (key string, err error) {
 	if p.Typed() {
-		key, err = p.AskSecret(ctx, "API key (hidden):")
+		key, err = p.AskSecret(ctx, label+" (hidden):")
 	} else {
 		key, err = p.Message(ctx)
 	}
@@ -174,7 +175,7 @@ func (p *program) readAPIKey(ctx context.Context) (key string, err error) {
 		return "", err
 	}
 	if key = strings.TrimSpace(key); key == "" {
-		return "", errors.New("no key was given, so nothing changed; `dowser config set api_key \"\"` deletes the saved one")
+		return "", errors.New(ifEmpty)
 	}
 	return key, nil
 }

@@ -22,6 +22,13 @@ type property struct {
 	Description string
 	Default     json.RawMessage
 	Enum        []json.RawMessage
+	Title       string
+	// OneOf and AnyOf hold choices that have titles.
+	OneOf, AnyOf []struct {
+		Const json.RawMessage
+		Title string
+	}
+	Items *property
 }
 
 // completeToolCommand asks for the arguments of "/tool NAME" where a person can
@@ -49,7 +56,7 @@ func (c *conversation) completeToolCommand(ctx context.Context, message string) 
 }
 
 // fillForm asks for the required arguments, then for the others.
-func (c *conversation) fillForm(ctx context.Context, inputSchema json.RawMessage) (map[string]json.RawMessage, error) {
+func (c *attendant) fillForm(ctx context.Context, inputSchema json.RawMessage) (map[string]json.RawMessage, error) {
 	var schema struct {
 		Properties map[string]json.RawMessage
 		Required   []string
@@ -78,12 +85,16 @@ func (c *conversation) fillForm(ctx context.Context, inputSchema json.RawMessage
 }
 
 // askProperty returns nil for an argument that is left out.
-func (c *conversation) askProperty(ctx context.Context, name string, field property, required bool) (json.RawMessage, error) {
-	if field.Description != "" {
-		c.talk.Linef(console.Dim, "  %s", console.OneLine(field.Description, remarkLimit))
+func (c *attendant) askProperty(ctx context.Context, name string, field property, required bool) (json.RawMessage, error) {
+	for _, about := range append([]string{cmp.Or(field.Description, field.Title)}, field.adoptTitledChoices()...) {
+		if about != "" {
+			c.talk.Linef(console.Dim, "  %s", console.OneLine(about, remarkLimit))
+		}
 	}
 	hints := hintsFor(required, plainValue(field.Default), field.choices())
-	if kind := field.kind(); kind != "" && kind != "string" && field.Enum == nil {
+	if field.takesSeveral() {
+		hints = slices.Insert(hints, 0, "any of "+strings.Join(field.Items.choices(), ", "))
+	} else if kind := field.kind(); kind != "" && kind != "string" && field.Enum == nil {
 		hints = slices.Insert(hints, 0, expected(kind))
 	}
 	for {
@@ -100,6 +111,39 @@ func (c *conversation) askProperty(ctx context.Context, name string, field prope
 		}
 		c.talk.Linef(console.Red, "  %s", console.OneLine(name+" "+err.Error(), remarkLimit))
 	}
+}
+
+// adoptTitledChoices moves titled choices to Enum, and returns their legend.
+func (p *property) adoptTitledChoices() (legend []string) {
+	if p.Items != nil {
+		return p.Items.adoptTitledChoices()
+	}
+	var values []json.RawMessage
+	for _, choice := range slices.Concat(p.OneOf, p.AnyOf) {
+		if choice.Const == nil {
+			return nil
+		}
+		if values = append(values, choice.Const); choice.Title != "" {
+			legend = append(legend, "  "+plainValue(choice.Const)+": "+choice.Title)
+		}
+	}
+	p.Enum = append(p.Enum, values...)
+	return legend
+}
+
+func (p property) takesSeveral() bool { return p.Items != nil && p.Items.Enum != nil }
+
+// parseSeveral reads choices with commas between them.
+func (p property) parseSeveral(answer string) (json.RawMessage, error) {
+	var values []json.RawMessage
+	for word := range strings.SplitSeq(answer, ",") {
+		value, err := p.Items.parse(word)
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+	return json.Marshal(values)
 }
 
 // kind returns the JSON type to ask for, or "" if any will do.
@@ -128,6 +172,9 @@ func (p property) parse(answer string) (json.RawMessage, error) {
 	text, kind := strings.TrimSpace(answer), p.kind()
 	if text == "" {
 		return nil, errors.New("is required")
+	}
+	if p.takesSeveral() && text[0] != '[' {
+		return p.parseSeveral(text)
 	}
 	if choices := p.choices(); choices != nil {
 		at := indexOfChoice(choices, text)

@@ -23,11 +23,15 @@ import (
 
 const patience = time.Minute
 
-// TestMain lets the test binary stand in for the program and for a stdio server.
+// TestMain lets the test binary stand in for the program, a stdio server and a browser.
 func TestMain(m *testing.M) {
 	switch {
 	case len(os.Args) > 1 && os.Args[1] == "serve-notes":
 		serveNotes()
+	case len(os.Args) > 2 && os.Args[1] == "browse":
+		if response, err := http.Get(os.Args[2]); err == nil {
+			_ = response.Body.Close()
+		}
 	case os.Getenv("CLI_TEST_PROGRAM") != "":
 		os.Exit(cli.Main("1.2.3"))
 	default:
@@ -63,7 +67,7 @@ func newUser(t *testing.T) *user {
 	home := t.TempDir()
 	return &user{t: t, home: home, env: []string{
 		"CLI_TEST_PROGRAM=1", "DOWSER_HOME=" + home, "DOWSER_DISABLE_KEYRING=1", "GORACE=atexit_sleep_ms=0",
-		"PATH=" + os.Getenv("PATH"), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"),
+		"PATH=" + os.Getenv("PATH"), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "BROWSER=" + os.Args[0] + " browse",
 	}}
 }
 

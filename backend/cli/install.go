@@ -22,6 +22,7 @@ func asksForSecret(offer chat.Offer) bool {
 
 func (d *dialogue) install(ctx context.Context, nudge chat.Nudge) error {
 	values, tokens := map[string]string{}, 0
+	wasOAuth := nudge.Offer.Auth == chat.AuthOAuth
 	d.tokenMayFollow = true
 	for {
 		if nudge.Reuses == "" {
@@ -32,7 +33,11 @@ func (d *dialogue) install(ctx context.Context, nudge chat.Nudge) error {
 				tokens++
 			}
 		}
-		result, err := d.host.Install(ctx, nudge.ID, values)
+		var result chat.Nudge
+		err := d.during(ctx, func(ctx context.Context) (err error) {
+			result, err = d.host.Install(ctx, nudge.ID, values)
+			return err
+		})
 		if err == nil {
 			d.tokenMayFollow = nudge.Reuses != "" && nudge.Offer.Auth != chat.AuthNone
 			d.announce(result, tokens > 0)
@@ -43,6 +48,9 @@ func (d *dialogue) install(ctx context.Context, nudge chat.Nudge) error {
 		}
 		nudge, nudge.Reuses = result, ""
 		if tokens == 0 {
+			if wasOAuth {
+				d.talk.Linef(console.Red, "  %s", console.OneLine(err.Error(), remarkLimit))
+			}
 			d.talk.Line(console.Yellow, "  auth required: the server asks for a token.")
 		} else {
 			d.talk.Linef(console.Red, "  Not accepted: %s", console.OneLine(err.Error(), remarkLimit))

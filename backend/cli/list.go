@@ -31,24 +31,28 @@ func (l listing[Entry, JSON]) command(p *program) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				objects, rows := []JSON{}, [][]string{l.heading}
-				for _, entry := range entries {
-					objects, rows = append(objects, l.toJSON(entry)), append(rows, l.row(entry))
-				}
-				switch {
-				case asJSON:
-					return printJSON(p.Out, objects)
-				case len(entries) == 0:
-					p.Err.Line(console.Plain, l.empty)
-				default:
-					printTable(p.Out, rows)
-				}
-				return nil
+				return l.print(p, entries, asJSON)
 			})
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
 	return command
+}
+
+func (l listing[Entry, JSON]) print(p *program, entries []Entry, asJSON bool) error {
+	objects, rows := []JSON{}, [][]string{l.heading}
+	for _, entry := range entries {
+		objects, rows = append(objects, l.toJSON(entry)), append(rows, l.row(entry))
+	}
+	switch {
+	case asJSON:
+		return printJSON(p.Out, objects)
+	case len(entries) == 0:
+		p.Err.Line(console.Plain, l.empty)
+	default:
+		printTable(p.Out, rows)
+	}
+	return nil
 }
 
 func printTable(to *console.Printer, rows [][]string) {

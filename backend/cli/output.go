@@ -12,7 +12,7 @@ import (
 	"github.com/dowser-app/dowser/backend/discovery/format"
 )
 
-// This file is all that scripts can parse; docs/terminal.md describes it. The
+// This file and output_servers.go are all that scripts can parse; docs/terminal.md describes it. The
 // types are kept apart from the internal ones, which are free to change.
 
 const (
@@ -24,15 +24,21 @@ const (
 )
 
 type serverJSON struct {
-	Name        string   `json:"name"`
-	Transport   string   `json:"transport"`
-	URL         string   `json:"url"`
-	Command     string   `json:"command,omitempty"`
-	Args        []string `json:"args,omitempty"`
-	HeaderNames []string `json:"header_names,omitempty"`
-	EnvNames    []string `json:"env_names,omitempty"`
-	Source      string   `json:"source,omitempty"`
-	AllChats    bool     `json:"all_chats"`
+	Name         string   `json:"name"`
+	Transport    string   `json:"transport"`
+	URL          string   `json:"url"`
+	Command      string   `json:"command,omitempty"`
+	Args         []string `json:"args,omitempty"`
+	HeaderNames  []string `json:"header_names,omitempty"`
+	EnvNames     []string `json:"env_names,omitempty"`
+	Source       string   `json:"source,omitempty"`
+	AllChats     bool     `json:"all_chats"`
+	Enabled      bool     `json:"enabled"`
+	SignedIn     bool     `json:"signed_in"`
+	ImportedFrom string   `json:"imported_from,omitempty"`
+	Dir          string   `json:"dir,omitempty"`
+	Roots        []string `json:"roots,omitempty"`
+	ClientID     string   `json:"client_id,omitempty"`
 }
 
 func newServerJSON(server chat.Server) serverJSON {
@@ -43,6 +49,7 @@ func newServerJSON(server chat.Server) serverJSON {
 	return serverJSON{
 		Name: server.Name, Transport: transport, URL: server.URL, Command: server.Command, Args: server.Args,
 		HeaderNames: server.HeaderNames, EnvNames: server.EnvNames, Source: server.Source, AllChats: server.AllChats,
+		Enabled: !server.Disabled, SignedIn: server.SignedIn, ImportedFrom: server.ImportedFrom, Dir: server.Dir, Roots: server.Roots, ClientID: server.ClientID,
 	}
 }
 
@@ -145,6 +152,7 @@ type eventJSON struct {
 	Status    string          `json:"status,omitempty"`
 	Text      *string         `json:"text,omitempty"`
 	Result    json.RawMessage `json:"result,omitempty"`
+	Progress  *progressJSON   `json:"progress,omitempty"`
 	Nudge     *nudgeJSON      `json:"nudge,omitempty"`
 	Message   string          `json:"message,omitempty"`
 	ExitCode  *int            `json:"exit_code,omitempty"`
@@ -177,6 +185,10 @@ func (v jsonView) notice(text string)    { v.emit(eventJSON{Type: "notice", Mess
 
 func (v jsonView) toolCall(item chat.Item) {
 	v.emit(eventJSON{Type: "tool_call", CallID: item.ID, Tool: item.Call.CatalogName, Arguments: item.Call.Arguments})
+}
+
+func (v jsonView) toolProgress(item chat.Item) {
+	v.emit(eventJSON{Type: "tool_progress", CallID: item.ID, Tool: item.Call.CatalogName, Progress: (*progressJSON)(item.Call.Progress)})
 }
 
 func (v jsonView) toolResult(item chat.Item) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,8 +13,7 @@ import (
 	"github.com/dowser-app/dowser/backend/host"
 )
 
-var errUnattended = errors.New("it needs approval, and there is no terminal to ask on. " +
-	"Run this in a terminal, or allow every call with --approval-mode auto (the approval_mode setting)")
+var errUnattended = errors.New("there is no terminal to ask on")
 
 func (p *program) runCommand() *cobra.Command {
 	var resume string
@@ -79,13 +77,7 @@ func (c *conversation) runOnce(ctx context.Context, prompt string, asJSON bool) 
 		events.started(c.id)
 		c.view, showNudge = events, events.nudge
 	}
-	var denied error
-	if !c.Attended() {
-		c.decide = func(_ context.Context, approval chat.Approval) (chat.Decision, error) {
-			denied = fmt.Errorf("denied a call of %s: %w", approval.CatalogName, errUnattended)
-			return chat.DecisionDeny, nil
-		}
-	}
+	c.unattended = !c.Attended()
 	prompt, err := c.completeToolCommand(ctx, prompt)
 	if err != nil {
 		return err
@@ -95,5 +87,5 @@ func (c *conversation) runOnce(ctx context.Context, prompt string, asJSON bool) 
 	for _, nudge := range nudges {
 		showNudge(nudge.Offer)
 	}
-	return errors.Join(denied, err, nudgesErr)
+	return errors.Join(c.declined, err, nudgesErr)
 }

@@ -2,8 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,27 +17,37 @@ import (
 	"github.com/dowser-app/dowser/backend/host"
 )
 
+const noServers = "There are no servers yet. `dowser server add` adds one, and `dowser server import` those of other clients."
+
 func (p *program) serverCommand() *cobra.Command {
 	list := listing[chat.ServerStatus, serverJSON]{
 		short:   "List servers, without connecting to them",
-		empty:   "There are no servers yet. `dowser server add` adds one.",
+		empty:   noServers,
 		load:    (*host.Host).Servers,
 		toJSON:  func(status chat.ServerStatus) serverJSON { return newServerJSON(status.Server) },
 		heading: []string{"NAME", "ACTIVE IN", "ADDRESS OR COMMAND"},
 		row: func(status chat.ServerStatus) []string {
 			server, scope := status.Server, "all chats"
-			if !server.AllChats {
+			if server.Disabled {
+				scope = "none (disabled)"
+			} else if !server.AllChats {
 				scope = "chats that installed it"
 			}
 			return []string{server.Name, scope, cmp.Or(server.URL, server.Command+" "+strings.Join(server.Args, " "))}
 		},
 	}
 	remove := p.changeCommand("remove NAME", "Remove a server and its secrets", "Removed %s.", (*host.Host).RemoveServer)
-	return group("server", "Add, list and remove MCP servers", p.serverAddCommand(), list.command(p), remove)
+	return group("server", "Add, import, inspect and remove MCP servers", p.serverAddCommand(), p.importCommand(), list.command(p), remove,
+		p.loginCommand(), p.changeCommand("logout NAME", "Forget a server's sign-in", "Signed out of %s.", (*host.Host).SignOut),
+		p.switchCommand("Enable", true), p.switchCommand("Disable", false),
+		p.reportCommand("status [NAME]", "Connect to a server, or to all, and say how that went", cobra.MaximumNArgs(1), p.reportStatus),
+		p.reportCommand("tools NAME", "Connect to a server and list its tools, with their cost in tokens", cobra.ExactArgs(1), p.reportTools),
+		p.reportCommand("logs NAME", "Connect to a server and print its log of that", cobra.ExactArgs(1), p.reportLog))
 }
 
 func (p *program) serverAddCommand() *cobra.Command {
 	var headers, variables []string
+	var options launchOptions
 	command := &cobra.Command{
 		Use:   "add NAME (URL | -- COMMAND...)",
 		Short: "Add a server for all chats",
@@ -45,12 +58,59 @@ func (p *program) serverAddCommand() *cobra.Command {
 			if err != nil {
 				return usageError{err}
 			}
+			if err := p.applyOptions(command.Context(), options, &launch); err != nil {
+				return err
+			}
 			return p.withHost(func(h *host.Host) error { return p.addServer(h, args[0], launch) })
 		},
 	}
 	command.Flags().StringArrayVar(&headers, "header", nil, "send this `\"NAME: VALUE\"` to an HTTP server; repeatable")
 	command.Flags().StringArrayVar(&variables, "env", nil, "give a command this `NAME=VALUE`; repeatable")
+	command.Flags().StringArrayVar(&options.roots, "root", nil, "tell the server that it may work in this `FOLDER`; repeatable")
+	command.Flags().StringVar(&options.dir, "dir", "", "start the command in this `FOLDER`")
+	command.Flags().StringVar(&options.clientID, "client-id", "", "sign in as this registered OAuth client `ID`")
+	command.Flags().BoolVar(&options.clientSecret, "client-secret", false, "ask for the client's secret, or read it from a pipe")
+	command.Flags().IntVar(&options.callbackPort, "callback-port", 0, "return from sign-in to this loopback `PORT`")
 	return command
+}
+
+// launchOptions holds the flags of `server add` that few servers need.
+type launchOptions struct {
+	roots         []string
+	dir, clientID string
+	clientSecret  bool
+	callbackPort  int
+}
+
+func (p *program) applyOptions(ctx context.Context, options launchOptions, launch *chat.Launch) (err error) {
+	switch {
+	case launch.URL != "" && options.dir != "":
+		return usageError{errors.New("--dir is for a command")}
+	case launch.URL == "" && (options.clientID != "" || options.callbackPort != 0):
+		return usageError{errors.New("--client-id and --callback-port are for a URL")}
+	case options.clientSecret && options.clientID == "":
+		return usageError{errors.New("--client-secret needs --client-id")}
+	}
+	launch.ClientID, launch.CallbackPort = options.clientID, options.callbackPort
+	for _, root := range options.roots {
+		if root, err = existingFolder(root); err != nil {
+			return err
+		}
+		launch.Roots = append(launch.Roots, root)
+	}
+	if options.dir != "" {
+		launch.Dir, err = existingFolder(options.dir)
+	} else if options.clientSecret {
+		launch.ClientSecret, err = p.readSecret(ctx, "Client secret", "no client secret was given, so nothing was added")
+	}
+	return err
+}
+
+func existingFolder(path string) (string, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%q is not a folder", path)
+	}
+	return filepath.Abs(path)
 }
 
 func (p *program) addServer(h *host.Host, name string, launch chat.Launch) error {
@@ -58,9 +118,16 @@ func (p *program) addServer(h *host.Host, name string, launch chat.Launch) error
 		return err
 	}
 	p.Out.Linef(console.Plain, "Added %s for all chats.", name)
+	return noteServerSecrets(p.Err, h, name)
+}
+
+// noteServerSecrets is noteSecretsFile, if one of the named servers has a secret.
+func noteServerSecrets(to *console.Printer, h *host.Host, names ...string) error {
 	servers, err := h.Servers()
-	if slices.ContainsFunc(servers, func(s chat.ServerStatus) bool { return s.Server.Name == name && s.Server.SecretID != "" }) {
-		noteSecretsFile(p.Err, h)
+	if slices.ContainsFunc(servers, func(s chat.ServerStatus) bool {
+		return slices.Contains(names, s.Server.Name) && s.Server.SecretID != ""
+	}) {
+		noteSecretsFile(to, h)
 	}
 	return err
 }

@@ -195,3 +195,11 @@ func TestSecretPromptRestoresTheTerminal(t *testing.T) {
 	}
 	u.run("", "config", "get", "api_key").prints("(set)\n")
 }
+
+func TestCallAsksAServersFormOnATerminal(t *testing.T) {
+	u := newUser(t)
+	u.useTeaShop()
+	s := u.open("call", "shop__order").see("How many?", "[y/N]").press("y\r").see("n (").press("2\r")
+	s.see("size (").press("\r").see("with (").press("\r").see(`{"n":2}`).exits(0)
+	u.open("call", "shop__order").see("[y/N]").press("\x03").exits(130)
+}

@@ -5,32 +5,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
-	"github.com/dowser-app/dowser/backend/cli/console"
 	"github.com/dowser-app/dowser/backend/host"
 )
 
 // conversation is this process's hold on one chat.
 type conversation struct {
-	*console.Console
-	host   *host.Host
-	id     string
-	events *host.Subscription
-	view   view
-	// talk is where Dowser itself speaks to the user.
-	talk *console.Printer
-	// decide answers an approval.
-	decide func(context.Context, chat.Approval) (chat.Decision, error)
+	attendant
+	id   string
+	view view
+	// attachments go with the next message to the model.
+	attachments []chat.Attachment
 }
 
 // converse runs use in the chat id, or in a new one if id is empty. A chat that
 // ends with nothing in it is kept only if it was resumed.
 func (p *program) converse(h *host.Host, id string, create func() (chat.Chat, error), use func(*conversation) error) error {
-	c := &conversation{Console: p.Console, host: h, id: id, events: h.Subscribe()}
-	c.decide = c.askApproval
+	c := &conversation{attendant: attendant{Console: p.Console, host: h, events: h.Subscribe()}, id: id}
 	defer c.events.Close()
 	if id != "" {
 		if _, err := h.Snapshot(id); errors.Is(err, chat.ErrNotFound) {
@@ -71,14 +63,17 @@ func (c *conversation) pendingNudges() ([]chat.Nudge, error) {
 
 // send runs one turn and shows it. Cancelling ctx stops the turn.
 func (c *conversation) send(ctx context.Context, text string) error {
-	turn, err := c.host.Send(c.id, text)
+	turn, err := c.host.Send(c.id, text, c.attachments...)
 	if errors.Is(err, host.ErrNoModel) {
 		return errors.New("no model is set up: give `dowser config set` a provider, a model and, as needed, a base_url and an api_key. " +
 			"/fetch, /tool and `dowser demo` work without a model")
 	} else if err != nil {
 		return err
 	}
-	f := &follower{conversation: c, shown: map[int64]int{}, finished: map[int64]bool{}}
+	if name, _ := splitCommand(text); name != "/fetch" && name != "/tool" {
+		c.attachments = nil
+	}
+	f := &follower{conversation: c, shown: map[int64]int{}, progress: map[int64]chat.Progress{}, finished: map[int64]bool{}}
 	defer c.view.endText()
 	var stopped error
 	for stopped == nil {
@@ -102,6 +97,7 @@ type follower struct {
 	// shown holds how many bytes of each item's text the view has had.
 	shown    map[int64]int
 	finished map[int64]bool
+	progress map[int64]chat.Progress
 	// failure is that of a call that the user made.
 	failure error
 }
@@ -110,7 +106,7 @@ type follower struct {
 func (f *follower) catchUp(ctx context.Context) error {
 	var asked bool
 	for _, event := range f.events.Take() {
-		if event.ChatID != f.id {
+		if f.showSignIn(event); event.ChatID != f.id {
 			continue
 		}
 		if event.Type == chat.EventItem {
@@ -126,11 +122,7 @@ func (f *follower) catchUp(ctx context.Context) error {
 		return err
 	}
 	for _, approval := range snapshot.Approvals {
-		decision, err := f.decide(ctx, approval)
-		if err != nil {
-			return err
-		}
-		if err := f.host.Answer(approval.ID, decision); err != nil && !errors.Is(err, chat.ErrNotFound) {
+		if err := f.answer(ctx, approval); err != nil {
 			return err
 		}
 	}
@@ -155,6 +147,10 @@ func (f *follower) show(item chat.Item) {
 		if !seen {
 			f.view.toolCall(item)
 		}
+		if progress := item.Call.Progress; progress != nil && *progress != f.progress[item.ID] {
+			f.progress[item.ID] = *progress
+			f.view.toolProgress(item)
+		}
 		if item.Status.Final() {
 			f.view.toolResult(item)
 		}
@@ -171,29 +167,4 @@ func (f *follower) show(item chat.Item) {
 
 func callError(item chat.Item) error {
 	return fmt.Errorf("%s: %s", item.Call.CatalogName, cmp.Or(chat.ResultText(item.Call.Result), string(item.Status)))
-}
-
-// askApproval shows the whole of a call and asks whether it may run.
-func (c *conversation) askApproval(ctx context.Context, approval chat.Approval) (chat.Decision, error) {
-	if c.Interject(ctx); ctx.Err() != nil {
-		return "", context.Cause(ctx)
-	}
-	c.talk.Linef(console.Accent, "The model wants to run %s", console.OneLine(approval.CatalogName, remarkLimit))
-	c.talk.Linef(console.Plain, "  Server:    %s", cmp.Or(approval.Server, "built into Dowser"))
-	c.talk.Linef(console.Plain, "  Arguments: %s", strings.ReplaceAll(showJSON(approval.Arguments, "  "), "\n", "\n  "))
-	if approval.Warning != "" {
-		c.talk.Linef(console.Yellow, "  %s", console.OneLine(approval.Warning, remarkLimit))
-	}
-	scope := console.OneLine(cmp.Or(approval.Scope, "this tool"), nameLimit)
-	answer, err := c.Ask(ctx, fmt.Sprintf("Allow it? y once, a always for %s, n deny [y/a/N]", scope))
-	if err != nil && !errors.Is(err, io.EOF) {
-		return "", err
-	}
-	switch strings.ToLower(strings.TrimSpace(answer)) {
-	case "y", "yes", "o", "once":
-		return chat.DecisionOnce, nil
-	case "a", "always":
-		return chat.DecisionAlways, nil
-	}
-	return chat.DecisionDeny, nil
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/cli/console"
@@ -19,6 +20,7 @@ type view interface {
 	text(delta string)
 	endText()
 	toolCall(item chat.Item)
+	toolProgress(item chat.Item)
 	toolResult(item chat.Item)
 	notice(text string)
 }
@@ -33,6 +35,16 @@ func (v textView) notice(text string) { v.progress.Line(console.Yellow, text) }
 func (v textView) toolCall(item chat.Item) {
 	v.answer.EndLine()
 	v.progress.Line(console.Dim, console.OneLine("→ "+item.Call.CatalogName+" "+showJSON(item.Call.Arguments, ""), nameLimit))
+}
+
+func (v textView) toolProgress(item chat.Item) { printProgress(v.progress, *item.Call.Progress) }
+
+func printProgress(to *console.Printer, progress chat.Progress) {
+	text := fmt.Sprintf("%.10g", progress.Done)
+	if progress.Total > 0 {
+		text += fmt.Sprintf("/%.10g", progress.Total)
+	}
+	to.Line(console.Dim, "  "+console.OneLine(text+" "+progress.Message, nameLimit))
 }
 
 // toolResult prints the result of a call that the user made. That of a model's
@@ -78,7 +90,9 @@ func fixtureBadge(fixture bool) string {
 func printTools(to *console.Printer, tools []chat.Tool) {
 	for _, tool := range tools {
 		name := console.OneLine(tool.CatalogName, remarkLimit)
-		if tool.HasApp {
+		if tool.Off {
+			name += " (off)"
+		} else if tool.HasApp {
 			name += " (App)"
 		}
 		to.Line(console.Plain, "  "+name)

@@ -19,9 +19,14 @@ func (h *Host) AwaitCatalog(ctx context.Context, chatID string) (chat.Catalog, e
 
 // CallTool runs one call for the user outside any chat, and stores nothing.
 func (h *Host) CallTool(ctx context.Context, catalogName string, arguments json.RawMessage) (chat.Item, error) {
+	return h.CallToolWithProgress(ctx, catalogName, arguments, nil)
+}
+
+// CallToolWithProgress is CallTool that reports to progress, which must not block.
+func (h *Host) CallToolWithProgress(ctx context.Context, catalogName string, arguments json.RawMessage, progress func(chat.Progress)) (chat.Item, error) {
 	return within(ctx, h, func(ctx context.Context) (chat.Item, error) {
 		return h.toolbox.Call(ctx, toolbox.Request{
-			Caller: chat.CallerUser, CallRequest: chat.CallRequest{CatalogName: catalogName, Arguments: arguments},
+			Caller: chat.CallerUser, CallRequest: chat.CallRequest{CatalogName: catalogName, Arguments: arguments}, Progress: progress,
 		})
 	})
 }

@@ -1,0 +1,200 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/backend/host"
+)
+
+// attendant puts the host's questions to the user.
+type attendant struct {
+	*console.Console
+	host   *host.Host
+	events *host.Subscription
+	// talk is where Dowser itself speaks to the user.
+	talk *console.Printer
+	// unattended declines every question, and declined then says why.
+	unattended bool
+	declined   error
+	// progress is that of a call outside a chat, which makes no events.
+	progress <-chan chat.Progress
+}
+
+// attend runs work outside any chat, with questions on standard error.
+func (p *program) attend(ctx context.Context, h *host.Host, progress <-chan chat.Progress, work func(context.Context) error) error {
+	a := &attendant{Console: p.Console, host: h, events: h.Subscribe(), talk: p.Err, unattended: !p.Attended(), progress: progress}
+	defer a.events.Close()
+	err := a.during(ctx, work)
+	return errors.Join(a.declined, err)
+}
+
+// during runs work that is no turn, and meanwhile shows sign-ins and asks its questions.
+func (a *attendant) during(ctx context.Context, work func(context.Context) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	done := make(chan error, 1)
+	go func() { done <- work(ctx) }()
+	for {
+		select {
+		case err := <-done:
+			for _, event := range a.events.Take() {
+				a.showSignIn(event)
+			}
+			return err
+		case progress := <-a.progress:
+			printProgress(a.talk, progress)
+		case <-a.events.Ready():
+			if err := a.react(ctx, a.events.Take()); err != nil {
+				cancel()
+				<-done
+				return err
+			}
+		}
+	}
+}
+
+func (a *attendant) react(ctx context.Context, events []chat.Event) error {
+	for _, event := range events {
+		a.showSignIn(event)
+		if event.Type == chat.EventApproval && !slices.ContainsFunc(events, func(other chat.Event) bool {
+			return other.Type == chat.EventApprovalClosed && other.Approval.ID == event.Approval.ID
+		}) {
+			if err := a.answer(ctx, *event.Approval); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (a *attendant) showSignIn(event chat.Event) {
+	if event.Type == chat.EventSignIn && event.SignIn.URL != "" {
+		a.talk.Linef(console.Accent, "Sign in to %s in your browser; Ctrl-C gives up. If no browser opens, go to:", event.SignIn.Server)
+		a.talk.Line(console.Plain, "  "+event.SignIn.URL)
+	}
+}
+
+// answer settles one approval. The end of input is a no.
+func (a *attendant) answer(ctx context.Context, approval chat.Approval) error {
+	for {
+		decision, err := a.decide(ctx, approval)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		if approval.Kind != chat.ApprovalForm || decision == chat.DecisionDeny {
+			return unlessClosed(a.host.Answer(approval.ID, decision))
+		}
+		if err = unlessClosed(a.submitForm(ctx, approval)); err == nil || ctx.Err() != nil {
+			return err
+		} else if errors.Is(err, io.EOF) {
+			return unlessClosed(a.host.Answer(approval.ID, chat.DecisionDeny))
+		}
+		a.talk.Linef(console.Red, "  %s", console.OneLine(err.Error(), remarkLimit))
+	}
+}
+
+// unlessClosed overlooks an answer to a question that was withdrawn meanwhile.
+func unlessClosed(err error) error {
+	if errors.Is(err, chat.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+func (a *attendant) submitForm(ctx context.Context, approval chat.Approval) error {
+	if approval.Schema == nil {
+		return a.host.SubmitForm(approval.ID, nil)
+	}
+	values, err := a.fillForm(ctx, approval.Schema)
+	if err != nil {
+		return err
+	}
+	text, err := encodeJSON(values, "")
+	if err != nil {
+		return err
+	}
+	return a.host.SubmitForm(approval.ID, []byte(text))
+}
+
+// decide shows the whole of what is asked, and reads the user's decision.
+func (a *attendant) decide(ctx context.Context, approval chat.Approval) (chat.Decision, error) {
+	if a.unattended {
+		a.declined = whyDeclined(approval)
+		return chat.DecisionDeny, nil
+	}
+	if a.Interject(ctx); ctx.Err() != nil {
+		return chat.DecisionDeny, context.Cause(ctx)
+	}
+	answer, err := a.Ask(ctx, a.describe(approval))
+	switch answer = strings.ToLower(strings.TrimSpace(answer)); {
+	case err != nil:
+	case slices.Contains([]string{"y", "yes", "o", "once"}, answer):
+		return chat.DecisionOnce, nil
+	case approval.Kind == "" && (answer == "a" || answer == "always"):
+		return chat.DecisionAlways, nil
+	}
+	return chat.DecisionDeny, err
+}
+
+// describe prints an approval and returns its question.
+func (a *attendant) describe(approval chat.Approval) string {
+	switch approval.Kind {
+	case chat.ApprovalSignIn:
+		a.talk.Linef(console.Accent, "%s needs you to sign in. The call then goes on.", approval.Server)
+		return "Sign in through your browser? [y/N]"
+	case chat.ApprovalForm:
+		a.talk.Linef(console.Accent, "The server %s asks:", approval.Server)
+		a.quote(approval.Message)
+		if approval.Schema == nil {
+			return "Agree? [y/N]"
+		}
+		return "Fill in its form? [y/N]"
+	case chat.ApprovalLink:
+		a.talk.Linef(console.Accent, "The server %s asks you to open a page:", approval.Server)
+		a.quote(approval.Message)
+		a.talk.Linef(console.Plain, "  Address: %s", console.OneLine(approval.URL, len(approval.URL)))
+		if link, err := url.Parse(approval.URL); err == nil {
+			a.talk.Linef(console.Bold, "  Site:    %s", console.OneLine(link.Host, len(link.Host)))
+		}
+		return "Open it in your browser? [y/N]"
+	default:
+		a.talk.Linef(console.Accent, "The model wants to run %s", console.OneLine(approval.CatalogName, remarkLimit))
+		a.talk.Linef(console.Plain, "  Server:    %s", cmp.Or(approval.Server, "built into Dowser"))
+		a.talk.Linef(console.Plain, "  Arguments: %s", strings.ReplaceAll(showJSON(approval.Arguments, "  "), "\n", "\n  "))
+		if approval.Warning != "" {
+			a.talk.Linef(console.Yellow, "  %s", console.OneLine(approval.Warning, remarkLimit))
+		}
+		return fmt.Sprintf("Allow it? y once, a always for %s, n deny [y/a/N]", console.OneLine(cmp.Or(approval.Scope, "this tool"), nameLimit))
+	}
+}
+
+// quote marks each line, so that none of a server's passes for Dowser's own.
+func (a *attendant) quote(text string) {
+	for line := range strings.Lines(console.Clean(text)) {
+		a.talk.Line(console.Plain, "  | "+line)
+	}
+}
+
+func whyDeclined(approval chat.Approval) error {
+	message := console.OneLine(approval.Message, remarkLimit)
+	switch approval.Kind {
+	case chat.ApprovalSignIn:
+		return fmt.Errorf("%s needs a sign-in, and %w. Run `dowser server login %[1]s` first", approval.Server, errUnattended)
+	case chat.ApprovalForm:
+		return fmt.Errorf("declined a question of %s (%q): %w. Run this in a terminal", approval.Server, message, errUnattended)
+	case chat.ApprovalLink:
+		return fmt.Errorf("declined to open %s for %s (%q): %w. Run this in a terminal", approval.URL, approval.Server, message, errUnattended)
+	default:
+		return fmt.Errorf("denied a call of %s: it needs approval, and %w. "+
+			"Run this in a terminal, or allow every call with --approval-mode auto (the approval_mode setting)", approval.CatalogName, errUnattended)
+	}
+}

@@ -1,0 +1,217 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/backend/host"
+	"github.com/dowser-app/dowser/backend/serverimport"
+)
+
+// importer is one run of `server import`.
+type importer struct {
+	*console.Console
+	host   *host.Host
+	yes    bool
+	inputs map[string]string
+}
+
+func (p *program) importCommand() *cobra.Command {
+	var yes bool
+	var pairs []string
+	command := &cobra.Command{
+		Use:   "import [FILE|-] [--yes]",
+		Short: "Import servers from Claude Desktop, Claude Code, Cursor, VS Code or Goose",
+		Long: "Show the servers in FILE, in piped text (-), or else in each list found on this computer, and import them on a yes.\n" +
+			"No server is started, and the source is not changed.",
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			inputs, err := parsePairs(pairs, "=", "--input NAME=VALUE")
+			if err != nil {
+				return usageError{err}
+			}
+			return p.withHost(func(h *host.Host) error {
+				return importer{Console: p.Console, host: h, yes: yes, inputs: inputs}.run(command.Context(), args)
+			})
+		},
+	}
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "import without asking")
+	command.Flags().StringArrayVar(&pairs, "input", nil, "fill in a `NAME=VALUE` that the list refers to; repeatable")
+	return command
+}
+
+func (i importer) run(ctx context.Context, args []string) error {
+	switch {
+	case len(args) == 0:
+		return i.importFound(ctx)
+	case args[0] != "-":
+		return i.importList(ctx, args[0], "")
+	case i.Typed():
+		return usageError{errors.New("pipe the list in, or give its FILE")}
+	}
+	text, err := i.ReadAll(ctx)
+	if err != nil {
+		return err
+	}
+	return i.importList(ctx, "", text)
+}
+
+func (i importer) importFound(ctx context.Context) (err error) {
+	sources := i.host.FindImports()
+	if len(sources) == 0 {
+		i.Err.Line(console.Plain, "Found no servers of Claude Desktop, Claude Code, Cursor, VS Code or Goose. Give a FILE.")
+	}
+	for _, source := range sources {
+		if err = errors.Join(err, i.importList(ctx, source.Path, "")); ctx.Err() != nil {
+			break
+		}
+	}
+	return err
+}
+
+func (i importer) importList(ctx context.Context, path, text string) error {
+	preview, err := i.host.PreviewImport(path, text)
+	if err != nil {
+		return err
+	}
+	i.Out.Line(console.Accent, console.OneLine(strings.TrimSuffix("From "+preview.Client+": "+path, ": "), remarkLimit))
+	var names []string
+	var problems error
+	for _, entry := range preview.Entries {
+		if printEntry(i.Out, entry); entry.Problem != "" {
+			problems = errors.Join(problems, notImported(entry.Name, entry.Problem))
+		} else if !entry.Installed {
+			names = append(names, entry.Name)
+		}
+	}
+	if len(names) == 0 {
+		i.Out.Line(console.Plain, "There is nothing new to import.")
+		return problems
+	}
+	if agreed, err := i.confirm(ctx, len(names)); !agreed {
+		return err
+	}
+	if err := i.askInputs(ctx, preview.Inputs); err != nil {
+		return err
+	}
+	if now, err := i.host.PreviewImport(path, text); err != nil || !reflect.DeepEqual(now, preview) {
+		return cmp.Or(err, errors.New("the list changed after it was shown, so nothing was imported; run this again"))
+	}
+	result, err := i.host.Import(path, text, names, i.inputs)
+	for _, failure := range result.Failed {
+		problems = errors.Join(problems, notImported(failure.Name, failure.Problem))
+	}
+	if len(result.Failed) > 0 && len(preview.Inputs) > 0 {
+		problems = errors.Join(problems, errors.New("give a missing value with --input NAME=VALUE"))
+	}
+	if len(result.Imported) > 0 {
+		i.Out.Linef(console.Green, "Imported %s.", strings.Join(result.Imported, ", "))
+	}
+	return errors.Join(err, problems, noteServerSecrets(i.Err, i.host, result.Imported...))
+}
+
+func notImported(name, problem string) error {
+	return fmt.Errorf("%s was not imported: %s", name, console.OneLine(problem, remarkLimit))
+}
+
+func (i importer) confirm(ctx context.Context, count int) (bool, error) {
+	if i.yes {
+		return true, nil
+	}
+	answer, err := i.Ask(ctx, fmt.Sprintf("Import %s for all chats? [y/N]", counted(count, "server")))
+	if errors.Is(err, io.EOF) && !i.Typed() {
+		return false, fmt.Errorf("nothing was imported: %w. Add --yes", errUnattended)
+	} else if err != nil && !errors.Is(err, io.EOF) {
+		return false, err
+	}
+	if replyOf(answer) != replyYes {
+		i.Out.Line(console.Plain, "Nothing was imported.")
+	}
+	return replyOf(answer) == replyYes, nil
+}
+
+// askInputs leaves a value out on an empty answer, and so the entries that need it.
+func (i importer) askInputs(ctx context.Context, fields []chat.Field) error {
+	for _, field := range fields {
+		if i.inputs[field.Name] != "" || i.yes && !i.Attended() {
+			continue
+		}
+		ask, hints := i.Ask, append(hintsFor(true, "", field.Choices), "Enter skips")
+		if field.Secret {
+			ask, hints = i.AskSecret, append(hints, "hidden")
+		}
+		answer, err := ask(ctx, question(field.Label, hints))
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		i.inputs[field.Name] = strings.TrimSpace(answer)
+	}
+	return nil
+}
+
+// printEntry cuts nothing short, since a yes lets the command run.
+func printEntry(to *console.Printer, entry serverimport.Entry) {
+	to.Line(console.Bold, "  "+entry.Name)
+	row := func(label string, words ...string) {
+		if words[0] != "" {
+			to.Linef(console.Plain, "    %-9s%s", label, quoteWords(words))
+		}
+	}
+	row("URL", entry.URL)
+	row("Command", append([]string{entry.Command}, entry.Args...)...)
+	row("Folder", entry.Dir)
+	row("Client", entry.ClientID)
+	for _, name := range slices.Sorted(maps.Keys(entry.Headers)) {
+		row("Header", name+":", entry.Headers[name])
+	}
+	for _, name := range slices.Sorted(maps.Keys(entry.Env)) {
+		row("Env", name+"="+entry.Env[name])
+	}
+	if len(entry.OffTools) > 0 {
+		row("Off", entry.OffTools...)
+	}
+	if len(entry.Needs) > 0 {
+		row("Needs", entry.Needs...)
+	}
+	for _, note := range entry.Notes {
+		to.Line(console.Yellow, "    "+console.OneLine(note, len(note)))
+	}
+	switch {
+	case entry.Problem != "":
+		to.Line(console.Red, "    Cannot be imported: "+console.OneLine(entry.Problem, remarkLimit))
+	case entry.Installed:
+		to.Line(console.Dim, "    Installed already.")
+	case entry.Disabled:
+		to.Line(console.Dim, "    Disabled, as in the source.")
+	}
+}
+
+// quoteWords shows where each word ends, and any character that would not print.
+func quoteWords(words []string) string {
+	shown := slices.Clone(words)
+	for i, word := range words {
+		if word == "" || strings.ContainsFunc(word, func(r rune) bool { return r == ' ' || r == '"' || !strconv.IsPrint(r) }) {
+			shown[i] = strconv.Quote(word)
+		}
+	}
+	return strings.Join(shown, " ")
+}
+
+func counted(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(count, " ", noun)
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/cli/console"
+)
+
+func (d *dialogue) listPrompts(ctx context.Context) error {
+	prompts, err := d.host.Prompts(ctx, d.id)
+	if err == nil && len(prompts) == 0 {
+		d.talk.Line(console.Plain, "No server of this chat has a prompt.")
+	}
+	for _, prompt := range prompts {
+		usage := "/" + prompt.Command
+		for _, argument := range prompt.Arguments {
+			if argument.Required {
+				usage += " " + argument.Name + "=..."
+			} else {
+				usage += " [" + argument.Name + "=...]"
+			}
+		}
+		d.listed(usage, prompt.Description)
+	}
+	return err
+}
+
+func (d *dialogue) listResources(ctx context.Context) error {
+	resources, err := d.host.Resources(ctx, d.id)
+	if err == nil && len(resources) == 0 {
+		d.talk.Line(console.Plain, "No server of this chat has a resource.")
+	}
+	for _, resource := range resources {
+		d.listed("/attach "+resource.Server+" "+resource.URI, strings.TrimSuffix(resource.Name+": "+resource.Description, ": "))
+	}
+	return err
+}
+
+func (d *dialogue) listed(command, about string) {
+	d.talk.Line(console.Plain, "  "+console.OneLine(command, len(command)))
+	if about != "" {
+		d.talk.Line(console.Dim, "    "+console.OneLine(about, nameLimit))
+	}
+}
+
+// attach reads "SERVER URI", or the URI or name of one listed resource, for the next message.
+func (d *dialogue) attach(ctx context.Context, what string) error {
+	resource, err := d.findResource(ctx, what)
+	if err != nil {
+		return err
+	}
+	var parts []chat.Attachment
+	if err := d.during(ctx, func(ctx context.Context) (err error) {
+		parts, err = d.host.Attach(ctx, d.id, resource.Server, resource.URI)
+		return err
+	}); err != nil {
+		return err
+	}
+	d.attachments = append(d.attachments, parts...)
+	d.talk.Linef(console.Green, "✓ Attached %s to your next message.", console.OneLine(resource.URI, remarkLimit))
+	return nil
+}
+
+func (d *dialogue) findResource(ctx context.Context, what string) (chat.Resource, error) {
+	if what == "" {
+		return chat.Resource{}, errors.New("/attach takes a server and a URI; /resources lists them")
+	}
+	resources, err := d.host.Resources(ctx, d.id)
+	resources = slices.DeleteFunc(resources, func(resource chat.Resource) bool {
+		return resource.URI != what && !strings.EqualFold(resource.Name, what)
+	})
+	if len(resources) == 1 {
+		return resources[0], err
+	}
+	// A URI made from a server's template is in no list.
+	if server, uri, _ := strings.Cut(what, " "); strings.Contains(uri, ":") {
+		return chat.Resource{Server: server, URI: strings.TrimSpace(uri)}, err
+	}
+	return chat.Resource{}, cmp.Or(err, fmt.Errorf("%s match %.200q; give a server and a URI, as /resources shows them", counted(len(resources), "resource"), what))
+}
