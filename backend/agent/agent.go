@@ -54,7 +54,7 @@ func (a *Agent) Run(ctx context.Context, session chat.Session) error {
 		calls, err := a.model.Reply(ctx, llm.Request{
 			System:   fmt.Sprintf(instructions, time.Now().Format("Monday, 2 January 2006")),
 			Messages: withAppContext(history(items), appContext),
-			Tools:    definitions(tools),
+			Tools:    definitions(tools, items),
 		}, llm.Listener{
 			Text: func(text string) {
 				silent = silent && strings.TrimSpace(text) == ""

@@ -30,13 +30,13 @@ func TestHistoryGroupsCallsByReplyAndKeepsIDsUnique(t *testing.T) {
 	}
 	messages := history([]chat.Item{
 		{Kind: chat.KindUser, Text: "go"}, {Kind: chat.KindNotice, Text: "for the user"}, {Kind: chat.KindAssistant, Text: "On it."},
-		call(1, "a", "one"), call(2, "a", "two"), call(3, "b", "x"+strings.Repeat("é", maxResultBytes)),
+		call(1, "a", "one"), call(2, "a", "two"), call(3, "b", "x"+strings.Repeat("é", chat.MaxResultBytes)),
 	})
 	require.Len(t, messages, 3)
 	require.Equal(t, "On it.", messages[1].Text)
 	require.Equal(t, []string{"0", "c00000002"}, []string{messages[1].Calls[0].ID, messages[1].Calls[1].ID})
 	huge := messages[2].Calls[0].Result
-	require.Less(t, len(huge), maxResultBytes+100)
+	require.Less(t, len(huge), chat.MaxResultBytes+200)
 	require.Contains(t, huge, "Cut here")
 	require.True(t, utf8.ValidString(huge))
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
-	"github.com/dowser-app/dowser/backend/llm"
 )
 
 const maxAliasLength = 64
@@ -40,12 +39,4 @@ func catalogName(tools []chat.Tool, name string) string {
 		}
 	}
 	return name
-}
-
-func definitions(tools []chat.Tool) []llm.Tool {
-	offered := make([]llm.Tool, len(tools))
-	for i, tool := range tools {
-		offered[i] = llm.Tool{Name: alias(tool.CatalogName), Description: tool.Description, InputSchema: tool.InputSchema}
-	}
-	return offered
 }

@@ -4,15 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/llm"
 )
-
-// maxResultBytes is how much of one result a model gets, about 25,000 tokens.
-// The transcript keeps all of it.
-const maxResultBytes = 100_000
 
 // history turns a transcript into a model's messages. A call that the user
 // ran appears as one of the model's own, so that its result arrives as a
@@ -24,7 +19,7 @@ func history(items []chat.Item) []llm.Message {
 	for _, item := range items {
 		switch item.Kind {
 		case chat.KindUser:
-			messages = append(messages, llm.Message{Role: llm.RoleUser, Text: item.Prompt()})
+			messages = append(messages, userMessage(item))
 		case chat.KindAssistant:
 			messages = append(messages, llm.Message{Role: llm.RoleAssistant, Text: item.Text})
 		case chat.KindTool:
@@ -38,11 +33,13 @@ func history(items []chat.Item) []llm.Message {
 				Name:      alias(item.Call.CatalogName),
 				Arguments: string(item.Call.Arguments),
 				Result:    resultText(item),
+				Images:    resultImages(item),
 			})
 		case chat.KindNotice:
 			// For the user only.
 		}
 	}
+	keepLatestImages(messages)
 	return messages
 }
 
@@ -74,11 +71,7 @@ func callID(item chat.Item, used map[string]bool) string {
 }
 
 func resultText(item chat.Item) string {
-	text := cmp.Or(chat.ResultText(item.Call.Result), "(no output)")
-	if len(text) > maxResultBytes {
-		text = fmt.Sprintf("%s\n[Cut here: the result has %d bytes. The user can see all of it.]",
-			strings.ToValidUTF8(text[:maxResultBytes], ""), len(text))
-	}
+	text := chat.Excerpt(item.ID, cmp.Or(chat.ResultText(item.Call.Result), "(no output)"), 0, chat.MaxResultBytes)
 	if item.Status == chat.StatusFailed {
 		return "Error: " + text
 	}

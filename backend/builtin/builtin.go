@@ -32,6 +32,8 @@ type Call struct {
 	Caller    chat.Caller
 	// Approved is true when a person said yes to this call or to its Scope.
 	Approved bool
+	// Catalog returns what the chat can call.
+	Catalog func(context.Context) (chat.Catalog, error)
 	// Found, if set, is told of a page that was read and of the catalogs that it links to.
 	Found func(page *url.URL, links []string)
 }

@@ -132,7 +132,8 @@ func (h *Host) wire(options Options) {
 	})
 	h.skills = skills.NewLibrary(filepath.Join(h.paths.DataDir, "skills"))
 	h.toolbox = toolbox.New(toolbox.Options{
-		Journal: h.journal, Pool: h.pool, Logger: h.log, Builtins: []builtin.Tool{builtin.Fetch(h.guard), builtin.LoadSkill(h.skills)},
+		Journal: h.journal, Pool: h.pool, Logger: h.log,
+		Builtins: []builtin.Tool{builtin.Fetch(h.guard), builtin.LoadSkill(h.skills), builtin.SearchTools(), builtin.ReadResult(h.journal.Item)},
 		Policy: h.toolPolicy, Observe: h.observe, ObservePage: h.observePage,
 		CanSignIn: h.canSignIn, SignIn: h.signInAfter, OpenLink: h.OpenLink,
 	})

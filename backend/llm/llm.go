@@ -47,7 +47,12 @@ type Message struct {
 	Role  Role
 	Text  string
 	Calls []Call
+	// Images are a user's.
+	Images []Image
 }
+
+// Image is a PNG, JPEG, GIF or WebP file, with Data in Base64.
+type Image struct{ MIMEType, Data string }
 
 // Call is a model's request for a tool.
 type Call struct {
@@ -56,9 +61,12 @@ type Call struct {
 	// Arguments is the model's own text, which may not be JSON.
 	Arguments string
 	Result    string
+	// Images are part of the result.
+	Images []Image
 }
 
-// Tool is a tool as a model sees it.
+// Tool is a tool as a model sees it. One whose schema cannot be adapted, or
+// that the provider refuses, is left out of the request.
 type Tool struct {
 	Name        string
 	Description string

@@ -16,7 +16,8 @@ import (
 	"time"
 )
 
-// exitGrace is how long a child has to leave by itself once its input closes.
+// exitGrace is how long a child has to leave by itself once its input closes,
+// and again once it is asked to.
 const exitGrace = 500 * time.Millisecond
 
 // Spec says what to run.
@@ -28,10 +29,18 @@ type Spec struct {
 }
 
 // Launcher starts children. It is safe for concurrent use.
-type Launcher struct{ environ []string }
+type Launcher struct {
+	environ []string
+	// asking is a lock that a context can stop waiting for. It guards the rest.
+	asking    chan struct{}
+	asked     bool
+	shellPath string
+}
 
 // NewLauncher returns a launcher for a Dowser that has this environment.
-func NewLauncher(environ []string) *Launcher { return &Launcher{environ: environ} }
+func NewLauncher(environ []string) *Launcher {
+	return &Launcher{environ: environ, asking: make(chan struct{}, 1)}
+}
 
 // Process is a running child. Its owner must read Stdout and Stderr, and call Close.
 type Process struct {
@@ -39,37 +48,44 @@ type Process struct {
 	Stdout, Stderr io.ReadCloser
 
 	command *exec.Cmd
+	tree    *tree
 	exited  chan struct{}
 	closing sync.Once
 }
 
 // Start runs a program. ctx bounds only the search for it.
-func (l *Launcher) Start(_ context.Context, spec Spec) (*Process, error) {
-	p := &Process{command: exec.Command(spec.Command, spec.Args...), exited: make(chan struct{})}
-	p.command.Env, p.command.Dir = childEnviron(l.environ, spec.Env), spec.Dir
-	isolate(p.command)
+func (l *Launcher) Start(ctx context.Context, spec Spec) (*Process, error) {
+	if info, err := os.Stat(spec.Dir); spec.Dir != "" && (err != nil || !info.IsDir()) {
+		return nil, fmt.Errorf("the folder %q, which the command starts in, was not found", spec.Dir)
+	}
+	file, path, err := l.locate(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{command: exec.Command(file, spec.Args...), exited: make(chan struct{})}
+	p.command.Env, p.command.Dir = childEnviron(slices.Concat(l.environ, []string{"PATH=" + path}), spec.Env), spec.Dir
 	// Not StdoutPipe, which Wait closes before the last answer has been read.
 	stdout, childOut, outErr := os.Pipe()
 	stderr, childErr, errErr := os.Pipe()
 	defer func() { _, _ = childOut.Close(), childErr.Close() }()
 	p.Stdout, p.Stderr, p.command.Stdout, p.command.Stderr = stdout, stderr, childOut, childErr
-	err := errors.Join(outErr, errErr)
+	err = errors.Join(outErr, errErr)
 	if err == nil {
 		p.Stdin, err = p.command.StdinPipe()
 	}
 	if err == nil {
-		err = p.command.Start()
+		p.tree, err = startTree(p.command)
 	}
 	if err != nil {
 		_, _ = stdout.Close(), stderr.Close()
-		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
-			return nil, fmt.Errorf("the command %q was not found; install it or give its full path", spec.Command)
+		if errors.Is(err, os.ErrNotExist) {
+			return nil, fmt.Errorf("the interpreter that %s needs was not found", file)
 		}
 		return nil, err
 	}
 	go func() {
 		_ = p.command.Wait() // State has the outcome.
-		killTree(p.command.Process)
+		p.tree.release()
 		close(p.exited)
 	}()
 	return p, nil
@@ -85,14 +101,21 @@ func (p *Process) State() *os.ProcessState { return p.command.ProcessState }
 func (p *Process) Close() {
 	p.closing.Do(func() {
 		_ = p.Stdin.Close()
-		select {
-		case <-p.exited:
-		case <-time.After(exitGrace):
-			killTree(p.command.Process)
-			<-p.exited
+		for _, insist := range []func(){p.tree.terminate, p.kill} {
+			select {
+			case <-p.exited:
+			case <-time.After(exitGrace):
+				insist()
+			}
 		}
+		<-p.exited
 		_, _ = p.Stdout.Close(), p.Stderr.Close()
 	})
+}
+
+func (p *Process) kill() {
+	p.tree.kill()
+	_ = p.command.Process.Kill() // In case it has left its group.
 }
 
 // ReadLines hands on each line of a stream. It drops one too long to be a

@@ -3,15 +3,90 @@
 package process
 
 import (
-	"os"
+	"context"
 	"os/exec"
+	"regexp"
 	"syscall"
+	"time"
 )
 
-// isolate gives the server a process group of its own, so that Ctrl-C in the
-// terminal misses it and killTree finds its children.
-func isolate(command *exec.Cmd) { command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
+const (
+	loginTimeout = 5 * time.Second
+	// watchScript ends its own process group when its input closes, which the
+	// system does however Dowser ends.
+	watchScript = `trap '' TERM HUP; read -r _; kill -TERM 0; sleep 1; kill -KILL 0`
+)
 
-func killTree(leader *os.Process) {
-	_ = syscall.Kill(-leader.Pid, syscall.SIGKILL) // The group may be gone already.
+var printedPath = regexp.MustCompile(`(?s)dowser-path-begins\n(?:.*\n)?PATH=([^\n]*)`)
+
+// tree is a child's process group.
+type tree struct {
+	group   int
+	watcher *exec.Cmd
+}
+
+// startTree gives the child a process group of its own, so that Ctrl-C in the
+// terminal misses it and its children can be found.
+func startTree(command *exec.Cmd) (*tree, error) {
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := command.Start(); err != nil {
+		return nil, err
+	}
+	t := &tree{group: command.Process.Pid}
+	watcher := exec.Command("/bin/sh", "-c", watchScript)
+	watcher.Env, watcher.Dir = []string{"PATH=/usr/bin:/bin"}, "/"
+	watcher.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: t.group}
+	// The watcher cannot join a child that has ended already, which needs none.
+	if _, err := watcher.StdinPipe(); err == nil && watcher.Start() == nil {
+		t.watcher = watcher
+	}
+	return t, nil
+}
+
+// signal reports whether anything was left to receive it.
+func (t *tree) signal(signal syscall.Signal) bool { return syscall.Kill(-t.group, signal) == nil }
+
+func (t *tree) terminate() { t.signal(syscall.SIGTERM) }
+
+func (t *tree) kill() { t.signal(syscall.SIGKILL) }
+
+// release ends what the child has left behind.
+func (t *tree) release() {
+	if t.watcher != nil {
+		_ = t.watcher.Process.Kill() // It may have gone with the group.
+		_ = t.watcher.Wait()
+	}
+	deadline := time.Now().Add(exitGrace / 2)
+	for left := t.signal(syscall.SIGTERM); left; left = t.signal(0) {
+		if time.Now().After(deadline) {
+			t.kill()
+			return
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+// askLoginShell returns the PATH of the user's shell, or "". The shell is
+// interactive too, because version managers set themselves up only then.
+func askLoginShell(ctx context.Context, environ []string) string {
+	shell, _ := variable(environ, "SHELL")
+	if shell == "" {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, loginTimeout)
+	defer cancel()
+	command := exec.CommandContext(ctx, shell, "-l", "-i", "-c", "echo dowser-path-begins; /usr/bin/env")
+	command.Env = childEnviron(environ, nil)
+	if folder, found := variable(environ, "ZDOTDIR"); found {
+		command.Env = append(command.Env, "ZDOTDIR="+folder)
+	}
+	// In a session of its own it cannot take the terminal from Dowser.
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
+	command.WaitDelay = exitGrace // A profile may start an agent that keeps the output open.
+	output, _ := command.Output() // What it printed counts, however it ended.
+	if match := printedPath.FindSubmatch(output); match != nil {
+		return string(match[1])
+	}
+	return ""
 }

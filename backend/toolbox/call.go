@@ -45,6 +45,7 @@ func (t *Toolbox) Call(ctx context.Context, request Request) (chat.Item, error) 
 func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry, progress func(chat.Progress)) error {
 	policy := t.options.Policy(item.ChatID)
 	call := builtin.Call{ChatID: item.ChatID, Arguments: item.Call.Arguments, Allow: policy.Allow, Caller: item.Call.Caller}
+	call.Catalog = func(ctx context.Context) (chat.Catalog, error) { return t.AwaitCatalog(ctx, item.ChatID) }
 	var err error
 	if call.Caller != chat.CallerUser && !policy.Auto {
 		if call.Approved, err = t.approve(ctx, item, tool, call); err != nil {

@@ -22,7 +22,7 @@ const module = "github.com/dowser-app/dowser/"
 var layers = [][]string{
 	{"backend/chat", "internal/lockedfile", "internal/jsonc"},
 	{"backend/config", "backend/secrets", "backend/netguard", "backend/store", "backend/llm", "backend/mcpapps", "backend/serverspec", "backend/process"},
-	{"backend/serverimport", "backend/oauth"},
+	{"backend/serverimport", "backend/oauth", "backend/toolsearch"},
 	{"backend/journal", "backend/agent", "backend/builtin", "backend/discovery", "backend/demo", "backend/mcpconn"},
 	{"backend/toolbox", "backend/skills"},
 	{"backend/host"},

@@ -12,17 +12,35 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/tidwall/gjson"
 )
 
 // Message is one message of a request.
 type Message struct {
 	Role       string `json:"role"`
-	Content    string `json:"content"`
+	Content    string `json:"-"`
 	ToolCallID string `json:"tool_call_id"`
 	ToolCalls  []struct {
 		ID       string
 		Function struct{ Name, Arguments string }
 	} `json:"tool_calls"`
+	// Images holds the data: addresses of the message's images.
+	Images []string `json:"-"`
+}
+
+// UnmarshalJSON reads content that is text or a list of parts.
+func (m *Message) UnmarshalJSON(data []byte) error {
+	type plain Message
+	content := gjson.GetBytes(data, "content")
+	m.Content = content.Str
+	for _, part := range content.Array() {
+		m.Content += part.Get("text").Str
+		if address := part.Get("image_url.url"); address.Exists() {
+			m.Images = append(m.Images, address.Str)
+		}
+	}
+	return json.Unmarshal(data, (*plain)(m))
 }
 
 // Request is what the model was sent.
@@ -39,8 +57,14 @@ type Request struct {
 	Body   string      `json:"-"`
 }
 
-// Last returns the newest message.
-func (r Request) Last() Message { return r.Messages[len(r.Messages)-1] }
+// Last returns the newest message, less those that only carry a result's images.
+func (r Request) Last() Message {
+	at := len(r.Messages) - 1
+	for strings.HasPrefix(r.Messages[at].Content, "[Images in the result of ") {
+		at--
+	}
+	return r.Messages[at]
+}
 
 // Tool returns the offered name that ends in suffix, or "".
 func (r Request) Tool(suffix string) string {

@@ -1,0 +1,87 @@
+package process
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// locate returns a command's file, and the PATH that the child needs to find
+// its own programs. The login shell is slow, so it is asked only if Dowser was
+// not started from a terminal or the command is not on Dowser's PATH.
+func (l *Launcher) locate(ctx context.Context, spec Spec) (file, path string, err error) {
+	path, found := variable(l.environ, "PATH")
+	if !found {
+		path = os.Getenv("PATH")
+	}
+	own, _ := variable(childEnviron(nil, spec.Env), "PATH")
+	if terminal, _ := variable(l.environ, "TERM"); terminal == "" {
+		path = joinPaths(l.loginPath(ctx), path)
+	}
+	if file = lookPath(spec, joinPaths(own, path)); file == "" {
+		path = joinPaths(path, l.loginPath(ctx))
+		file = lookPath(spec, path)
+	}
+	if file == "" && ctx.Err() == nil {
+		return "", "", fmt.Errorf("the command %q was not found, or is not a program; install it or give its full path", spec.Command)
+	}
+	return file, path, ctx.Err()
+}
+
+// loginPath asks the shell once. It returns "" if that failed.
+func (l *Launcher) loginPath(ctx context.Context) string {
+	select {
+	case l.asking <- struct{}{}:
+		defer func() { <-l.asking }()
+	case <-ctx.Done():
+		return ""
+	}
+	if !l.asked {
+		l.shellPath = askLoginShell(ctx, l.environ)
+		l.asked = ctx.Err() == nil
+	}
+	return l.shellPath
+}
+
+// lookPath skips the relative folders of path, so that the folder Dowser was
+// started in cannot supply a program.
+func lookPath(spec Spec, path string) string {
+	folders := slices.DeleteFunc(filepath.SplitList(path), func(folder string) bool { return !filepath.IsAbs(folder) })
+	if filepath.IsAbs(spec.Command) {
+		folders = []string{""}
+	} else if filepath.Base(spec.Command) != spec.Command {
+		start, _ := filepath.Abs(spec.Dir) // With no working folder, nothing is found in it.
+		folders = []string{start}
+	}
+	for _, folder := range folders {
+		if file, err := exec.LookPath(filepath.Join(folder, spec.Command)); err == nil {
+			return file
+		}
+	}
+	return ""
+}
+
+func joinPaths(first, second string) string {
+	var folders []string
+	for _, folder := range slices.Concat(filepath.SplitList(first), filepath.SplitList(second)) {
+		if !slices.Contains(folders, folder) {
+			folders = append(folders, folder)
+		}
+	}
+	return strings.Join(folders, string(filepath.ListSeparator))
+}
+
+// variable returns the last value of name, which is the one that counts.
+func variable(environ []string, name string) (value string, found bool) {
+	for _, entry := range slices.Backward(environ) {
+		if key, value, _ := strings.Cut(entry, "="); key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
+			return value, true
+		}
+	}
+	return "", false
+}
