@@ -44,8 +44,14 @@ tasks:
 
   test:go:
     desc: Run the Go tests, with the race detector
-    deps: [system]
-    cmd: go test -race ./... {{.CLI_ARGS}}
+    deps: [system, npm:e2e]
+    env:
+      # Without it, a test that lacks an official server or a keyring is skipped.
+      TEST_TOOLS_INSTALLED: "1"
+    cmds:
+      - platforms: [linux]
+        cmd: build/install-packages test
+      - go test -race ./... {{.CLI_ARGS}}
 
   test:frontend:
     desc: Run the front end's tests

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -39,4 +40,14 @@ func TestHistoryGroupsCallsByReplyAndKeepsIDsUnique(t *testing.T) {
 	require.Less(t, len(huge), chat.MaxResultBytes+200)
 	require.Contains(t, huge, "Cut here")
 	require.True(t, utf8.ValidString(huge))
+}
+
+func TestOnlyTheLatestImagesAreSent(t *testing.T) {
+	picture := chat.Item{Kind: chat.KindUser, Attachments: []chat.Attachment{{Name: "a.png", MIMEType: "image/png", Data: "AA=="}}}
+	mislabelled := chat.Item{Kind: chat.KindTool, Call: &chat.ToolCall{Result: []byte(`{"content":[{"type":"image","mimeType":"image/png","data":"AA=="}]}`)}}
+	messages := history(append(slices.Repeat([]chat.Item{picture}, maxImages+1), mislabelled))
+	require.Empty(t, messages[0].Images)
+	require.Contains(t, messages[0].Text, "left out")
+	require.Len(t, messages[1].Images, 1)
+	require.Empty(t, messages[maxImages+1].Calls[0].Images)
 }

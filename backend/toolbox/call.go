@@ -45,7 +45,12 @@ func (t *Toolbox) Call(ctx context.Context, request Request) (chat.Item, error) 
 func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry, progress func(chat.Progress)) error {
 	policy := t.options.Policy(item.ChatID)
 	call := builtin.Call{ChatID: item.ChatID, Arguments: item.Call.Arguments, Allow: policy.Allow, Caller: item.Call.Caller}
-	call.Catalog = func(ctx context.Context) (chat.Catalog, error) { return t.AwaitCatalog(ctx, item.ChatID) }
+	call.Catalog = func(ctx context.Context) (chat.Catalog, error) {
+		if call.Caller == chat.CallerModel {
+			return t.Catalog(item.ChatID) // Its turn has waited for the servers already.
+		}
+		return t.AwaitCatalog(ctx, item.ChatID)
+	}
 	var err error
 	if call.Caller != chat.CallerUser && !policy.Auto {
 		if call.Approved, err = t.approve(ctx, item, tool, call); err != nil {
