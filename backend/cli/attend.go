@@ -55,8 +55,7 @@ func (a *attendant) during(ctx context.Context, work func(context.Context) error
 		case <-a.events.Ready():
 			if err := a.react(ctx, a.events.Take()); err != nil {
 				cancel()
-				<-done
-				return err
+				return cmp.Or(err, <-done)
 			}
 		}
 	}

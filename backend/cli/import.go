@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"reflect"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,7 +86,11 @@ func (i importer) importList(ctx context.Context, path, text string) error {
 	if err != nil {
 		return err
 	}
-	i.Out.Line(console.Accent, console.OneLine(strings.TrimSuffix("From "+preview.Client+": "+path, ": "), remarkLimit))
+	heading := "From " + cmp.Or(path, preview.Client)
+	if path != "" && preview.Client != filepath.Base(path) {
+		heading = "From " + preview.Client + ": " + path
+	}
+	i.Out.Line(console.Accent, console.OneLine(heading, remarkLimit))
 	var names []string
 	var problems error
 	for _, entry := range preview.Entries {
@@ -105,9 +109,6 @@ func (i importer) importList(ctx context.Context, path, text string) error {
 	}
 	if err := i.askInputs(ctx, preview.Inputs); err != nil {
 		return err
-	}
-	if now, err := i.host.PreviewImport(path, text); err != nil || !reflect.DeepEqual(now, preview) {
-		return cmp.Or(err, errors.New("the list changed after it was shown, so nothing was imported; run this again"))
 	}
 	result, err := i.host.Import(path, text, names, i.inputs)
 	for _, failure := range result.Failed {

@@ -18,15 +18,15 @@ func (d *dialogue) listPrompts(ctx context.Context) error {
 		d.talk.Line(console.Plain, "No server of this chat has a prompt.")
 	}
 	for _, prompt := range prompts {
-		usage := "/" + prompt.Command
+		usage := []string{"/" + prompt.Command}
 		for _, argument := range prompt.Arguments {
 			if argument.Required {
-				usage += " " + argument.Name + "=..."
+				usage = append(usage, argument.Name+"=...")
 			} else {
-				usage += " [" + argument.Name + "=...]"
+				usage = append(usage, "["+argument.Name+"=...]")
 			}
 		}
-		d.listed(usage, prompt.Description)
+		d.listed(strings.Join(usage, " "), prompt.Description)
 	}
 	return err
 }

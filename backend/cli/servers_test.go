@@ -163,8 +163,7 @@ func TestPromptsAndAttachmentsReachTheModel(t *testing.T) {
 	u.run("/prompts\n/resources\n/attach nothing\n/attach menu\n/tool shop__echo\nWhich?\n/shop__rate tea=green\n", "chat").
 		expect(0, "/shop__rate tea=...", "/attach shop shop://menu", "Attached").says("0 resources match")
 	requests := model.Requests()
-	last, err := json.Marshal(requests[len(requests)-1].Messages)
-	require.NoError(t, err)
-	require.Equal(t, 1, strings.Count(string(last), "Oolong"), string(last))
-	require.Contains(t, string(last), "Please rate green")
+	last := requests[len(requests)-1].Body
+	require.Equal(t, 1, strings.Count(last, "Oolong"), last)
+	require.Contains(t, last, "Please rate green")
 }

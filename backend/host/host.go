@@ -72,6 +72,7 @@ type Host struct {
 	launcher    *process.Launcher
 	openBrowser func(address string) error
 	signIns     sync.Map // From a server's name to its *signIn.
+	previewed   sync.Map // From an imported file's path to the digest of what was last shown of it.
 
 	// lifetime ends at Close, which then waits for busy.
 	lifetime context.Context
@@ -134,7 +135,7 @@ func (h *Host) wire(options Options) {
 	h.toolbox = toolbox.New(toolbox.Options{
 		Journal: h.journal, Pool: h.pool, Logger: h.log,
 		Builtins: []builtin.Tool{builtin.Fetch(h.guard), builtin.LoadSkill(h.skills), builtin.SearchTools(), builtin.ReadResult(h.journal.Item)},
-		Policy: h.toolPolicy, Observe: h.observe, ObservePage: h.observePage,
+		Policy:   h.toolPolicy, Observe: h.observe, ObservePage: h.observePage,
 		CanSignIn: h.canSignIn, SignIn: h.signInAfter, OpenLink: h.OpenLink,
 	})
 	h.demo.start = h.startDemoSite

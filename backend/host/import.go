@@ -1,12 +1,17 @@
 package host
 
 import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
 	"os"
 	"slices"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/serverimport"
 )
+
+var errListChanged = errors.New("the list changed after it was shown, so nothing was imported; preview it again")
 
 // FindImports returns the server lists of other clients on this computer.
 func (h *Host) FindImports() []serverimport.Source {
@@ -17,7 +22,15 @@ func (h *Host) FindImports() []serverimport.Source {
 // PreviewImport says what Import would do with text or, if that is empty, the file at path.
 func (h *Host) PreviewImport(path, text string) (serverimport.Preview, error) {
 	plan, err := h.planImport(path, text, nil)
+	if err == nil && text == "" {
+		h.previewed.Store(path, digestOfPlan(plan))
+	}
 	return plan.Preview, err
+}
+
+func digestOfPlan(plan serverimport.Plan) [sha256.Size]byte {
+	text, _ := json.Marshal(plan.Launches) // Strings and numbers always marshal.
+	return sha256.Sum256(text)
 }
 
 // Import adds the entries of a preview that have these names, and starts none.
@@ -27,6 +40,9 @@ func (h *Host) Import(path, text string, names []string, inputs map[string]strin
 	shown, err := h.planImport(path, text, nil)
 	if err != nil {
 		return result, err
+	}
+	if seen, ok := h.previewed.Load(path); ok && text == "" && seen != digestOfPlan(shown) {
+		return result, errListChanged
 	}
 	filled, err := h.planImport(path, text, inputs)
 	if err != nil {
