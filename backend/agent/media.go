@@ -24,7 +24,7 @@ func userMessage(item chat.Item) llm.Message {
 	message := llm.Message{Role: llm.RoleUser, Text: item.Prompt()}
 	for _, attachment := range item.Attachments {
 		if attachment.Data == "" {
-			message.Text += fmt.Sprintf("\n\n[Attached: %q]\n%s\n[End of %[1]q]", attachment.Name, attachment.Text)
+			message.Text += fmt.Sprintf("\n\n[Attached: %q]\n%s\n[End of the attachment]", attachment.Name, attachment.Text)
 			continue
 		}
 		message.Text += fmt.Sprintf("\n\n[Attached image: %q]", attachment.Name)

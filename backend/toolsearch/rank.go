@@ -134,7 +134,9 @@ func words(text string) []string {
 }
 
 func isFiller(word string) bool {
-	return strings.Contains(" a an and are as at by for i in is it me my of on or that the this to with ", " "+word+" ")
+	return slices.Contains([]string{
+		"a", "an", "and", "are", "as", "at", "by", "for", "i", "in", "is", "it", "me", "my", "of", "on", "or", "that", "the", "this", "to", "with",
+	}, word)
 }
 
 // stem lets the common English forms of a word meet: "creates", "creating" and "create".
