@@ -132,6 +132,10 @@ func (u *user) useTeaShop() *testserver.Server {
 	} {
 		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)}, func(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			_ = call.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: call.Params.GetProgressToken(), Progress: 1, Total: 2, Message: "brewing"})
+			// A client that quits may never answer.
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			defer context.AfterFunc(u.t.Context(), cancel)()
 			answer, err := call.Session.Elicit(ctx, question)
 			return &mcp.CallToolResult{Content: []mcp.Content{}, StructuredContent: answer}, err
 		})
@@ -163,7 +167,14 @@ func TestPromptsAndAttachmentsReachTheModel(t *testing.T) {
 	u.run("/prompts\n/resources\n/attach nothing\n/attach menu\n/tool shop__echo\nWhich?\n/shop__rate tea=green\n", "chat").
 		expect(0, "/shop__rate tea=...", "/attach shop shop://menu", "Attached").says("0 resources match")
 	requests := model.Requests()
-	last := requests[len(requests)-1].Body
-	require.Equal(t, 1, strings.Count(last, "Oolong"), last)
-	require.Contains(t, last, "Please rate green")
+	var said []string
+	for _, message := range requests[len(requests)-1].Messages {
+		if message.Role == "user" {
+			said = append(said, message.Content)
+		}
+	}
+	require.Len(t, said, 3)
+	require.Contains(t, said[1], "Oolong")
+	require.NotContains(t, said[2], "Oolong")
+	require.Contains(t, said[2], "Please rate green")
 }
