@@ -43,15 +43,21 @@ func (w *window) connectPage(name, page string, ui map[string]any) *pageServer {
 	site.Server = httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
 	w.t.Cleanup(site.stop)
 
+	w.addServer(name, site.URL, "ready")
+	return site
+}
+
+// addServer adds an HTTP server in Settings, and waits for it to reach state.
+func (w *window) addServer(name, url, state string) {
+	w.t.Helper()
 	w.InSettings("servers", func() {
 		w.Click("@add-server")
 		w.Fill("@server-name", name)
 		w.Click("@server-kind-http")
-		w.Fill("@server-url", site.URL)
+		w.Fill("@server-url", url)
 		w.Click("@server-save")
-		w.WaitText("@server-row[data-state=ready]", name)
+		w.WaitText("@server-row[data-state="+state+"]", name)
 	})
-	return site
 }
 
 // stop does not wait for the stream that a running Dowser keeps open.

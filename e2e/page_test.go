@@ -161,8 +161,8 @@ func (w *window) Send(text string) {
 	w.Type("@composer", text+webdriver.Enter)
 }
 
-// InSettings runs steps on a tab of Settings: model, chat, servers, skills,
-// discovered or appearance.
+// InSettings runs steps on a tab of Settings: model, chat, servers, approvals,
+// skills, discovered or appearance.
 func (w *window) InSettings(tab string, steps func()) {
 	w.t.Helper()
 	w.Click("@open-settings")
