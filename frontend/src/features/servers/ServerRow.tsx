@@ -1,7 +1,6 @@
 import { Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api, type ServerStatus } from "@/shared/api";
-import { errorText } from "@/shared/errors";
 import { SignInWait } from "@/shared/signIn";
 import { Badge, Button, Callout, Checkbox, cx, Disclosure, IconButton, Switch, useAction } from "@/shared/ui";
 import ConfirmDialog from "@/shared/ui/ConfirmDialog";
@@ -42,8 +41,8 @@ export function ServerRow({ status }: { status: ServerStatus }) {
   const [part, setPart] = useState<"tools" | "log">();
   const state = server.disabled ? "disabled" : status.state;
   const step = nextStep(status);
-  // The button says all that a plain "sign in first" would.
-  const reason = error && step?.id !== "sign-in" ? errorText(error) : "";
+  // The button says all that a plain "sign in first" would. A reason may start with a command, so its case stays.
+  const reason = error && step?.id !== "sign-in" ? error : "";
   const problem = changing.error || (state !== "ready" && stepping.error) || reason;
   const disclosure = (own: typeof part) => ({
     open: part === own,
