@@ -15,6 +15,9 @@ import (
 // Tool is one built-in tool.
 type Tool struct {
 	Definition *mcp.Tool
+	// Group names the tool's family. Shared tools are offered through the gateway too.
+	Group  string
+	Shared bool
 	// Current, if set, gives the definition to offer now, or nil while the tool
 	// has nothing to do.
 	Current func() *mcp.Tool
@@ -30,6 +33,8 @@ type Call struct {
 	Arguments json.RawMessage
 	Allow     netguard.Allowlist
 	Caller    chat.Caller
+	// Shared calls came through the gateway.
+	Shared bool
 	// Approved is true when a person said yes to this call or to its Scope.
 	Approved bool
 	// Catalog returns what the chat can call.

@@ -29,6 +29,7 @@ const fetchSchema = `{
 // Fetch returns the tool that reads a web page as Markdown.
 func Fetch(guard *netguard.Guard) Tool {
 	return Tool{
+		Group: "web", Shared: true,
 		Definition: &mcp.Tool{
 			Name:        "fetch",
 			Title:       "Fetch a page",

@@ -23,6 +23,7 @@ const readResultSchema = `{
 // ReadResult returns the tool that reads on in a stored result of the same chat.
 func ReadResult(item func(id int64) (chat.Item, error)) Tool {
 	return Tool{
+		Group: "dowser",
 		Definition: &mcp.Tool{
 			Name:        chat.ReadResultTool,
 			Title:       "Read on in a result",

@@ -24,6 +24,7 @@ const searchSchema = `{
 // transcript is what loads them.
 func SearchTools() Tool {
 	return Tool{
+		Group: "dowser",
 		Definition: &mcp.Tool{
 			Name:        toolsearch.ToolName,
 			Title:       "Search tools",

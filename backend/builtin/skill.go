@@ -35,6 +35,7 @@ type Skills interface {
 // where the model learns which skills there are.
 func LoadSkill(skills Skills) Tool {
 	return Tool{
+		Group: "skills", Shared: true,
 		Current: func() *mcp.Tool { return describeSkills(skills) },
 		// The user read the skill before installing it.
 		Review: func(Call) Review { return Review{Exempt: true} },

@@ -22,7 +22,16 @@ type Chat struct {
 	// Demo chats have discovery on, and may reach the loopback demo site.
 	Demo bool `json:"demo"`
 	// Running is true while a process holds the chat's lease.
-	Running bool `json:"running"`
+	Running bool  `json:"running"`
+	Setup   Setup `json:"setup"`
+}
+
+// Setup is what a chat runs on. The zero value is the built-in agent, with no folder.
+type Setup struct {
+	// Agent is the ID of an external agent.
+	Agent string `json:"agent,omitempty"`
+	// Folder is where the agent works.
+	Folder string `json:"folder,omitempty"`
 }
 
 // Snapshot is a chat's whole state. Events numbered above Seq bring it up to

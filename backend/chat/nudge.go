@@ -1,6 +1,9 @@
 package chat
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // Auth is what a Server Card says about signing in.
 type Auth string
@@ -49,6 +52,26 @@ func (o Offer) Key() string {
 		return "skills:" + o.Source
 	}
 	return EndpointKey(o.Endpoint)
+}
+
+// Kind returns "server" or "skills".
+func (o Offer) Kind() string {
+	if len(o.Skills) > 0 {
+		return "skills"
+	}
+	return "server"
+}
+
+// Question asks a person, in plain text, whether to install a server. scope says for which chats.
+func (o Offer) Question(scope string) string {
+	text := fmt.Sprintf("Install the MCP server %q %s? It is offered by %s and connects to %s.", o.Title, scope, o.Source, o.EndpointHost)
+	if o.OffSite {
+		text += " That is another domain."
+	}
+	if o.Fixture {
+		text += " The card is a demo fixture, bundled with Dowser."
+	}
+	return strings.TrimSpace(text + "\n" + o.Description)
 }
 
 // EndpointKey is the same for spellings of one endpoint, which may be a template.

@@ -39,6 +39,14 @@ type Server struct {
 	AllChats bool `json:"allChats"`
 }
 
+// Transport returns "stdio" or "http".
+func (s Server) Transport() string {
+	if s.Command != "" {
+		return "stdio"
+	}
+	return "http"
+}
+
 // Launch is all that it takes to reach a server, secrets included.
 type Launch struct {
 	URL     string            `json:"url,omitempty"`
@@ -76,6 +84,8 @@ type ServerStatus struct {
 	Server Server      `json:"server"`
 	State  ServerState `json:"state" ts_type:"'idle' | 'connecting' | 'ready' | 'failed' | 'unauthorized'"`
 	Error  string      `json:"error,omitempty"`
+	// Version is the server's own, once it is connected.
+	Version string `json:"version,omitempty"`
 	// Tools leaves out those for Apps only.
 	Tools []Tool `json:"tools"`
 }

@@ -17,11 +17,22 @@ type Tool struct {
 	Description string          `json:"description"`
 	InputSchema json.RawMessage `json:"inputSchema" ts_type:"unknown"`
 	HasApp      bool            `json:"hasApp"`
+	// Group names a built-in tool's family.
+	Group string `json:"group,omitempty"`
 	// Tokens estimates what the definition costs in each model request.
 	Tokens int  `json:"tokens"`
 	Off    bool `json:"off,omitempty"`
 	// JoinedAt is when its server was added to the chat, if after the chat began.
 	JoinedAt int64 `json:"joinedAt,omitempty"`
+}
+
+// NamesOf returns the tools' catalog names.
+func NamesOf(tools []Tool) []string {
+	names := make([]string, len(tools))
+	for i, tool := range tools {
+		names[i] = tool.CatalogName
+	}
+	return names
 }
 
 // NameSeparator joins a server's name to its tool's. No server name holds it.

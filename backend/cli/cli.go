@@ -112,7 +112,7 @@ func (p *program) rootCommand() *cobra.Command {
 	root.SetVersionTemplate("dowser {{.Version}}\n")
 	root.PersistentPreRun = p.addSettingFlags(root)
 	root.AddCommand(p.chatCommand(), p.runCommand(), p.demoCommand(), p.callCommand(),
-		p.serverCommand(), p.approvalsCommand(), p.discoverCommand(), p.checkCommand(), p.skillsCommand(), p.sitesCommand(), p.chatsCommand(), p.configCommand())
+		p.serverCommand(), p.approvalsCommand(), p.mcpCommand(), p.serveCommand(), p.discoverCommand(), p.checkCommand(), p.skillsCommand(), p.sitesCommand(), p.chatsCommand(), p.configCommand())
 	return root
 }
 

@@ -101,6 +101,14 @@ func newSiteJSON(site chat.Site) siteJSON {
 	return object
 }
 
+type servingJSON struct {
+	URL            string `json:"url"`
+	MCPURL         string `json:"mcp_url"`
+	MCPToken       string `json:"mcp_token"`
+	DiscoveryToken string `json:"discovery_token"`
+	ChatID         string `json:"chat_id"`
+}
+
 type findingsJSON struct {
 	Entries  []entryJSON   `json:"entries"`
 	Problems []problemJSON `json:"problems"`

@@ -36,6 +36,9 @@ type Settings struct {
 	ApprovalMode        string   `json:"approval_mode" ts_type:"'ask' | 'auto'"`
 	Theme               string   `json:"theme" ts_type:"'system' | 'light' | 'dark'"`
 	DisableKeyring      bool     `json:"disable_keyring"`
+	// ServerName and ServerVersion are how Dowser names itself as an MCP server.
+	ServerName    string `json:"server_name"`
+	ServerVersion string `json:"server_version"`
 	// APIKey comes from DOWSER_API_KEY only.
 	APIKey string `json:"-"`
 }
@@ -57,6 +60,8 @@ func definitions() []setting {
 		{"discovery_allow_hosts", []string{}, parseHosts, func(s Settings) string { return strings.Join(s.DiscoveryAllowHosts, ",") }},
 		{"approval_mode", ApprovalAsk, oneOf(ApprovalAsk, ApprovalAuto), func(s Settings) string { return s.ApprovalMode }},
 		{"theme", "system", oneOf("system", "light", "dark"), func(s Settings) string { return s.Theme }},
+		{"server_name", "", parseLine, func(s Settings) string { return s.ServerName }},
+		{"server_version", "", parseLine, func(s Settings) string { return s.ServerVersion }},
 		{"disable_keyring", false, parseSwitch, func(s Settings) string { return strconv.FormatBool(s.DisableKeyring) }},
 	}
 }

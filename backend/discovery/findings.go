@@ -28,6 +28,7 @@ const (
 type Findings struct {
 	Site     chat.Site
 	Entries  []format.Entry
+	Offers   []chat.Offer
 	Problems []Problem
 }
 
@@ -117,6 +118,7 @@ func (c *collector) offerServer(offer *chat.Offer) error {
 
 func (c *collector) announce(offer chat.Offer) {
 	c.Site.Offers, c.Site.Fixture = append(c.Site.Offers, offer.Title), c.Site.Fixture || offer.Fixture
+	c.Offers = append(c.Offers, offer)
 	c.found(offer)
 }
 

@@ -19,6 +19,7 @@ func (h *Host) DeleteChat(id string) error {
 		turn.cancel()
 		<-turn.Done()
 	}
+	h.gateways.drop(id)
 	h.sidecar.Cancel(func(chatID string) bool { return chatID == id })
 	if err := h.toolbox.Withdraw(id); err != nil {
 		return err

@@ -28,7 +28,7 @@ const patience = 30 * time.Second
 // fixture is a host in a folder of its own, with one chat.
 type fixture struct {
 	*host.Host
-	t       *testing.T
+	t       testing.TB
 	home    string
 	environ []string
 	chatID  string
@@ -47,7 +47,7 @@ func calls(nameAndArguments ...string) scriptedmodel.Reply {
 }
 
 // start opens a host, with a model unless replies is nil.
-func start(t *testing.T, replies script, environ ...string) *fixture {
+func start(t testing.TB, replies script, environ ...string) *fixture {
 	t.Helper()
 	f := &fixture{t: t, home: t.TempDir()}
 	f.environ = append([]string{"DOWSER_HOME=" + f.home, "DOWSER_DISABLE_KEYRING=1"}, environ...)

@@ -18,6 +18,7 @@ import (
 	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/demo"
 	"github.com/dowser-app/dowser/backend/discovery"
+	"github.com/dowser-app/dowser/backend/gateway"
 	"github.com/dowser-app/dowser/backend/journal"
 	"github.com/dowser-app/dowser/backend/mcpapps"
 	"github.com/dowser-app/dowser/backend/mcpconn"
@@ -73,6 +74,10 @@ type Host struct {
 	openBrowser func(address string) error
 	signIns     sync.Map // From a server's name to its *signIn.
 	previewed   sync.Map // From an imported file's path to the digest of what was last shown of it.
+
+	version  string
+	gateways agentGateways
+	reserved sync.Map // From the ID of a chat that is not stored yet to its title.
 
 	// lifetime ends at Close, which then waits for busy.
 	lifetime context.Context
@@ -134,10 +139,13 @@ func (h *Host) wire(options Options) {
 	h.skills = skills.NewLibrary(filepath.Join(h.paths.DataDir, "skills"))
 	h.toolbox = toolbox.New(toolbox.Options{
 		Journal: h.journal, Pool: h.pool, Logger: h.log,
-		Builtins: []builtin.Tool{builtin.Fetch(h.guard), builtin.LoadSkill(h.skills), builtin.SearchTools(), builtin.ReadResult(h.journal.Item)},
-		Policy:   h.toolPolicy, Observe: h.observe, ObservePage: h.observePage,
+		Builtins: append([]builtin.Tool{
+			builtin.Fetch(h.guard), builtin.LoadSkill(h.skills), builtin.SearchTools(), builtin.ReadResult(h.journal.Item),
+		}, gateway.Describers(h.identity)...),
+		Policy: h.toolPolicy, Observe: h.observe, ObservePage: h.observePage,
 		CanSignIn: h.canSignIn, SignIn: h.signInAfter, OpenLink: h.OpenLink,
 	})
+	h.version, h.gateways.byChat, h.gateways.listener.start = options.Version, map[string]agentGateway{}, h.gateways.listen
 	h.demo.start = h.startDemoSite
 	h.sandbox.start = mcpapps.Start
 }
@@ -161,11 +169,12 @@ func (h *Host) Close() error {
 		return nil
 	}
 	h.busy.Wait()
+	gatewaysErr := h.gateways.close()
 	h.sidecar.Close()
 	h.pool.Close()
 	h.guard.Close()
 	h.direct.CloseIdleConnections()
-	return errors.Join(h.sandbox.close(), h.demo.close(), h.journal.Close(), h.logFile.Close())
+	return errors.Join(gatewaysErr, h.sandbox.close(), h.demo.close(), h.journal.Close(), h.logFile.Close())
 }
 
 // Subscribe returns a queue of every event from now on.

@@ -38,6 +38,7 @@ func (h *Host) Install(ctx context.Context, nudgeID int64, values map[string]str
 		} else if err != nil {
 			return chat.Nudge{}, err
 		}
+		h.refreshGateways()
 		if err := h.reviewNudges(); err != nil {
 			h.log.Warn("other chats' nudges not updated", "error", err)
 		}

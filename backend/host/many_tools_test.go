@@ -38,7 +38,7 @@ func TestFiveHundredTools(t *testing.T) {
 	require.NoError(t, f.AddServer("big", chat.Launch{URL: server.Listen(t, server.Handler("")).URL}))
 	f.newChat()
 	f.say("hello")
-	require.Len(t, f.lastRequest().Tools, 2)
+	require.Len(t, f.lastRequest().Tools, 4, "fetch, search_tools and the two that describe Dowser")
 	require.Contains(t, f.lastRequest().Body, "big (500)")
 	for i := 0; i < len(wanted); i += 41 {
 		require.Contains(t, f.say("find "+wanted[i]).Text, "called:\n- big__"+wanted[i]+":")

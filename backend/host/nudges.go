@@ -11,7 +11,13 @@ import (
 // propose turns what the sidecar found into a nudge, unless the chat has it
 // already, or the user has meanwhile turned discovery or this site off.
 func (h *Host) propose(chatID string, offer chat.Offer) {
-	if h.chatSettings(chatID).DiscoveryMode == config.DiscoveryOff || (len(offer.Skills) > 0 && h.hasSkills(offer)) {
+	if h.chatSettings(chatID).DiscoveryMode != config.DiscoveryOff {
+		h.addNudge(chatID, offer)
+	}
+}
+
+func (h *Host) addNudge(chatID string, offer chat.Offer) {
+	if h.hasSkills(offer) {
 		return
 	}
 	offer.Demo = h.isDemoOffer(chatID, offer)
@@ -20,7 +26,7 @@ func (h *Host) propose(chatID string, offer chat.Offer) {
 	nudge := chat.Nudge{ChatID: chatID, State: chat.NudgePending, Offer: offer}
 	err := h.review(&nudge)
 	if err == nil && nudge.State == chat.NudgePending && !h.isMuted(offer.Source) {
-		err = h.journal.AddNudge(nudge)
+		err = errors.Join(h.realise(chatID), h.journal.AddNudge(nudge))
 	}
 	if err != nil {
 		h.log.Warn("nudge not stored", "source", offer.Source, "error", err)

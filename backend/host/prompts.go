@@ -66,7 +66,7 @@ func (h *Host) ExpandPrompt(ctx context.Context, chatID, command string) ([]chat
 	server, _, _ := strings.Cut(word, chat.NameSeparator)
 	var result json.RawMessage
 	if err := h.toolbox.Use(ctx, toolbox.Asker{ChatID: chatID, Server: server, Caller: chat.CallerUser}, func(conn *mcpconn.Conn, attendant mcpconn.Attendant) error {
-		entries := listPages(ctx, conn, "prompts")
+		entries := toolbox.ListOf(ctx, conn, "prompts")
 		at := slices.IndexFunc(entries, func(entry gjson.Result) bool { return promptOf(server, entry).Command == word })
 		if at < 0 {
 			return fmt.Errorf("%s has no prompt %.100s", server, word)

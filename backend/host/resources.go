@@ -8,60 +8,22 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
-	"github.com/dowser-app/dowser/backend/mcpconn"
 	"github.com/dowser-app/dowser/backend/toolbox"
 )
 
-const (
-	listWait     = 5 * time.Second
-	maxListPages = 50
-)
-
-// listAll reads a paged list of each of a chat's servers. One that is slow or
-// fails is left out, and delays no other past listWait.
 func listAll[T any](ctx context.Context, h *Host, chatID, kind string, read func(server string, entry gjson.Result) T) ([]T, error) {
 	return within(ctx, h, func(ctx context.Context) ([]T, error) {
-		servers, err := h.journal.ChatServers(chatID)
-		ctx, cancel := context.WithTimeout(ctx, listWait)
-		defer cancel()
-		lists := make([][]T, len(servers))
-		var group sync.WaitGroup
-		for i, server := range servers {
-			group.Go(func() {
-				for _, entry := range listPages(ctx, h.pool.Get(server), kind) {
-					lists[i] = append(lists[i], read(server.Name, entry))
-				}
-			})
+		listed, err := h.toolbox.List(ctx, chatID, kind)
+		values := make([]T, len(listed))
+		for i, one := range listed {
+			values[i] = read(one.Server, one.Entry)
 		}
-		group.Wait()
-		return append([]T{}, slices.Concat(lists...)...), err
+		return values, err
 	})
-}
-
-func listPages(ctx context.Context, conn *mcpconn.Conn, kind string) (entries []gjson.Result) {
-	if conn.Await(ctx) != nil {
-		return nil
-	}
-	if offers := conn.Capabilities(); kind == "prompts" && offers.Prompts == nil || kind == "resources" && offers.Resources == nil {
-		return nil
-	}
-	params := "{}"
-	for range maxListPages {
-		page, _ := conn.Request(ctx, kind+"/list", json.RawMessage(params)) // A failure ends the list.
-		entries = append(entries, gjson.GetBytes(page, kind).Array()...)
-		cursor := gjson.GetBytes(page, "nextCursor")
-		if cursor.Str == "" {
-			break
-		}
-		params = `{"cursor":` + cursor.Raw + "}"
-	}
-	return entries
 }
 
 // Resources lists what a chat's servers offer to attach. Apps' pages are left out.

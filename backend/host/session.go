@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/toolbox"
@@ -19,6 +20,9 @@ type session struct {
 	// bound is set once the turn has waited for its servers.
 	bound  bool
 	drafts map[string]*draft
+	// The gateway's calls hold guests for reading, and are cancelled by over.
+	guests sync.RWMutex
+	over   context.Context
 }
 
 func (s *session) Items(context.Context) ([]chat.Item, error) { return s.host.journal.Items(s.chatID) }
@@ -76,10 +80,14 @@ func (s *session) AppContext() (string, error) {
 func (s *session) Say(text string) { s.reply.add(text) }
 
 func (s *session) Call(ctx context.Context, request chat.CallRequest) (chat.Item, error) {
+	return s.call(ctx, s.request(request))
+}
+
+func (s *session) call(ctx context.Context, request toolbox.Request) (chat.Item, error) {
 	if err := s.reply.end(chat.StatusDone); err != nil {
 		return chat.Item{}, err
 	}
-	return s.host.toolbox.Call(ctx, s.request(request))
+	return s.host.toolbox.Call(ctx, request)
 }
 
 // finish closes the reply and records how the turn ended.

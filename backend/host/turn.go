@@ -12,9 +12,10 @@ const maxTitleLength = 60
 
 // Turn is the work that one message set off.
 type Turn struct {
-	cancel context.CancelFunc
-	done   chan struct{}
-	err    error
+	cancel  context.CancelFunc
+	session *session
+	done    chan struct{}
+	err     error
 }
 
 // Done closes when the turn is over and all of its events are queued.
@@ -56,8 +57,11 @@ func (h *Host) startTurn(message chat.Item, work work) (*Turn, error) {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	turn := &Turn{cancel: cancel, done: make(chan struct{})}
+	over, dismissGuests := context.WithCancel(ctx)
+	s := &session{host: h, chatID: chatID, reply: reply{journal: h.journal, chatID: chatID}, drafts: map[string]*draft{}, over: over}
+	turn := &Turn{cancel: cancel, session: s, done: make(chan struct{})}
 	if err := h.begin(message, turn); err != nil {
+		dismissGuests()
 		cancel()
 		leave()
 		return nil, err
@@ -65,8 +69,10 @@ func (h *Host) startTurn(message chat.Item, work work) (*Turn, error) {
 	go func() {
 		defer leave()
 		defer close(turn.done)
-		s := &session{host: h, chatID: chatID, reply: reply{journal: h.journal, chatID: chatID}, drafts: map[string]*draft{}}
-		if turn.err = errors.Join(s.finish(ctx, work(ctx, s)), h.release(chatID)); turn.err == nil {
+		err := work(ctx, s)
+		dismissGuests()
+		s.guests.Lock() // For good: no call may join a turn that has ended.
+		if turn.err = errors.Join(s.finish(ctx, err), h.release(chatID)); turn.err == nil {
 			if err := h.SendQueued(chatID); err != nil {
 				h.log.Warn("queued message not sent", "error", err)
 			}

@@ -79,6 +79,11 @@ func (j *Journal) End(chatID string) error {
 	return j.changeChat(chatID, func() error { return j.Release(chatID) })
 }
 
+// ChangeSetup saves and announces a change to a chat's setup.
+func (j *Journal) ChangeSetup(id string, change func(*chat.Setup)) error {
+	return j.changeChat(id, func() error { return j.Store.ChangeSetup(id, change) })
+}
+
 func (j *Journal) changeChat(id string, write func() error) error {
 	return j.record(func() ([]chat.Event, error) {
 		if err := write(); err != nil {

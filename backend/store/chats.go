@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"crypto/rand"
 	"database/sql"
 	"strings"
@@ -9,7 +10,7 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 )
 
-const selectChats = "SELECT id, title, created_at, updated_at, demo, lease IS NOT NULL FROM chats "
+const selectChats = "SELECT id, title, created_at, updated_at, demo, lease IS NOT NULL, setup FROM chats "
 
 // chatIDLength gives 60 bits: short enough to type after --resume.
 const chatIDLength = 12
@@ -18,17 +19,20 @@ func now() int64 { return time.Now().UnixMilli() }
 
 func scanChat(rows *sql.Rows) (chat.Chat, error) {
 	var c chat.Chat
-	err := rows.Scan(&c.ID, &c.Title, &c.CreatedAt, &c.UpdatedAt, &c.Demo, &c.Running)
+	err := rows.Scan(&c.ID, &c.Title, &c.CreatedAt, &c.UpdatedAt, &c.Demo, &c.Running, asJSON{&c.Setup})
 	return c, err
 }
 
-// AddChat stores a new chat with the draft's Title and Demo.
+// NewChatID returns an ID that no chat has.
+func NewChatID() string { return strings.ToLower(rand.Text()[:chatIDLength]) }
+
+// AddChat stores a new chat, and gives it its times and, if it has none, an ID.
 func (s *Store) AddChat(draft chat.Chat) (chat.Chat, error) {
-	draft.ID = strings.ToLower(rand.Text()[:chatIDLength])
+	draft.ID = cmp.Or(draft.ID, NewChatID())
 	draft.CreatedAt = now()
 	draft.UpdatedAt = draft.CreatedAt
-	_, err := s.db.Exec("INSERT INTO chats (id, title, created_at, updated_at, demo) VALUES (?, ?, ?, ?, ?)",
-		draft.ID, draft.Title, draft.CreatedAt, draft.UpdatedAt, draft.Demo)
+	_, err := s.db.Exec("INSERT INTO chats (id, title, created_at, updated_at, demo, setup) VALUES (?, ?, ?, ?, ?, ?)",
+		draft.ID, draft.Title, draft.CreatedAt, draft.UpdatedAt, draft.Demo, asJSON{draft.Setup})
 	return draft, err
 }
 
@@ -40,6 +44,18 @@ func (s *Store) Chat(id string) (chat.Chat, error) {
 // Chats returns every chat, the most recently used first.
 func (s *Store) Chats() ([]chat.Chat, error) {
 	return list(s.db, scanChat, selectChats+"ORDER BY updated_at DESC, rowid DESC")
+}
+
+// ChangeSetup applies change to a chat's setup.
+func (s *Store) ChangeSetup(id string, apply func(*chat.Setup)) error {
+	return transact(s.db, func(tx *sql.Tx) error {
+		setup, err := one(tx, scanJSON[chat.Setup], "chat", "SELECT setup FROM chats WHERE id = ?", id)
+		if err != nil {
+			return err
+		}
+		apply(&setup)
+		return change(tx, "chat", "UPDATE chats SET setup = ? WHERE id = ?", asJSON{setup}, id)
+	})
 }
 
 // Touch marks the chat as used now, and gives it the title if it has none.

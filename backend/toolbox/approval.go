@@ -89,6 +89,9 @@ func (t *Toolbox) ask(ctx context.Context, grant chat.Grant, approval chat.Appro
 
 // question is ask that also returns a form's values. The zero grant is never remembered.
 func (t *Toolbox) question(ctx context.Context, grant chat.Grant, approval chat.Approval) (map[string]any, error) {
+	if answer, ok := ctx.Value(answererKey{}).(Answerer); ok {
+		return answer(ctx, approval)
+	}
 	q, err := t.join(grant, approval)
 	if q == nil {
 		return nil, err

@@ -30,11 +30,14 @@ func (t *Toolbox) Call(ctx context.Context, request Request) (chat.Item, error) 
 	var badArguments error
 	call.Arguments, badArguments = ParseArguments(request.Arguments)
 	tool, err := t.find(ctx, request.ChatID, request.CatalogName, request.Caller)
+	if err == nil && request.Shared && tool.builtin != nil && !tool.builtin.Shared {
+		err = fmt.Errorf("%s is for Dowser's own agent only", tool.Name)
+	}
 	if err == nil {
 		call.Server, call.Title, err = tool.Server, tool.Title, badArguments
 	}
 	if err == nil {
-		err = t.run(ctx, &item, tool, request.Progress)
+		err = t.run(ctx, &item, tool, request)
 	}
 	conclude(ctx, &item, err)
 	err = t.save(&item)
@@ -42,17 +45,21 @@ func (t *Toolbox) Call(ctx context.Context, request Request) (chat.Item, error) 
 }
 
 // run takes a call through approval to its result, recording it on the way.
-func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry, progress func(chat.Progress)) error {
-	policy := t.options.Policy(item.ChatID)
-	call := builtin.Call{ChatID: item.ChatID, Arguments: item.Call.Arguments, Allow: policy.Allow, Caller: item.Call.Caller}
+func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry, request Request) error {
+	chatID := request.ChatID
+	policy := t.options.Policy(chatID)
+	call := builtin.Call{ChatID: chatID, Arguments: item.Call.Arguments, Allow: policy.Allow, Caller: request.Caller, Shared: request.Shared}
 	call.Catalog = func(ctx context.Context) (chat.Catalog, error) {
-		if call.Caller == chat.CallerModel {
-			return t.Catalog(item.ChatID) // Its turn has waited for the servers already.
+		switch {
+		case request.Shared:
+			return t.SharedCatalog(ctx, chatID)
+		case call.Caller == chat.CallerModel:
+			return t.Catalog(chatID) // Its turn has waited for the servers already.
 		}
-		return t.AwaitCatalog(ctx, item.ChatID)
+		return t.AwaitCatalog(ctx, chatID)
 	}
 	var err error
-	if call.Caller != chat.CallerUser && !policy.Auto {
+	if call.Caller != chat.CallerUser && !request.ByClient && !policy.Auto {
 		if call.Approved, err = t.approve(ctx, item, tool, call); err != nil {
 			return err
 		}
@@ -65,9 +72,9 @@ func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry, progress
 	if err := t.save(item); err != nil {
 		return err
 	}
-	if item.ChatID != "" {
-		t.options.Observe(item.ChatID, tool.Name, call.Arguments)
-		call.Found = func(page *url.URL, links []string) { t.options.ObservePage(item.ChatID, page, links) }
+	if chatID != "" {
+		t.options.Observe(chatID, tool.Name, call.Arguments)
+		call.Found = func(page *url.URL, links []string) { t.options.ObservePage(chatID, page, links) }
 	}
 	switch {
 	case tool.builtin != nil:
@@ -75,14 +82,14 @@ func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry, progress
 	case tool.appItem != 0:
 		item.Call.Result, err = t.callMounted(ctx, item, tool)
 	default:
-		item.Call.Result, err = t.callRecorded(ctx, item, tool, progress)
+		item.Call.Result, err = t.callRecorded(ctx, item, tool, request)
 	}
 	return err
 }
 
 // callRecorded runs a server's tool, and meanwhile records its progress and its App's page.
-func (t *Toolbox) callRecorded(ctx context.Context, item *chat.Item, tool entry, relay func(chat.Progress)) (json.RawMessage, error) {
-	asker, arguments := askerOf(*item, item.Call.Caller), item.Call.Arguments
+func (t *Toolbox) callRecorded(ctx context.Context, item *chat.Item, tool entry, request Request) (json.RawMessage, error) {
+	asker, arguments := Asker{ChatID: request.ChatID, Server: tool.Server, ItemID: item.ID, Caller: request.Caller}, item.Call.Arguments
 	var mu sync.Mutex
 	update := func(change func(*chat.ToolCall)) {
 		mu.Lock()
@@ -103,8 +110,8 @@ func (t *Toolbox) callRecorded(ctx context.Context, item *chat.Item, tool entry,
 	}
 	throttle := rate.Sometimes{Interval: progressInterval}
 	result, err := t.callServer(ctx, asker, tool, arguments, func(progress chat.Progress) {
-		if relay != nil {
-			relay(progress)
+		if request.Progress != nil {
+			request.Progress(progress)
 		}
 		throttle.Do(func() { update(func(call *chat.ToolCall) { call.Progress = &progress }) })
 	})

@@ -22,17 +22,18 @@ import (
 // without it.
 const ConnectWait = 8 * time.Second
 
-const bytesPerToken = 4
+const (
+	// patientWait is below the 30 seconds after which many clients give up.
+	patientWait   = 25 * time.Second
+	bytesPerToken = 4
+)
 
 // Catalog returns what a chat can call now, and starts connecting its servers.
 func (t *Toolbox) Catalog(chatID string) (chat.Catalog, error) {
 	servers, activeErr := t.options.Journal.ChatServers(chatID)
 	all, allErr := t.options.Journal.Servers()
 	err := errors.Join(activeErr, allErr)
-	catalog := chat.Catalog{Servers: []chat.ServerStatus{}}
-	for _, tool := range t.builtins() {
-		catalog.Builtin = append(catalog.Builtin, describe("", tool.Definition))
-	}
+	catalog := chat.Catalog{Builtin: describeBuiltins(t.builtins()), Servers: []chat.ServerStatus{}}
 	for _, server := range servers {
 		status := Status(server, t.options.Pool.Get(server))
 		joined, joinedErr := t.options.Journal.JoinedAt(chatID, server)
@@ -64,26 +65,41 @@ func (t *Toolbox) builtins() []builtin.Tool {
 	return offered
 }
 
-// AwaitCatalog is Catalog after giving failed servers another try and waiting
-// up to [ConnectWait] for those still connecting.
+func describeBuiltins(tools []builtin.Tool) []chat.Tool {
+	described := make([]chat.Tool, len(tools))
+	for i, tool := range tools {
+		described[i] = describe("", tool.Definition)
+		described[i].Group = tool.Group
+	}
+	return described
+}
+
+// AwaitCatalog is Catalog after a short AwaitServers.
 func (t *Toolbox) AwaitCatalog(ctx context.Context, chatID string) (chat.Catalog, error) {
-	servers, err := t.options.Journal.ChatServers(chatID)
-	if err != nil {
+	if err := t.AwaitServers(ctx, chatID, false); err != nil {
 		return chat.Catalog{}, err
 	}
+	return t.Catalog(chatID)
+}
+
+// AwaitServers gives failed servers another try, and waits up to [ConnectWait]
+// for those still connecting. patient waits longer, for a client that lists once.
+func (t *Toolbox) AwaitServers(ctx context.Context, chatID string, patient bool) error {
+	servers, err := t.options.Journal.ChatServers(chatID)
 	conns := make([]*mcpconn.Conn, len(servers))
 	for i, server := range servers {
 		conns[i] = t.options.Pool.Revive(server)
 	}
+	wait := ConnectWait
+	if patient {
+		wait = patientWait
+	}
 	for _, conn := range conns {
-		limited, cancel := context.WithDeadline(ctx, conn.Started().Add(ConnectWait))
+		limited, cancel := context.WithDeadline(ctx, conn.Started().Add(wait))
 		_ = conn.Await(limited) // The catalog shows how it went.
 		cancel()
 	}
-	if err := ctx.Err(); err != nil {
-		return chat.Catalog{}, err
-	}
-	return t.Catalog(chatID)
+	return cmp.Or(err, ctx.Err())
 }
 
 // Status describes a server and its connection, which may be nil.
@@ -92,6 +108,7 @@ func Status(server chat.Server, conn *mcpconn.Conn) chat.ServerStatus {
 	if conn == nil {
 		return status
 	}
+	status.Version = conn.Version()
 	var err error
 	if status.State, err = conn.State(); err != nil {
 		status.Error = err.Error()

@@ -30,7 +30,7 @@ func (t *Toolbox) RequestFromApp(ctx context.Context, item chat.Item, method str
 		return t.callFromApp(ctx, item, call.Name, call.Arguments)
 	}
 	if method != "tools/list" {
-		return t.Request(ctx, askerOf(item, chat.CallerApp), method, params)
+		return t.Request(ctx, appAsker(item), method, params)
 	}
 	conn, err := t.connect(ctx, item.ChatID, item.Call.Server)
 	if err != nil {
@@ -64,7 +64,7 @@ func (t *Toolbox) callFromApp(ctx context.Context, item chat.Item, toolName stri
 		}
 	}
 	t.options.Observe(item.ChatID, tool.Name, arguments)
-	return t.callServer(ctx, askerOf(item, chat.CallerApp), tool, arguments, nil)
+	return t.callServer(ctx, appAsker(item), tool, arguments, nil)
 }
 
 // ApproveSampling returns once the user lets an App use the model. It spends

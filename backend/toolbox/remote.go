@@ -25,15 +25,16 @@ func (a Asker) approval(kind chat.ApprovalKind) chat.Approval {
 	return chat.Approval{Kind: kind, ChatID: a.ChatID, ItemID: a.ItemID, Caller: a.Caller, Server: a.Server, Title: a.Server, Arguments: json.RawMessage("{}")}
 }
 
-func askerOf(item chat.Item, caller chat.Caller) Asker {
-	return Asker{ChatID: item.ChatID, Server: item.Call.Server, ItemID: item.ID, Caller: caller}
+func appAsker(item chat.Item) Asker {
+	return Asker{ChatID: item.ChatID, Server: item.Call.Server, ItemID: item.ID, Caller: chat.CallerApp}
 }
 
 // Use runs use on the server's connection. It runs it again only where the
 // server cannot have acted: after a new connection, or after a sign-in.
 func (t *Toolbox) Use(ctx context.Context, asker Asker, use func(*mcpconn.Conn, mcpconn.Attendant) error) error {
-	attendant := mcpconn.Attendant{Ask: func(ctx context.Context, question mcpconn.Question) (map[string]any, bool, error) {
-		return t.elicit(ctx, asker, question)
+	attendant := mcpconn.Attendant{Ask: func(asking context.Context, question mcpconn.Question) (map[string]any, bool, error) {
+		// A server's own request does not descend from ctx.
+		return t.elicit(context.WithValue(asking, answererKey{}, ctx.Value(answererKey{})), asker, question)
 	}}
 	for signIns, reconnected := 0, false; ; {
 		conn, err := t.connect(ctx, asker.ChatID, asker.Server)

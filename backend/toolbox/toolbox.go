@@ -70,6 +70,9 @@ type Request struct {
 	// ChatID is empty for a call outside any chat, which is not recorded.
 	ChatID string
 	Caller chat.Caller
+	// Shared calls come through the gateway. Those ByClient are approved and
+	// recorded by the client, and so not by Dowser.
+	Shared, ByClient bool
 	// Progress, if set, hears what the server reports.
 	Progress func(chat.Progress)
 	// Draft, if set, is the item that Draft began for this call.
@@ -80,6 +83,9 @@ func (r Request) item() chat.Item {
 	if r.Draft != nil {
 		r.Draft.Call.Partial = ""
 		return *r.Draft
+	}
+	if r.ByClient {
+		r.ChatID = ""
 	}
 	return chat.Item{ChatID: r.ChatID, Kind: chat.KindTool, Status: chat.StatusRunning, Call: &chat.ToolCall{
 		CatalogName: r.CatalogName, Title: r.CatalogName, Caller: r.Caller, CallID: r.CallID, Batch: r.Batch, Arguments: json.RawMessage("{}"),

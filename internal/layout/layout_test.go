@@ -25,7 +25,9 @@ var layers = [][]string{
 	{"backend/serverimport", "backend/oauth", "backend/toolsearch"},
 	{"backend/journal", "backend/agent", "backend/builtin", "backend/discovery", "backend/demo", "backend/mcpconn"},
 	{"backend/toolbox", "backend/skills"},
+	{"backend/gateway"},
 	{"backend/host"},
+	{"backend/serve"},
 	{"backend/cli", "."},
 	{"cmd/dowser"},
 }

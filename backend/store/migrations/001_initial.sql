@@ -4,6 +4,7 @@ CREATE TABLE chats (
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,
     demo       INTEGER NOT NULL DEFAULT 0,
+    setup      TEXT,
     -- The process that is running a turn, or NULL.
     lease      TEXT
 ) STRICT;

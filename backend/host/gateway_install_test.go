@@ -1,0 +1,38 @@
+package host_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dowser-app/dowser/backend/demo"
+)
+
+func TestAClientInstallsOnlyOnAPersonsYes(t *testing.T) {
+	site, err := demo.Start(0)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, site.Close()) })
+	f := start(t, nil, "DOWSER_APPROVAL_MODE=auto", "DOWSER_DISCOVERY_ALLOW_HOSTS="+site.Host())
+	install := func(action string, offer int) string {
+		options := &mcp.ClientOptions{}
+		if action != "" {
+			options.ElicitationHandler = func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+				return &mcp.ElicitResult{Action: action}, nil
+			}
+		}
+		client := f.client(options)
+		found := callOver(t, client, "dowser_discover", `{"site":"`+site.URL()+`"}`)
+		require.NotContains(t, found.Raw, "Budget", "a card's words stay away from the model")
+		return callOver(t, client, "dowser_install", `{"id":`+found.Get("structuredContent.pending").Array()[offer].Get("id").Raw+`}`).Raw
+	}
+	require.Contains(t, install("", 0), "not installed")
+	require.Contains(t, install("decline", 0), "not installed")
+	require.Contains(t, install("accept", 1), "needs a token")
+	servers, err := f.Servers()
+	require.NoError(t, err)
+	require.Empty(t, servers)
+	require.Contains(t, install("accept", 0), "budget-planner__plan_budget")
+	require.Contains(t, toolsOver(t, f.client(nil)), "budget-planner__plan_budget")
+}

@@ -1,0 +1,64 @@
+package toolbox
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/backend/mcpconn"
+)
+
+const (
+	listWait     = 5 * time.Second
+	maxListPages = 50
+)
+
+// Listed is one entry of a server's list.
+type Listed struct {
+	Server string
+	Entry  gjson.Result
+}
+
+// List returns the "prompts" or "resources" of a chat's servers. One that is
+// slow or fails is left out, and delays no other past listWait.
+func (t *Toolbox) List(ctx context.Context, chatID, kind string) ([]Listed, error) {
+	servers, err := t.options.Journal.ChatServers(chatID)
+	ctx, cancel := context.WithTimeout(ctx, listWait)
+	defer cancel()
+	lists := make([][]Listed, len(servers))
+	var group sync.WaitGroup
+	for i, server := range servers {
+		group.Go(func() {
+			for _, entry := range ListOf(ctx, t.options.Pool.Get(server), kind) {
+				lists[i] = append(lists[i], Listed{server.Name, entry})
+			}
+		})
+	}
+	group.Wait()
+	return slices.Concat(lists...), err
+}
+
+// ListOf reads every page of one server's "prompts" or "resources".
+func ListOf(ctx context.Context, conn *mcpconn.Conn, kind string) (entries []gjson.Result) {
+	if conn.Await(ctx) != nil {
+		return nil
+	}
+	if offers := conn.Capabilities(); kind == "prompts" && offers.Prompts == nil || kind == "resources" && offers.Resources == nil {
+		return nil
+	}
+	params := "{}"
+	for range maxListPages {
+		page, _ := conn.Request(ctx, kind+"/list", json.RawMessage(params)) // A failure ends the list.
+		entries = append(entries, gjson.GetBytes(page, kind).Array()...)
+		cursor := gjson.GetBytes(page, "nextCursor")
+		if cursor.Str == "" {
+			break
+		}
+		params = `{"cursor":` + cursor.Raw + "}"
+	}
+	return entries
+}
