@@ -134,8 +134,11 @@ func (c *Config) Reload() (changed bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	if c.warnings = warnings; reflect.DeepEqual(file, c.file) {
+		return false, nil // Each tool call reloads, and merging is most of the cost.
+	}
 	before := c.settings
-	c.file, c.warnings = file, warnings
+	c.file = file
 	err = c.merge()
 	return !reflect.DeepEqual(before, c.settings), err
 }

@@ -61,7 +61,7 @@ func openDatabase(path string) (*sql.DB, error) {
 	address := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_busy_timeout=10000&_foreign_keys=on&_synchronous=NORMAL&_txlock=immediate",
+		RawQuery: "_busy_timeout=10000&_foreign_keys=on&_synchronous=NORMAL&_txlock=immediate&_stmt_cache_size=64",
 	}
 	db, err := sql.Open("sqlite3", address.String())
 	if err != nil {
