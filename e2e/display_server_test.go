@@ -43,12 +43,12 @@ func (w *window) connectPage(name, page string, ui map[string]any) *pageServer {
 	site.Server = httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
 	w.t.Cleanup(site.stop)
 
-	w.addServer(name, site.URL, "ready")
+	w.addServer(name, site.URL)
 	return site
 }
 
-// addServer adds an HTTP server in Settings, and waits for it to reach state.
-func (w *window) addServer(name, url, state string) {
+// addServer adds an HTTP server in Settings, and waits for it to connect.
+func (w *window) addServer(name, url string) {
 	w.t.Helper()
 	w.InSettings("servers", func() {
 		w.Click("@add-server")
@@ -56,7 +56,7 @@ func (w *window) addServer(name, url, state string) {
 		w.Click("@server-kind-http")
 		w.Fill("@server-url", url)
 		w.Click("@server-save")
-		w.WaitText("@server-row[data-state="+state+"]", name)
+		w.WaitText("@server-row[data-state=ready]", name)
 	})
 }
 

@@ -57,7 +57,7 @@ func TestFormsResultsPromptsAndResources(t *testing.T) {
 		})
 	address := server.Listen(t, server.Handler("")).URL
 	w, model := openWithModel(t, replies{})
-	w.addServer("shop", address, "ready")
+	w.addServer("shop", address)
 
 	t.Log("a resource and a prompt reach the model")
 	w.Click("@open-resources")
@@ -102,7 +102,7 @@ func TestQuestionsOverAFullscreenApp(t *testing.T) {
 	addAskingTool(server, "order", orderForm())
 	addAskingTool(server, "pay", &mcp.ElicitParams{Mode: "url", Message: "Pay for the order.", URL: address + "/pay", ElicitationID: "1"})
 	w := open(t, browser.setting)
-	w.addServer("shop", address, "ready")
+	w.addServer("shop", address)
 	w.connectPage("page", displayPage, map[string]any{})
 	w.showPage("page", 0)
 	w.InApp(func() { w.Click("#fill") })
@@ -118,7 +118,9 @@ func TestQuestionsOverAFullscreenApp(t *testing.T) {
 		w.Wait("@app-stage[data-mode=fullscreen]")
 	}
 
-	w.inAppAt(0, func() { w.Eval(nil, `ask("tools/call", {name: "show", arguments: {}}).then(result => { window.called = result })`) })
+	w.inAppAt(0, func() {
+		w.Eval(nil, `ask("tools/call", {name: "show", arguments: {}}).then(result => { window.called = result })`)
+	})
 	answer("@approve-once", "approval")
 	w.inAppAt(0, func() {
 		w.waitTrue(`window.called?.content[0].text === "Result 2."`)

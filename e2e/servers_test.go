@@ -95,7 +95,7 @@ func TestServerSwitchesAndApprovals(t *testing.T) {
 	server := testserver.New()
 	address := server.Listen(t, server.Handler("")).URL
 	w, model := openWithModel(t, replies{"go": call("echo", `{"text":"hi"}`), "hello": {Text: "Hello."}})
-	w.addServer("shop", address, "ready")
+	w.addServer("shop", address)
 	w.Send("go")
 	w.Click("@approve-always")
 	w.WaitText("@item", "Result: hi")
