@@ -35,7 +35,7 @@ func history(items []chat.Item) []llm.Message {
 				Result:    resultText(item),
 				Images:    resultImages(item),
 			})
-		case chat.KindNotice:
+		case chat.KindNotice, chat.KindThought, chat.KindPlan:
 			// For the user only.
 		}
 	}

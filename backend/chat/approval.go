@@ -7,7 +7,7 @@ type Approval struct {
 	ID     string `json:"id"`
 	ChatID string `json:"chatId"`
 	// Kind is empty for a tool call.
-	Kind ApprovalKind `json:"kind,omitempty" ts_type:"'sampling' | 'form' | 'link' | 'signIn'"`
+	Kind ApprovalKind `json:"kind,omitempty" ts_type:"'sampling' | 'form' | 'link' | 'signIn' | 'agentSignIn'"`
 	// ItemID is the call's own item or, for an App's call, the App's item.
 	ItemID int64 `json:"itemId"`
 	// Caller is model or app. A yes to an App covers its server in this chat,
@@ -26,6 +26,11 @@ type Approval struct {
 	Message string          `json:"message,omitempty"`
 	Schema  json.RawMessage `json:"schema,omitempty" ts_type:"unknown"`
 	URL     string          `json:"url,omitempty"`
+	Diffs   []Diff          `json:"diffs,omitempty"`
+	// Agent names the external agent that asks, and Options are its answers.
+	// A plain Decision picks the first that amounts to it; DecisionDeny always works.
+	Agent   string   `json:"agent,omitempty"`
+	Options []Option `json:"options,omitempty"`
 }
 
 // ApprovalKind says what is asked, if not to run a tool.
@@ -42,6 +47,8 @@ const (
 	ApprovalLink ApprovalKind = "link"
 	// ApprovalSignIn asks to sign in to Server, after which the call goes on.
 	ApprovalSignIn ApprovalKind = "signIn"
+	// ApprovalAgentSignIn asks which of Options to sign in to Agent with. It has no item.
+	ApprovalAgentSignIn ApprovalKind = "agentSignIn"
 )
 
 // Grant is a remembered yes.

@@ -32,6 +32,12 @@ type Setup struct {
 	Agent string `json:"agent,omitempty"`
 	// Folder is where the agent works.
 	Folder string `json:"folder,omitempty"`
+	// Mode is the ID of one of Modes, which are known once the agent has started.
+	Mode  string `json:"mode,omitempty"`
+	Modes []Mode `json:"modes,omitempty"`
+	// Session is the external agent's own name for the chat, and Told the last item that it knows of.
+	Session string `json:"session,omitempty"`
+	Told    int64  `json:"told,omitempty"`
 }
 
 // Snapshot is a chat's whole state. Events numbered above Seq bring it up to

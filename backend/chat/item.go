@@ -10,6 +10,10 @@ const (
 	KindUser      Kind = "user"
 	KindAssistant Kind = "assistant"
 	KindTool      Kind = "tool"
+	// KindThought is an agent's reasoning, streamed like a reply.
+	KindThought Kind = "thought"
+	// KindPlan has Plan, which changes in place until its turn ends.
+	KindPlan Kind = "plan"
 	// KindNotice is Dowser speaking to the user; no model sees it. With
 	// StatusFailed it is an error.
 	KindNotice Kind = "notice"
@@ -37,14 +41,15 @@ func (s Status) Final() bool { return s != StatusWaiting && s != StatusRunning }
 type Item struct {
 	ID          int64        `json:"id"`
 	ChatID      string       `json:"chatId"`
-	Kind        Kind         `json:"kind" ts_type:"'user' | 'assistant' | 'tool' | 'notice'"`
+	Kind        Kind         `json:"kind" ts_type:"'user' | 'assistant' | 'tool' | 'thought' | 'plan' | 'notice'"`
 	Status      Status       `json:"status" ts_type:"'waiting' | 'running' | 'done' | 'failed' | 'denied' | 'cancelled'"`
 	Text        string       `json:"text"`
 	Call        *ToolCall    `json:"call,omitempty"`
 	CreatedAt   int64        `json:"createdAt"`
 	Attachments []Attachment `json:"attachments,omitempty"`
 	// FromApp is set on a user item that an App wrote.
-	FromApp *AppRef `json:"fromApp,omitempty"`
+	FromApp *AppRef    `json:"fromApp,omitempty"`
+	Plan    []PlanStep `json:"plan,omitempty"`
 }
 
 // Attachment is part of a user's message: Text, or an image as Base64 in Data.
@@ -92,4 +97,7 @@ type ToolCall struct {
 	Result json.RawMessage `json:"result,omitempty" ts_type:"unknown"`
 	// App is set when the catalog says that the result renders as an App.
 	App *App `json:"app,omitempty"`
+	// Agent names the external agent if the tool is its own, and so in no catalog.
+	Agent string `json:"agent,omitempty"`
+	Diffs []Diff `json:"diffs,omitempty"`
 }

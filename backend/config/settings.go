@@ -36,6 +36,8 @@ type Settings struct {
 	ApprovalMode        string   `json:"approval_mode" ts_type:"'ask' | 'auto'"`
 	Theme               string   `json:"theme" ts_type:"'system' | 'light' | 'dark'"`
 	DisableKeyring      bool     `json:"disable_keyring"`
+	// Agent is the ID of the external agent that new chats run on, or "".
+	Agent string `json:"agent"`
 	// ServerName and ServerVersion are how Dowser names itself as an MCP server.
 	ServerName    string `json:"server_name"`
 	ServerVersion string `json:"server_version"`
@@ -56,6 +58,7 @@ func definitions() []setting {
 		{"provider", "", oneOf("openai"), func(s Settings) string { return s.Provider }},
 		{"model", "", parseLine, func(s Settings) string { return s.Model }},
 		{"base_url", "", parseBaseURL, func(s Settings) string { return s.BaseURL }},
+		{"agent", "", parseLine, func(s Settings) string { return s.Agent }},
 		{"discovery_mode", DiscoveryOff, oneOf(DiscoveryOff, DiscoveryLight, DiscoveryFull), func(s Settings) string { return s.DiscoveryMode }},
 		{"discovery_allow_hosts", []string{}, parseHosts, func(s Settings) string { return strings.Join(s.DiscoveryAllowHosts, ",") }},
 		{"approval_mode", ApprovalAsk, oneOf(ApprovalAsk, ApprovalAuto), func(s Settings) string { return s.ApprovalMode }},

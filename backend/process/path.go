@@ -33,6 +33,12 @@ func (l *Launcher) locate(ctx context.Context, spec Spec) (file, path string, er
 	return file, path, ctx.Err()
 }
 
+// Finds reports whether Start would find the command.
+func (l *Launcher) Finds(ctx context.Context, command string) bool {
+	_, _, err := l.locate(ctx, Spec{Command: command})
+	return err == nil
+}
+
 // loginPath asks the shell once. It returns "" if that failed.
 func (l *Launcher) loginPath(ctx context.Context) string {
 	select {

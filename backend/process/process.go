@@ -26,6 +26,8 @@ type Spec struct {
 	Args    []string
 	Env     map[string]string
 	Dir     string
+	// UserEnviron passes on all of the user's variables but Dowser's own.
+	UserEnviron bool
 }
 
 // Launcher starts children. It is safe for concurrent use.
@@ -64,6 +66,11 @@ func (l *Launcher) Start(ctx context.Context, spec Spec) (*Process, error) {
 	}
 	p := &Process{command: exec.Command(file, spec.Args...), exited: make(chan struct{})}
 	p.command.Env, p.command.Dir = childEnviron(slices.Concat(l.environ, []string{"PATH=" + path}), spec.Env), spec.Dir
+	if spec.UserEnviron {
+		p.command.Env = append(slices.DeleteFunc(slices.Clone(l.environ), func(entry string) bool {
+			return strings.HasPrefix(strings.ToUpper(entry), "DOWSER_")
+		}), p.command.Env...)
+	}
 	// Not StdoutPipe, which Wait closes before the last answer has been read.
 	stdout, childOut, outErr := os.Pipe()
 	stderr, childErr, errErr := os.Pipe()

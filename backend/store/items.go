@@ -6,11 +6,11 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 )
 
-const selectItems = "SELECT id, chat_id, kind, status, text, call, from_app, attachments, created_at FROM items "
+const selectItems = "SELECT id, chat_id, kind, status, text, call, from_app, attachments, plan, created_at FROM items "
 
 func scanItem(rows *sql.Rows) (chat.Item, error) {
 	var item chat.Item
-	err := rows.Scan(&item.ID, &item.ChatID, &item.Kind, &item.Status, &item.Text, asJSON{&item.Call}, asJSON{&item.FromApp}, asJSON{&item.Attachments}, &item.CreatedAt)
+	err := rows.Scan(&item.ID, &item.ChatID, &item.Kind, &item.Status, &item.Text, asJSON{&item.Call}, asJSON{&item.FromApp}, asJSON{&item.Attachments}, asJSON{&item.Plan}, &item.CreatedAt)
 	return item, err
 }
 
@@ -19,8 +19,8 @@ func (s *Store) AddItem(item chat.Item) (chat.Item, error) { return addItem(s.db
 
 func addItem(q querier, item chat.Item) (chat.Item, error) {
 	item.CreatedAt = now()
-	err := q.QueryRow("INSERT INTO items (chat_id, kind, status, text, call, from_app, attachments, page, created_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-		item.ChatID, item.Kind, item.Status, item.Text, asJSON{item.Call}, asJSON{item.FromApp}, asJSON{item.Attachments}, pageOf(item), item.CreatedAt).Scan(&item.ID)
+	err := q.QueryRow("INSERT INTO items (chat_id, kind, status, text, call, from_app, attachments, plan, page, created_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+		item.ChatID, item.Kind, item.Status, item.Text, asJSON{item.Call}, asJSON{item.FromApp}, asJSON{item.Attachments}, asJSON{item.Plan}, pageOf(item), item.CreatedAt).Scan(&item.ID)
 	return item, err
 }
 
@@ -28,8 +28,8 @@ func addItem(q querier, item chat.Item) (chat.Item, error) {
 func (s *Store) UpdateItem(item chat.Item) error { return updateItem(s.db, item) }
 
 func updateItem(q querier, item chat.Item) error {
-	return change(q, "item", "UPDATE items SET status = ?, text = ?, call = ?, attachments = ?, page = ? WHERE id = ?",
-		item.Status, item.Text, asJSON{item.Call}, asJSON{item.Attachments}, pageOf(item), item.ID)
+	return change(q, "item", "UPDATE items SET status = ?, text = ?, call = ?, attachments = ?, plan = ?, page = ? WHERE id = ?",
+		item.Status, item.Text, asJSON{item.Call}, asJSON{item.Attachments}, asJSON{item.Plan}, pageOf(item), item.ID)
 }
 
 func pageOf(item chat.Item) sql.NullString {

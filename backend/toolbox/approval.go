@@ -31,6 +31,8 @@ type question struct {
 	answered chan struct{}
 	decision chat.Decision
 	values   map[string]any
+	// option is the ID of the approval's option that was chosen, if one was.
+	option string
 }
 
 // approve returns once a model's call may run, and whether a person said so.
@@ -96,19 +98,26 @@ func (t *Toolbox) question(ctx context.Context, grant chat.Grant, approval chat.
 	if q == nil {
 		return nil, err
 	}
+	if err := t.await(ctx, q); err != nil {
+		return nil, err
+	} else if q.decision == chat.DecisionDeny {
+		return nil, ErrDenied
+	}
+	return q.values, nil
+}
+
+// await returns once q is answered, or withdraws it when its last waiter leaves.
+func (t *Toolbox) await(ctx context.Context, q *question) error {
 	select {
 	case <-q.answered:
-		if q.decision == chat.DecisionDeny {
-			return nil, ErrDenied
-		}
-		return q.values, nil
+		return nil
 	case <-ctx.Done():
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		if q.waiters--; q.waiters == 0 && t.questions[q.approval.ID] != nil {
-			return nil, errors.Join(ctx.Err(), t.settle(q, chat.DecisionDeny))
+			return errors.Join(ctx.Err(), t.settle(q, chat.DecisionDeny))
 		}
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
 }
 

@@ -1,0 +1,164 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+var agentName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]{0,39}$`)
+
+func presetAgents() []chat.ExternalAgent {
+	return []chat.ExternalAgent{
+		{ID: "goose", Name: "Goose", Command: "goose", Args: []string{"acp"}, Preset: true, Install: "brew install block-goose-cli"},
+		{ID: "claude-code", Name: "Claude Code", Command: "claude-agent-acp", Args: []string{}, Preset: true, Install: "npm install -g @agentclientprotocol/claude-agent-acp"},
+		{ID: "codex", Name: "Codex", Command: "codex-acp", Args: []string{}, Preset: true, Install: "npm install -g @zed-industries/codex-acp"},
+		{ID: "gemini", Name: "Gemini CLI", Command: "gemini", Args: []string{"--experimental-acp"}, Preset: true, Install: "npm install -g @google/gemini-cli"},
+		{ID: "opencode", Name: "OpenCode", Command: "opencode", Args: []string{"acp"}, Preset: true, Install: "npm install -g opencode-ai"},
+	}
+}
+
+// agentID makes "Claude Code" and "claude-code" one agent, and the built-in one "".
+func agentID(name string) string {
+	if id := strings.ToLower(strings.Join(strings.Fields(name), "-")); id != chat.BuiltInAgent {
+		return id
+	}
+	return ""
+}
+
+// Agents returns the presets, then the user's own agents.
+func (h *Host) Agents() ([]chat.ExternalAgent, error) {
+	own, err := h.journal.Agents()
+	agents := append(presetAgents(), own...)
+	for i := range agents {
+		agents[i].Available = h.launcher.Finds(h.lifetime, agents[i].Command)
+	}
+	return agents, err
+}
+
+func (h *Host) findAgent(id string) (chat.ExternalAgent, error) {
+	own, err := h.journal.Agents()
+	if err != nil {
+		return chat.ExternalAgent{}, err
+	}
+	ids := []string{chat.BuiltInAgent}
+	for _, agent := range append(presetAgents(), own...) {
+		if ids = append(ids, agent.ID); agent.ID == id {
+			return agent, nil
+		}
+	}
+	return chat.ExternalAgent{}, fmt.Errorf("no agent is named %q; the agents are %s", id, strings.Join(ids, ", "))
+}
+
+// AddAgent adds a command of the user's that speaks ACP.
+func (h *Host) AddAgent(name, command string, args []string) (chat.ExternalAgent, error) {
+	agent := chat.ExternalAgent{ID: agentID(name), Name: strings.TrimSpace(name), Command: strings.TrimSpace(command), Args: append([]string{}, args...)}
+	switch _, err := h.findAgent(agent.ID); {
+	case !agentName.MatchString(agent.Name):
+		return agent, errors.New("an agent's name has 1 to 40 letters, digits, spaces, dots, dashes and underscores")
+	case err == nil || agent.ID == "":
+		return agent, fmt.Errorf("an agent named %s exists already", agent.Name)
+	case agent.Command == "":
+		return agent, errors.New("an agent needs a command")
+	}
+	if filepath.Base(agent.Command) != agent.Command { // It will start in each chat's folder.
+		var err error
+		if agent.Command, err = filepath.Abs(agent.Command); err != nil {
+			return agent, err
+		}
+	}
+	if err := h.journal.AddAgent(agent); err != nil {
+		return agent, err
+	}
+	h.journal.Publish(chat.Event{Type: chat.EventSettings})
+	agent.Available = h.launcher.Finds(h.lifetime, agent.Command)
+	return agent, nil
+}
+
+// RemoveAgent removes one of the user's own agents. Its chats stay, and can be given another.
+func (h *Host) RemoveAgent(id string) error {
+	agent, err := h.findAgent(agentID(id))
+	if err != nil {
+		return err
+	} else if agent.Preset {
+		return fmt.Errorf("%s comes with Dowser, and cannot be removed", agent.Name)
+	}
+	if err = h.journal.RemoveAgent(agent.ID); err == nil && agentID(h.config.Settings().Agent) == agent.ID {
+		err = h.config.Set("agent", "")
+	}
+	h.journal.Publish(chat.Event{Type: chat.EventSettings})
+	return err
+}
+
+// checkAgent accepts the name of the built-in agent or of a known one.
+func (h *Host) checkAgent(name string) (err error) {
+	if id := agentID(name); id != "" {
+		_, err = h.findAgent(id)
+	}
+	return err
+}
+
+// SetChatAgent moves a chat to another agent, which is then told the transcript.
+func (h *Host) SetChatAgent(chatID, agent string) error {
+	if err := h.checkAgent(agent); err != nil {
+		return err
+	}
+	return h.moveChat(chatID, func(setup *chat.Setup) {
+		if id := agentID(agent); id != setup.Agent {
+			*setup = chat.Setup{Agent: id, Folder: setup.Folder}
+		}
+	})
+}
+
+// SetChatFolder says where a chat's agent works; "" means in no folder of the user's.
+func (h *Host) SetChatFolder(chatID, folder string) error {
+	if folder != "" {
+		var err error
+		if folder, err = filepath.Abs(folder); err != nil {
+			return err
+		}
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			return fmt.Errorf("%s is not a folder", folder)
+		}
+	}
+	return h.moveChat(chatID, func(setup *chat.Setup) {
+		if folder != setup.Folder {
+			setup.Folder, setup.Session, setup.Told = folder, "", 0
+		}
+	})
+}
+
+// moveChat makes a change that no turn may be running through.
+func (h *Host) moveChat(chatID string, change func(*chat.Setup)) error {
+	if err := h.journal.Begin(chatID, ""); err != nil {
+		return err
+	}
+	return errors.Join(h.journal.ChangeSetup(chatID, change), h.journal.End(chatID))
+}
+
+// SetChatMode picks one of the chat's modes. It holds at once, in a running turn too.
+func (h *Host) SetChatMode(chatID, mode string) error {
+	found, err := h.journal.Chat(chatID)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(found.Setup.Modes, func(offered chat.Mode) bool { return offered.ID == mode }) {
+		return fmt.Errorf("this chat's agent has no mode %q", mode)
+	}
+	if _, err := within(context.Background(), h, func(ctx context.Context) (any, error) { return nil, h.applyMode(ctx, chatID, mode) }); err != nil {
+		return err
+	}
+	return h.journal.ChangeSetup(chatID, func(setup *chat.Setup) { setup.Mode = mode })
+}
+
+// Choose answers an agent's question with one of its options.
+func (h *Host) Choose(approvalID, optionID string) error {
+	return h.toolbox.Choose(approvalID, optionID)
+}

@@ -1,0 +1,19 @@
+package store
+
+import "github.com/dowser-app/dowser/backend/chat"
+
+// Agents returns the user's own agents.
+func (s *Store) Agents() ([]chat.ExternalAgent, error) {
+	return list(s.db, scanJSON[chat.ExternalAgent], "SELECT agent FROM agents ORDER BY id")
+}
+
+// AddAgent stores an agent.
+func (s *Store) AddAgent(agent chat.ExternalAgent) error {
+	_, err := s.db.Exec("INSERT INTO agents (id, agent) VALUES (?, ?)", agent.ID, asJSON{agent})
+	return err
+}
+
+// RemoveAgent forgets an agent. Its chats stay.
+func (s *Store) RemoveAgent(id string) error {
+	return change(s.db, "agent", "DELETE FROM agents WHERE id = ?", id)
+}
