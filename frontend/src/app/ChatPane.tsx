@@ -1,16 +1,19 @@
 import type { RefObject } from "react";
+import { AgentButton } from "@/features/agents/AgentButton";
 import { McpAppView } from "@/features/apps";
 import {
   AppContexts,
   Approvals,
   AttachButton,
   Composer,
+  changeSetup,
   chatTitle,
   loadSnapshot,
   Queue,
   switchServer,
   Transcript,
   useChats,
+  useSetup,
 } from "@/features/chat";
 import { Nudges } from "@/features/discovery";
 import { ToolsButton } from "@/features/servers/ToolsButton";
@@ -70,7 +73,7 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
     (state) => state.snapshot?.chat ?? state.chats?.find(({ id }) => id === state.activeId),
   );
   const nudges = useChats((state) => state.snapshot?.nudges);
-  const model = useSettings((view) => (view?.modelReady ? view.values.model : ""));
+  const setup = useSetup();
   const settingsProblem = useSettings((view) => view?.problem);
 
   return (
@@ -114,9 +117,12 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
             onManage={() => onOpenSettings("servers")}
           />
           <AttachButton onOpen={focusComposer} />
-          <Button variant="ghost" title="Model settings" onClick={() => onOpenSettings("model")}>
-            <span className="max-w-56 truncate font-normal">{model || "No model"}</span>
-          </Button>
+          <AgentButton
+            setup={setup}
+            running={chat?.running ?? false}
+            onChange={changeSetup}
+            onOpenSettings={onOpenSettings}
+          />
         </Composer>
       </div>
     </main>

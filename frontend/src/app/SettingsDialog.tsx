@@ -1,6 +1,7 @@
-import { BookOpen, Cpu, Hand, MessageSquare, Plug, Radar, SunMoon, X } from "lucide-react";
+import { BookOpen, Bot, Cpu, Hand, MessageSquare, Plug, Radar, SunMoon, X } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { useEffect, useState } from "react";
+import { AgentsPanel } from "@/features/agents/AgentsPanel";
 import { DiscoveredPanel } from "@/features/discovery/DiscoveredPanel";
 import { SkillsPanel } from "@/features/discovery/SkillsPanel";
 import { GrantsSection } from "@/features/servers/GrantsSection";
@@ -15,6 +16,7 @@ import { Dialog, DialogTitle } from "@/shared/ui/Dialog";
 
 const tabs = [
   { id: "model", label: "Model", Icon: Cpu, Panel: ModelPanel },
+  { id: "agents", label: "Agents", Icon: Bot, Panel: AgentsPanel },
   { id: "chat", label: "Chat", Icon: MessageSquare, Panel: ChatPanel },
   { id: "servers", label: "Servers", Icon: Plug, Panel: ServersPanel },
   { id: "approvals", label: "Approvals", Icon: Hand, Panel: GrantsSection },

@@ -1,28 +1,27 @@
 import { Play } from "lucide-react";
-import { startDemo } from "@/features/chat";
+import { startDemo, useCanAnswer } from "@/features/chat";
 import { DiscoverySwitch } from "@/features/settings/DiscoverySwitch";
-import { useSettings } from "@/shared/settings";
 import { Button, Callout, useAction } from "@/shared/ui";
 import { EmptyState } from "./EmptyState";
 
-/** What an empty chat shows: an introduction until there is a model, and less after that. */
+/** What an empty chat shows: an introduction until there is a model or an agent, and less after that. */
 export function Welcome({ onSetUpModel }: { onSetUpModel: () => void }) {
-  const modelReady = useSettings((view) => view?.modelReady);
+  const canAnswer = useCanAnswer();
   const demo = useAction();
-  if (modelReady === undefined) return null;
+  if (canAnswer === undefined) return null;
   return (
     <EmptyState
       testId="welcome"
-      title={modelReady ? "What shall we look into?" : "A chat that finds its own tools"}
+      title={canAnswer ? "What shall we look into?" : "A chat that finds its own tools"}
       text={
-        modelReady
+        canAnswer
           ? "With discovery on, the sites that a chat touches can offer tools."
           : "When a chat touches a web site, Dowser finds the tools that the site publishes and offers them in one click. They work in that same chat."
       }
     >
       <div className="flex flex-wrap items-center gap-2">
         <Button
-          variant={modelReady ? "secondary" : "primary"}
+          variant={canAnswer ? "secondary" : "primary"}
           data-testid="try-demo"
           busy={demo.busy}
           onClick={() => demo.run(startDemo)}
@@ -30,7 +29,7 @@ export function Welcome({ onSetUpModel }: { onSetUpModel: () => void }) {
           {!demo.busy && <Play className="size-3.5" />}
           Try the demo
         </Button>
-        {!modelReady && (
+        {!canAnswer && (
           <>
             <Button data-testid="set-up-model" onClick={onSetUpModel}>
               Set up a model

@@ -24,6 +24,18 @@ export function watchSettings(): Promise<void> {
   return refresh();
 }
 
+/** The id of the agent that new chats run on; "" is the built-in one. The setting may hold its name. */
+export function useDefaultAgent(): string {
+  const name = useSettings((view) => view?.values.agent ?? "");
+  const id = name.trim().toLowerCase().replace(/\s+/g, "-");
+  return id === "dowser" ? "" : id;
+}
+
+/** Says why a setting cannot be changed in the window. */
+export function overriddenNote(key: string): string {
+  return `Set by DOWSER_${key.toUpperCase()} in the environment, so it cannot be changed here.`;
+}
+
 /** Saves one setting; an empty value resets it. */
 export async function saveSetting(key: keyof Settings | "api_key", value: string): Promise<void> {
   await api.SetSetting(key, value);

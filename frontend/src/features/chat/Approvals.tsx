@@ -2,6 +2,7 @@ import { Hand } from "lucide-react";
 import { lazy, Suspense } from "react";
 import { type Approval, api, type Decision } from "@/shared/api";
 import { Button, Callout, CodeBlock, useAction } from "@/shared/ui";
+import { AgentQuestion } from "./AgentQuestion";
 import { wordsFor } from "./approvalWords";
 import { QuestionCard } from "./QuestionCard";
 import { useChats } from "./store";
@@ -53,13 +54,18 @@ function ApprovalCard({ approval, queued, onAnswered }: ApprovalCardProps) {
   );
 }
 
+function cardFor(approval?: Approval) {
+  if (approval?.agent) return AgentQuestion;
+  return !approval?.kind || approval.kind === "sampling" ? ApprovalCard : ServerQuestion;
+}
+
 /** The open chat's oldest unanswered approval. It takes no focus, so that typing cannot answer it. */
 export function Approvals({ onAnswered }: { onAnswered: () => void }) {
   const approvals = useChats((state) => state.snapshot?.approvals) ?? [];
   // A new chat has no id yet, and neither have the questions that attaching to it raises.
   const chatless = useChats((state) => state.waiting).filter(({ chatId }) => !chatId);
   const [first, ...others] = [...approvals, ...chatless];
-  const Card = !first?.kind || first.kind === "sampling" ? ApprovalCard : ServerQuestion;
+  const Card = cardFor(first);
   return (
     <div aria-live="polite">
       <Suspense>

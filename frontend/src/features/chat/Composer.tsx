@@ -1,11 +1,11 @@
 import { ArrowUp, Square } from "lucide-react";
 import { type FormEvent, type KeyboardEvent, type ReactNode, type RefObject, useId, useState } from "react";
 import { api } from "@/shared/api";
-import { useSettings } from "@/shared/settings";
 import { Callout, cx, GrowingTextarea, IconButton, useAction } from "@/shared/ui";
 import { Attachments } from "./Attachments";
 import { changeAttachments, sendDraft, setDraft, useChats } from "./store";
 import { useCommands } from "./useCommands";
+import { useCanAnswer } from "./useSetup";
 
 const reveal = (option: HTMLElement | null) => option?.scrollIntoView({ block: "nearest" });
 
@@ -21,7 +21,7 @@ export function Composer({ inputRef, children }: ComposerProps) {
   const text = useChats((state) => state.drafts[state.activeId] ?? "");
   const attachments = useChats((state) => state.attachments[state.activeId]) ?? [];
   const running = useChats((state) => state.snapshot?.chat.running ?? false);
-  const modelReady = useSettings((view) => view?.modelReady);
+  const canAnswer = useCanAnswer();
   const { busy, error, run, clearError } = useAction();
   const [errorChatId, setErrorChatId] = useState(chatId);
   const [cursor, setCursor] = useState(0);
@@ -123,7 +123,7 @@ export function Composer({ inputRef, children }: ComposerProps) {
           aria-controls={chosen && menuId}
           aria-activedescendant={chosen && menuId + chosen.name}
           placeholder={
-            modelReady ? "Ask anything, or type / for commands" : "Type / for commands that need no model"
+            canAnswer ? "Ask anything, or type / for commands" : "Type / for commands that need no model"
           }
           className="block max-h-[30vh] w-full px-3.5 pt-3 pb-1 text-md outline-none"
           value={text}

@@ -4,6 +4,8 @@ import type { Item } from "@/shared/api";
 import { errorText } from "@/shared/errors";
 import { Boundary, Callout, Spinner } from "@/shared/ui";
 import { Attachments } from "./Attachments";
+import { Plan } from "./Plan";
+import { Thought } from "./Thought";
 import { ToolCard } from "./ToolCard";
 
 const Markdown = lazy(() => import("./Markdown"));
@@ -72,6 +74,10 @@ function Body({ item, expanded, onToggle, AppView }: ItemViewProps) {
       );
     case "assistant":
       return <Reply item={item} />;
+    case "thought":
+      return <Thought item={item} expanded={expanded} onToggle={() => onToggle(item.id)} />;
+    case "plan":
+      return <Plan steps={item.plan ?? []} />;
     default:
       return <Callout tone={item.status === "failed" ? "danger" : "info"}>{errorText(item.text)}</Callout>;
   }

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { Item, ToolCall } from "@/shared/api";
 import { asRecord } from "@/shared/json";
 import { CodeBlock, cx, formatJson, Spinner } from "@/shared/ui";
+import { Diffs } from "./Diffs";
 import { ResultPartView } from "./ResultPartView";
 import { type ResultPart, readResult } from "./result";
 
@@ -94,6 +95,7 @@ interface ToolCardProps {
 export function ToolCard({ call, status, expanded, onToggle }: ToolCardProps) {
   const { Icon, label, colour } = statuses[status];
   const firstText = Object.values(asRecord(call.arguments)).find((value) => typeof value === "string");
+  const owner = call.server || call.agent;
   const parts = expanded ? [] : readResult(call.result).parts;
   const start = preview(call, parts, status);
   // No reply can pass on a picture or a sound, so the first few show without a click.
@@ -108,9 +110,11 @@ export function ToolCard({ call, status, expanded, onToggle }: ToolCardProps) {
         onClick={onToggle}
       >
         <ChevronRight className={cx("size-3.5 text-faint", expanded && "rotate-90")} />
-        {call.server && <span className="max-w-1/3 shrink-0 truncate text-soft">{call.server}</span>}
+        {owner && <span className="max-w-1/3 shrink-0 truncate text-soft">{owner}</span>}
         <span className="truncate font-medium">{call.title || call.catalogName}</span>
-        <span className="min-w-0 flex-1 truncate text-faint">{firstText?.slice(0, 200)}</span>
+        <span className="min-w-0 flex-1 truncate text-faint">
+          {firstText !== call.title && firstText?.slice(0, 200)}
+        </span>
         <span className={cx("flex shrink-0 items-center gap-1 text-xs", colour)}>
           <Icon className="size-3.5" />
           {label}
@@ -132,6 +136,11 @@ export function ToolCard({ call, status, expanded, onToggle }: ToolCardProps) {
           {media.map((part, index) => (
             <ResultPartView key={index} part={part} />
           ))}
+        </div>
+      )}
+      {call.diffs && status !== "waiting" && (
+        <div className="mr-3 mb-2.5 ml-8">
+          <Diffs diffs={call.diffs} />
         </div>
       )}
       {expanded && <Details call={call} />}

@@ -4,5 +4,15 @@ export { AttachButton } from "./AttachButton";
 export { ChatList, chatTitle } from "./ChatList";
 export { Composer } from "./Composer";
 export { Queue } from "./Queue";
-export { loadSnapshot, openChat, runTool, startDemo, switchServer, useChats, watchChats } from "./store";
+export {
+  changeSetup,
+  loadSnapshot,
+  openChat,
+  runTool,
+  startDemo,
+  switchServer,
+  useChats,
+  watchChats,
+} from "./store";
 export { Transcript } from "./Transcript";
+export { useCanAnswer, useSetup } from "./useSetup";

@@ -6,6 +6,7 @@ import {
   type Chat,
   type HostEvent,
   onEvents,
+  type Setup,
   type Snapshot,
 } from "@/shared/api";
 import { errorText } from "@/shared/errors";
@@ -28,6 +29,8 @@ interface ChatState {
   drafts: Record<string, string>;
   /** Unsent attachments, by chat id. */
   attachments: Record<string, Attachment[]>;
+  /** What has been chosen for the new chat, before it is stored. */
+  newSetup: Setup;
 }
 
 /** The chat list and the open chat. */
@@ -40,6 +43,7 @@ export const useChats = create<ChatState>(() => ({
   waiting: [],
   drafts: {},
   attachments: {},
+  newSetup: {},
 }));
 
 const { getState: get, setState: set } = useChats;
@@ -132,12 +136,26 @@ export function changeAttachments(chatId: string, change: (old: Attachment[]) =>
   }));
 }
 
+async function applySetup(chatId: string, { agent, folder, mode }: Setup): Promise<void> {
+  if (agent !== undefined) await api.SetChatAgent(chatId, agent);
+  if (folder !== undefined) await api.SetChatFolder(chatId, folder);
+  if (mode !== undefined) await api.SetChatMode(chatId, mode);
+}
+
+/** Changes the open chat's agent, folder or mode. */
+export async function changeSetup(change: Setup): Promise<void> {
+  const { activeId, newSetup } = get();
+  if (activeId) return applySetup(activeId, change);
+  set({ newSetup: { ...newSetup, ...change } });
+}
+
 /** Acts on the open chat. A new chat is kept only if that succeeds. */
 async function inOpenChat(start: (chatId: string) => Promise<void>): Promise<void> {
-  const { activeId } = get();
+  const { activeId, newSetup } = get();
   if (activeId) return start(activeId);
   const { id } = await api.NewChat();
   try {
+    await applySetup(id, newSetup);
     await start(id);
   } catch (error) {
     await api.DeleteChat(id);
@@ -148,6 +166,7 @@ async function inOpenChat(start: (chatId: string) => Promise<void>): Promise<voi
   setDraft("", "");
   changeAttachments(id, () => get().attachments[""] ?? []);
   changeAttachments("", () => []);
+  set({ newSetup: {} });
   await openChat(id);
 }
 

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { joinCommandLine, parsePairs, splitCommandLine } from "./launch";
+import { joinCommandLine, splitCommandLine } from "@/shared/commandLine";
+import { parsePairs } from "./launch";
 
 test.each([
   ["  npx\t-y  server ", ["npx", "-y", "server"]],

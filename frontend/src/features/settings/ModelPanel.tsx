@@ -1,9 +1,8 @@
 import { Check } from "lucide-react";
 import { type ComponentProps, type FormEvent, useState } from "react";
 import type { SettingsView } from "@/shared/api";
-import { saveSetting } from "@/shared/settings";
+import { overriddenNote, saveSetting } from "@/shared/settings";
 import { Button, Callout, Field, Input, Section, useAction } from "@/shared/ui";
-import { overriddenNote } from "./SettingChoice";
 
 // The address is saved first: if it is refused, nothing else has changed.
 const keys = ["base_url", "model", "api_key"] as const;

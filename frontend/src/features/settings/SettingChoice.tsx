@@ -1,11 +1,6 @@
 import type { ComponentType } from "react";
-import { saveSetting, useSettings } from "@/shared/settings";
+import { overriddenNote, saveSetting, useSettings } from "@/shared/settings";
 import { Callout, type ChoiceProps, useAction } from "@/shared/ui";
-
-/** Says why a setting cannot be changed in the window. */
-export function overriddenNote(key: string): string {
-  return `Set by DOWSER_${key.toUpperCase()} in the environment, so it cannot be changed here.`;
-}
 
 interface SettingChoiceProps extends Pick<ChoiceProps<string>, "label" | "testId" | "options"> {
   setting: "discovery_mode" | "approval_mode" | "theme";

@@ -12,6 +12,7 @@ const statuses = (servers: ServerStatus[]) => list(servers).map((s) => ({ ...s, 
 export const api = {
   ...bindings,
   Copy: ClipboardSetText,
+  Agents: async () => list(await bindings.Agents()).map((agent) => ({ ...agent, args: list(agent.args) })),
   Chats: async () => list(await bindings.Chats()),
   Servers: async () => statuses(await bindings.Servers()),
   ServerLog: async (name: string) => list(await bindings.ServerLog(name)),

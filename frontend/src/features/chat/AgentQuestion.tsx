@@ -1,0 +1,77 @@
+import { Hand, KeyRound } from "lucide-react";
+import { type Approval, api } from "@/shared/api";
+import { asRecord } from "@/shared/json";
+import { Button, Callout, CodeBlock, formatJson, useAction } from "@/shared/ui";
+import { Diffs } from "./Diffs";
+import { QuestionCard } from "./QuestionCard";
+
+interface AgentQuestionProps {
+  approval: Approval;
+  queued: number;
+  onAnswered: () => void;
+}
+
+const variants = { once: "secondary", always: "secondary", deny: "ghost" } as const;
+
+/** An external agent's request for permission or for a sign-in, with the answers that it offers. */
+export function AgentQuestion({ approval, queued, onAnswered }: AgentQuestionProps) {
+  const { busy, error, run } = useAction();
+  const { id, agent, title, message, diffs, options = [] } = approval;
+  const signIn = approval.kind === "agentSignIn";
+  const primary = options.find(({ decision }) => decision === "once");
+  const answer = (send: () => Promise<void>) => () => {
+    if (!busy) void run(() => send().then(onAnswered));
+  };
+
+  return (
+    <QuestionCard
+      Icon={signIn ? KeyRound : Hand}
+      question={signIn ? `Sign in to ${agent}` : `Let ${agent} go ahead with “${title}”?`}
+      detail={
+        signIn
+          ? "The agent signs in by itself, and Dowser never sees your credentials"
+          : "One of the agent’s own tools · The agent remembers a lasting answer, not Dowser"
+      }
+      queued={queued}
+    >
+      {message && <p className="line-clamp-4 whitespace-pre-wrap text-soft wrap-anywhere">{message}</p>}
+      {diffs && <Diffs diffs={diffs} compact />}
+      {!diffs && Object.keys(asRecord(approval.arguments)).length > 0 && (
+        <CodeBlock label="Request" text={formatJson(approval.arguments)} compact />
+      )}
+      {options.some(({ description }) => description) && (
+        <ul className="max-h-[18vh] overflow-y-auto text-xs text-soft wrap-anywhere">
+          {options.map(
+            (option) =>
+              option.description && (
+                <li key={option.id}>
+                  <span className="font-medium text-ink">{option.name}:</span> {option.description}
+                </li>
+              ),
+          )}
+        </ul>
+      )}
+      {approval.warning && <Callout tone="warning">{approval.warning}</Callout>}
+      {error && <Callout tone="danger">{error}</Callout>}
+      <div className="flex flex-wrap items-center gap-2">
+        {options.map((option) => (
+          <Button
+            key={option.id}
+            variant={option === primary ? "primary" : variants[option.decision]}
+            data-testid={`approve-${option.decision}`}
+            className="max-w-full"
+            title={option.name}
+            onClick={answer(() => api.Choose(id, option.id))}
+          >
+            <span className="truncate">{option.name}</span>
+          </Button>
+        ))}
+        {!options.some(({ decision }) => decision === "deny") && (
+          <Button variant="ghost" data-testid="approve-deny" onClick={answer(() => api.Answer(id, "deny"))}>
+            {signIn ? "Not now" : "Deny"}
+          </Button>
+        )}
+      </div>
+    </QuestionCard>
+  );
+}
