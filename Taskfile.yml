@@ -63,7 +63,7 @@ tasks:
     desc: Run the real-window tests (Linux); flags for go test follow --
     platforms: [linux]
     deps: [e2e:setup]
-    cmd: go test -tags e2e -count=1 -timeout 20m -v ./e2e {{.CLI_ARGS}}
+    cmd: go test -tags e2e -count=1 -parallel 3 -timeout 20m -v ./e2e {{.CLI_ARGS}}
 
   bench:
     desc: Run the benchmarks; each prints its ratio to a baseline from the same run

@@ -15,6 +15,7 @@ const (
 )
 
 func TestBridgeReachesOnlyItsServer(t *testing.T) {
+	t.Parallel()
 	w := openProtocol(t, nil)
 	w.Send(`/tool own__show {"n": 1}`)
 	w.hears("show ran on own")
@@ -58,6 +59,7 @@ func TestBridgeReachesOnlyItsServer(t *testing.T) {
 }
 
 func TestBridgeAsksTheUser(t *testing.T) {
+	t.Parallel()
 	// The browser is a script that notes its address.
 	bin := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(bin, "xdg-open"), []byte("#!/bin/sh\necho \"$1\" >>\"$HOME/opened\"\n"), 0o755))
@@ -126,6 +128,7 @@ func textMessage(text string) string {
 }
 
 func TestBridgeMessages(t *testing.T) {
+	t.Parallel()
 	w := openProtocol(t, replies{"Think": {Text: "Thinking ¶ done"}})
 	w.Send(`/tool own__show {}`)
 	w.ask("ui/message", `{"role": "user", "content": [{"type": "image", "data": "", "mimeType": "image/png"}]}`)(refusal, "send text")
@@ -160,6 +163,7 @@ func TestBridgeMessages(t *testing.T) {
 }
 
 func TestBridgeModelWorksTheApp(t *testing.T) {
+	t.Parallel()
 	w := openProtocol(t, replies{"Raise it": call("set_level", `{"level": 30}`), "Break it": call("added", `{}`)}, "DOWSER_APPROVAL_MODE=auto")
 	say := func(text, answer string) string {
 		w.Send(text)
@@ -206,6 +210,7 @@ func TestBridgeModelWorksTheApp(t *testing.T) {
 }
 
 func TestBridgeFollowsTheCall(t *testing.T) {
+	t.Parallel()
 	w := openProtocol(t, replies{"Stream": call("own__show", `{"title": "A long title that goes on ¶ and ends"}`)})
 	w.Send("Stream")
 	w.WaitText("@item[data-kind=user]", "Stream")

@@ -40,6 +40,7 @@ const (
 )
 
 func TestMainFlow(t *testing.T) {
+	t.Parallel()
 	site, err := demo.Start(0)
 	must(t, err)
 	t.Cleanup(func() { must(t, site.Close()) })
@@ -161,6 +162,7 @@ func forecast(w *window, total string) {
 }
 
 func TestStop(t *testing.T) {
+	t.Parallel()
 	w, model := openWithModel(t, replies{"Go on": {Text: "Once upon a **time** there", Hang: true}})
 	w.Wait("@composer:focus")
 
@@ -175,6 +177,7 @@ func TestStop(t *testing.T) {
 }
 
 func TestBadConfigIsExplained(t *testing.T) {
+	t.Parallel()
 	w := open(t)
 	w.Quit()
 	must(t, os.WriteFile(filepath.Join(w.Home, "config.yaml"), []byte("discovery_mode: sideways\n"), 0o600))

@@ -23,6 +23,7 @@ func planInDemo(w *window, budget string) {
 }
 
 func TestDemoWithNoModel(t *testing.T) {
+	t.Parallel()
 	w := open(t)
 	planInDemo(w, "36000")
 	forecast(w, "$36,000")
@@ -36,6 +37,7 @@ func TestDemoWithNoModel(t *testing.T) {
 }
 
 func TestTheModelSeesAndMovesTheDemosSliders(t *testing.T) {
+	t.Parallel()
 	w, model := openWithModel(t, replies{"set marketing to 30%": call("set_share", `{"team":"marketing","percent":30}`)}, "DOWSER_APPROVAL_MODE=auto")
 	planInDemo(w, "10000")
 	w.InApp(func() { w.WaitText("#total", "$10,000") })

@@ -23,6 +23,7 @@ func waitForNudges(w *window, want int) {
 }
 
 func TestInstallFormsAndReuse(t *testing.T) {
+	t.Parallel()
 	host := publish(t, map[string]string{catalog: catalogOf(
 		card("Orders", "Look up and refund your team's orders.", `"url": "http://HOST/teams/{team}/{region}",
 			"variables": {"team": {"isRequired": true, "description": "As in your dashboard's address."},
@@ -71,6 +72,7 @@ func TestInstallFormsAndReuse(t *testing.T) {
 }
 
 func TestNudgesStackAndCanBeTurnedDownAndBack(t *testing.T) {
+	t.Parallel()
 	bare := publish(t, nil)
 	partner := strings.Replace(bare, "127.0.0.1", "localhost", 1)
 	entries := []string{card("Partner", "Deliveries, run by a partner.", `"url": "http://`+partner+`/silent"`)}
@@ -125,6 +127,7 @@ func TestNudgesStackAndCanBeTurnedDownAndBack(t *testing.T) {
 }
 
 func TestSkillsAreReadThenInstalled(t *testing.T) {
+	t.Parallel()
 	const folder = "/.well-known/skills/"
 	host := publish(t, map[string]string{
 		folder + "index.json": `{"skills": [

@@ -57,6 +57,7 @@ func (w *window) scrollTranscript(top int) {
 }
 
 func TestDisplayModes(t *testing.T) {
+	t.Parallel()
 	w := open(t)
 	w.connectPage("page", displayPage, map[string]any{})
 	w.showPage("page", 0)
@@ -112,6 +113,7 @@ func TestDisplayModes(t *testing.T) {
 }
 
 func TestDisplaySizeAndTheme(t *testing.T) {
+	t.Parallel()
 	w := open(t, "DOWSER_APPROVAL_MODE=auto")
 	w.connectPage("page", displayPage, map[string]any{"prefersBorder": false})
 	w.showPage("page", 0)
@@ -146,6 +148,7 @@ func TestDisplaySizeAndTheme(t *testing.T) {
 }
 
 func TestDisplayKeepsABoundedNumberOfApps(t *testing.T) {
+	t.Parallel()
 	const apps = 16
 	w := open(t)
 	server := w.connectPage("page", displayPage, map[string]any{})
@@ -177,6 +180,7 @@ func TestDisplayKeepsABoundedNumberOfApps(t *testing.T) {
 }
 
 func TestDisplayConsentAndClosing(t *testing.T) {
+	t.Parallel()
 	w := open(t)
 	inlineOnly := strings.Replace(displayPage, "appCapabilities: {}", `appCapabilities: {availableDisplayModes: ["inline"]}`, 1)
 	w.connectPage("page", inlineOnly, map[string]any{"permissions": map[string]any{"camera": struct{}{}}})
@@ -204,6 +208,7 @@ func TestDisplayConsentAndClosing(t *testing.T) {
 }
 
 func TestDisplayAppThatNeverStarts(t *testing.T) {
+	t.Parallel()
 	w := open(t)
 	// It is silent the first time only.
 	page := strings.Replace(displayPage, `ask("ui/initialize"`, `if (!localStorage.seen) localStorage.seen = 1; else ask("ui/initialize"`, 1)

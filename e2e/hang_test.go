@@ -35,6 +35,7 @@ func reattach(w *window) {
 }
 
 func TestWindowRecoversFromAnAppThatHangs(t *testing.T) {
+	t.Parallel()
 	hanging := serveApp(t, plainApp+`<script>document.querySelector("button").onclick = () => setTimeout(() => { for (;;); }, 1500)</script>`)
 	calm := serveApp(t, plainApp)
 	w := open(t)

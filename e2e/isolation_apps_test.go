@@ -10,6 +10,7 @@ import (
 )
 
 func TestAppsAreKeptApart(t *testing.T) {
+	t.Parallel()
 	first, second := serveApp(t, plainApp), serveApp(t, plainApp)
 	w := open(t)
 	keeper := showAppOf(w, "keeper", first)
@@ -48,6 +49,7 @@ func TestAppsAreKeptApart(t *testing.T) {
 }
 
 func TestAppReachesOnlyWhatItDeclared(t *testing.T) {
+	t.Parallel()
 	forbidden := forbiddenSite(t)
 	declared := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Access-Control-Allow-Origin", "*")
@@ -83,6 +85,7 @@ func TestAppReachesOnlyWhatItDeclared(t *testing.T) {
 }
 
 func TestAppCannotNavigate(t *testing.T) {
+	t.Parallel()
 	forbidden, url := forbiddenSite(t), serveApp(t, plainApp)
 	w := open(t)
 	for _, route := range []struct{ name, script string }{
@@ -108,6 +111,7 @@ func TestAppCannotNavigate(t *testing.T) {
 }
 
 func TestAppGetsADeviceOnlyIfDeclaredAndAgreed(t *testing.T) {
+	t.Parallel()
 	url := serveAppWith(t, plainApp, map[string]any{"permissions": map[string]any{"camera": map[string]any{}}})
 	w := open(t)
 	showAppOf(w, "camera", url)
@@ -129,6 +133,7 @@ func TestAppGetsADeviceOnlyIfDeclaredAndAgreed(t *testing.T) {
 }
 
 func TestAppMayReloadItself(t *testing.T) {
+	t.Parallel()
 	url := serveApp(t, plainApp+`<script>
 		addEventListener("message", ({data}) => {
 			if (data.method !== "ui/notifications/tool-result") return;

@@ -106,6 +106,7 @@ func forbiddenSite(t *testing.T) (url string) {
 }
 
 func TestAppCannotReachBindings(t *testing.T) {
+	t.Parallel()
 	url := serveApp(t, bridgePage+handshake)
 	w := open(t)
 	showAppOf(w, "bridge", url)
@@ -134,6 +135,7 @@ func TestAppCannotReachBindings(t *testing.T) {
 }
 
 func TestPageLoadsOnlyItsOwnFiles(t *testing.T) {
+	t.Parallel()
 	other := forbiddenSite(t)
 	w := open(t)
 

@@ -17,6 +17,7 @@ func (w *window) changes(expression string, action func()) {
 
 // TestOfficialApps leaves a picture of each App in each theme in e2e/out.
 func TestOfficialApps(t *testing.T) {
+	t.Parallel()
 	newTime := func(w *window) {
 		w.WaitText("code", "Z")
 		w.changes(`document.querySelector("code").textContent`, func() { w.Click("button") })
@@ -60,6 +61,7 @@ func TestOfficialApps(t *testing.T) {
 	}
 	for _, app := range apps {
 		t.Run(app.name, func(t *testing.T) {
+			t.Parallel()
 			w := open(t, "DOWSER_APPROVAL_MODE=auto")
 			w.InSettings("servers", func() {
 				w.Click("@add-server")

@@ -90,6 +90,7 @@ func (r *relay) exchange(body io.Reader) ([]byte, error) {
 }
 
 func TestDiscoverServerEverything(t *testing.T) {
+	t.Parallel()
 	mux := http.NewServeMux()
 	site := httptest.NewServer(mux)
 	t.Cleanup(site.Close)
@@ -126,6 +127,7 @@ func TestDiscoverServerEverything(t *testing.T) {
 }
 
 func TestBudgetAllocatorOverStdio(t *testing.T) {
+	t.Parallel()
 	w, _ := openWithModel(t, replies{"Show the budget": call("get-budget-data", `{}`)})
 	w.InSettings("servers", func() {
 		w.Click("@add-server")
@@ -140,6 +142,7 @@ func TestBudgetAllocatorOverStdio(t *testing.T) {
 	w.Send("Show the budget")
 	w.Click("@approve-once")
 	w.Wait("@item[data-tool=budget__get-budget-data][data-status=done]")
+	w.WaitText("@item[data-kind=assistant][data-status=done]", "Result:")
 	w.InApp(func() {
 		// The sliders are built from the tool's result.
 		w.WaitText(".slider-row", "Marketing")

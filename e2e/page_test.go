@@ -71,19 +71,23 @@ func (w *window) Having(selector, text string) string {
 	return "[data-" + mark + "]"
 }
 
+// reveal scrolls to an element, and fails if it is disabled or still moving.
+func (w *window) reveal(element webdriver.Element) error {
+	return w.session.Execute(nil, `
+		const element = arguments[0], place = () => JSON.stringify(element.getBoundingClientRect());
+		if (element.disabled) throw new Error("it is disabled");
+		element.scrollIntoView({block: "nearest"});
+		const before = place();
+		return new Promise(resolve => setTimeout(resolve, 100)).then(() => {
+			if (place() !== before) throw new Error("it is moving");
+		});`, element)
+}
+
 // Click clicks an element once it is enabled and has stopped moving.
 func (w *window) Click(selector string) {
 	w.t.Helper()
 	w.act(selector, "takes a click", func(element webdriver.Element) error {
-		err := w.session.Execute(nil, `
-			const element = arguments[0], place = () => JSON.stringify(element.getBoundingClientRect());
-			if (element.disabled) throw new Error("it is disabled");
-			element.scrollIntoView({block: "nearest"});
-			const before = place();
-			return new Promise(resolve => setTimeout(resolve, 100)).then(() => {
-				if (place() !== before) throw new Error("it is moving");
-			});`, element)
-		if err != nil {
+		if err := w.reveal(element); err != nil {
 			return err
 		}
 		return element.Click()
@@ -143,7 +147,7 @@ func (w *window) WaitAtEnd() {
 func (w *window) InApp(steps func()) {
 	w.t.Helper()
 	w.act("@app-view[data-state=ready] @app-frame", "can be entered", func(frame webdriver.Element) error {
-		if err := w.session.Execute(nil, `arguments[0].scrollIntoView({block: "nearest"})`, frame); err != nil {
+		if err := w.reveal(frame); err != nil {
 			return err
 		}
 		return frame.EnterFrame()
@@ -161,8 +165,8 @@ func (w *window) Send(text string) {
 	w.Type("@composer", text+webdriver.Enter)
 }
 
-// InSettings runs steps on a tab of Settings: model, chat, servers, approvals,
-// skills, discovered or appearance.
+// InSettings runs steps on a tab of Settings: model, agents, chat, servers,
+// approvals, skills, discovered or appearance.
 func (w *window) InSettings(tab string, steps func()) {
 	w.t.Helper()
 	w.Click("@open-settings")
