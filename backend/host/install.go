@@ -182,7 +182,7 @@ func (h *Host) reserve(nudgeID int64) (chat.Nudge, string, error) {
 	if err != nil {
 		return nudge, "", err
 	}
-	name := serverspec.FreeName(nudge.Offer, slices.AppendSeq(servers, maps.Values(h.installing)))
+	name := serverspec.FreeName(nudge.Offer, slices.AppendSeq(append(servers, h.journal.Borrowed()...), maps.Values(h.installing)))
 	h.installing[nudgeID] = chat.Server{Name: name}
 	return nudge, name, nil
 }

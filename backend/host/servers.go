@@ -153,6 +153,9 @@ func (h *Host) saveWithSecrets(server chat.Server, sealed *serverspec.Sealed, sa
 
 // resolve returns how to reach an installed server.
 func (h *Host) resolve(server chat.Server) (mcpconn.Target, error) {
+	if launch, borrowed := h.journal.BorrowedLaunch(server); borrowed {
+		return h.editorTarget(launch), nil
+	}
 	sealed, err := h.unseal(server)
 	if err != nil {
 		return mcpconn.Target{}, err

@@ -15,7 +15,8 @@ type Journal struct {
 	*store.Store
 	bus
 	// order keeps events in the order of the writes that they report.
-	order sync.Mutex
+	order    sync.Mutex
+	borrowed borrowed
 }
 
 // New returns a journal that writes to s.

@@ -16,7 +16,7 @@ import (
 
 const maxBodyBytes = 1 << 20
 
-// The JSON in this file is what programs rely on; docs/agents.md describes it.
+// The JSON in this file is what programs rely on; docs/gateway.md describes it.
 
 type request struct {
 	ChatID string            `json:"chat_id"`

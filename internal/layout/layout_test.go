@@ -23,11 +23,11 @@ var layers = [][]string{
 	{"backend/chat", "internal/lockedfile", "internal/jsonc"},
 	{"backend/config", "backend/secrets", "backend/netguard", "backend/store", "backend/llm", "backend/mcpapps", "backend/serverspec", "backend/process"},
 	{"backend/serverimport", "backend/oauth", "backend/toolsearch"},
-	{"backend/journal", "backend/agent", "backend/builtin", "backend/discovery", "backend/demo", "backend/mcpconn"},
+	{"backend/journal", "backend/agent", "backend/acp", "backend/builtin", "backend/discovery", "backend/demo", "backend/mcpconn"},
 	{"backend/toolbox", "backend/skills"},
 	{"backend/gateway"},
 	{"backend/host"},
-	{"backend/serve"},
+	{"backend/serve", "backend/acpserver"},
 	{"backend/cli", "."},
 	{"cmd/dowser"},
 }

@@ -1,0 +1,110 @@
+package acpserver
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/coder/acp-go-sdk"
+	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/toolbox"
+)
+
+func allow(name string) acp.PermissionOption {
+	return acp.PermissionOption{OptionId: acp.PermissionOptionId(chat.DecisionOnce), Kind: acp.PermissionOptionKindAllowOnce, Name: name}
+}
+
+func reject(name string) acp.PermissionOption {
+	return acp.PermissionOption{OptionId: acp.PermissionOptionId(chat.DecisionDeny), Kind: acp.PermissionOptionKindRejectOnce, Name: name}
+}
+
+// ask returns the option that was chosen, or "" if none of them was.
+func (s *session) ask(ctx context.Context, call acp.ToolCallUpdate, options ...acp.PermissionOption) chat.Decision {
+	answer, err := s.client.RequestPermission(ctx, acp.RequestPermissionRequest{SessionId: acp.SessionId(s.chatID), ToolCall: call, Options: options})
+	chosen := answer.Outcome.Selected
+	if err != nil || chosen == nil || !slices.ContainsFunc(options, func(option acp.PermissionOption) bool { return option.OptionId == chosen.OptionId }) {
+		return ""
+	}
+	return chat.Decision(chosen.OptionId)
+}
+
+// card is a question of its own. ACP has permission requests only for tool calls, so it shows as one.
+type card struct {
+	id          acp.ToolCallId
+	title, text string
+}
+
+func (c card) start() acp.SessionUpdate {
+	return acp.StartToolCall(c.id, c.title, acp.WithStartKind(acp.ToolKindOther), acp.WithStartStatus(acp.ToolCallStatusPending), acp.WithStartContent(plain(c.text)))
+}
+
+func (c card) question() acp.ToolCallUpdate {
+	return acp.ToolCallUpdate{ToolCallId: c.id, Title: acp.PatchSet(c.title), Content: acp.PatchSet(plain(c.text))}
+}
+
+func (c card) end(status acp.ToolCallStatus, outcome string) acp.SessionUpdate {
+	return acp.UpdateToolCall(c.id, acp.WithUpdateStatus(status), acp.WithUpdateContent(plain(c.text+"\n\n"+outcome)))
+}
+
+// settle answers a turn's approval. If that cannot be done it stops the turn, which would wait for ever.
+func (s *session) settle(ctx context.Context, approval chat.Approval) {
+	decision := s.decide(ctx, approval)
+	if ctx.Err() != nil {
+		return
+	}
+	if err := s.host.Answer(approval.ID, decision); err != nil && !errors.Is(err, chat.ErrNotFound) {
+		s.host.Stop(s.chatID)
+	}
+}
+
+// answer is the [toolbox.Answerer] of requests outside a turn.
+func (s *session) answer(ctx context.Context, approval chat.Approval) (map[string]any, error) {
+	if s.decide(ctx, approval) == chat.DecisionDeny {
+		return nil, toolbox.ErrDenied
+	}
+	return map[string]any{}, nil
+}
+
+func (s *session) decide(ctx context.Context, approval chat.Approval) chat.Decision {
+	if approval.Kind != "" {
+		return s.decideForServer(ctx, approval)
+	}
+	call := acp.ToolCallUpdate{ToolCallId: callID(approval.ItemID), Title: acp.PatchSet(approval.CatalogName), RawInput: acp.PatchSet(approval.Arguments)}
+	if approval.Warning != "" {
+		call.Content = acp.PatchSet(plain(approval.Warning))
+	}
+	always := acp.PermissionOption{
+		OptionId: acp.PermissionOptionId(chat.DecisionAlways), Kind: acp.PermissionOptionKindAllowAlways,
+		Name: "Always allow " + cmp.Or(approval.Scope, "this tool"),
+	}
+	return cmp.Or(s.ask(ctx, call, allow("Allow once"), always, reject("Deny")), chat.DecisionDeny)
+}
+
+func (s *session) decideForServer(ctx context.Context, approval chat.Approval) chat.Decision {
+	asked := card{id: acp.ToolCallId("question-" + rand.Text()), title: "The server " + approval.Server + " asks", text: approval.Message}
+	yes := "Agree"
+	switch approval.Kind {
+	case chat.ApprovalSignIn:
+		asked.text, yes = "Sign in through your browser? The call then goes on.", "Sign in"
+	case chat.ApprovalLink:
+		asked.text, yes = strings.TrimSpace(fmt.Sprintf("%s\nOpen %s in your browser?", approval.Message, approval.URL)), "Open"
+	default: // The server's message is the question.
+	}
+	if s.update(ctx, asked.start()) != nil {
+		return chat.DecisionDeny
+	}
+	decision, ending := chat.DecisionDeny, asked.end(acp.ToolCallStatusFailed, "Declined.")
+	if len(gjson.GetBytes(approval.Schema, "properties").Map()) > 0 {
+		ending = asked.end(acp.ToolCallStatusFailed, "Declined: this is a form, which needs the Dowser window or `dowser chat`.")
+	} else if s.ask(ctx, asked.question(), allow(yes), reject("Decline")) == chat.DecisionOnce {
+		decision, ending = chat.DecisionOnce, asked.end(acp.ToolCallStatusCompleted, "Accepted.")
+	}
+	_ = s.update(ctx, ending) // It fails only if the client has gone.
+	return decision
+}

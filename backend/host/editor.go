@@ -1,0 +1,134 @@
+package host
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/mcpapps"
+	"github.com/dowser-app/dowser/backend/mcpconn"
+	"github.com/dowser-app/dowser/backend/secrets"
+	"github.com/dowser-app/dowser/backend/serverspec"
+	"github.com/dowser-app/dowser/backend/toolbox"
+)
+
+const maxEditorServers = 200
+
+// Workspace is what an editor brings to a chat.
+type Workspace struct {
+	Folder  string
+	Servers []EditorServer
+}
+
+// EditorServer is one of an editor's own servers, which Dowser never stores.
+type EditorServer struct {
+	Name   string
+	Launch chat.Launch
+}
+
+// Check says why a workspace cannot be used, if it cannot.
+func (w Workspace) Check() error {
+	if !filepath.IsAbs(w.Folder) {
+		return fmt.Errorf("the folder %.200q is not an absolute path", w.Folder)
+	}
+	if len(w.Servers) > maxEditorServers {
+		return fmt.Errorf("a session may bring %d servers", maxEditorServers)
+	}
+	for _, server := range w.Servers {
+		if err := serverspec.CheckLaunch(server.Launch); err != nil {
+			return fmt.Errorf("the server %.80q: %w", server.Name, err)
+		}
+	}
+	return nil
+}
+
+// NewEditorChat starts a chat on the built-in agent, whatever new chats run on.
+func (h *Host) NewEditorChat() (chat.Chat, error) { return h.journal.AddChat(chat.Chat{}) }
+
+// EnterWorkspace gives a chat an editor's folder, and its servers in place of any
+// that it brought before. They begin to connect. The workspace must pass Check.
+func (h *Host) EnterWorkspace(chatID string, workspace Workspace) error {
+	if found, err := h.journal.Chat(chatID); err != nil {
+		return err
+	} else if found.Setup.Agent != "" {
+		return fmt.Errorf("this chat runs on the agent %s; an editor can open only chats of the built-in agent", found.Setup.Agent)
+	}
+	if err := h.journal.ChangeSetup(chatID, func(setup *chat.Setup) { setup.Folder = workspace.Folder }); err != nil {
+		return err
+	}
+	h.LeaveWorkspace(chatID)
+	for _, given := range workspace.Servers {
+		if err := h.journal.Borrow(chatID, given.Name, given.Launch, given.record); err != nil {
+			return err
+		}
+	}
+	_, err := h.toolbox.Catalog(chatID)
+	return err
+}
+
+// LeaveWorkspace ends the servers that an editor brought to this chat alone.
+func (h *Host) LeaveWorkspace(chatID string) {
+	for _, name := range h.journal.GiveBack(chatID) {
+		h.pool.Drop(name)
+	}
+}
+
+// record keeps the editor's name for a server, if that is valid and free.
+func (e EditorServer) record(taken []chat.Server) chat.Server {
+	server, _ := serverspec.Seal(e.Launch, nil)
+	server.ID, server.Name = rand.Text(), e.Name
+	if serverspec.CheckName(e.Name) != nil || slices.ContainsFunc(taken, func(other chat.Server) bool { return strings.EqualFold(other.Name, e.Name) }) {
+		server.Name = serverspec.FreeName(chat.Offer{Title: e.Name}, taken)
+	}
+	return server
+}
+
+// editorTarget has no account, since a sign-in would store tokens.
+func (h *Host) editorTarget(launch chat.Launch) mcpconn.Target {
+	target := mcpconn.Target{Launch: launch, Transport: h.direct}
+	if _, sealed := serverspec.Seal(launch, nil); sealed != nil {
+		target.Redactor = secrets.NewRedactor(sealed.Secrets...)
+	}
+	return target
+}
+
+// EditorTools returns the whole definitions of what CallForEditor can call.
+func (h *Host) EditorTools(ctx context.Context, chatID string) ([]*mcp.Tool, error) {
+	return within(ctx, h, func(ctx context.Context) ([]*mcp.Tool, error) {
+		if err := h.toolbox.AwaitServers(ctx, chatID, true); err != nil {
+			return nil, err
+		}
+		return h.toolbox.Definitions(chatID)
+	})
+}
+
+// CallForEditor runs a call of the editor's own or of an App that it shows, and
+// returns the whole result. The editor approves and records it, so Dowser does neither.
+func (h *Host) CallForEditor(ctx context.Context, chatID string, call chat.CallRequest) (json.RawMessage, error) {
+	return within(ctx, h, func(ctx context.Context) (json.RawMessage, error) {
+		request := toolbox.Request{CallRequest: call, ChatID: chatID, Caller: chat.CallerModel, Shared: true, ByClient: true}
+		waitErr := h.toolbox.AwaitServers(ctx, chatID, false)
+		tools, err := h.toolbox.Definitions(chatID)
+		if err = errors.Join(waitErr, err); err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(tools, func(tool *mcp.Tool) bool {
+			return tool.Name == call.CatalogName && !mcpapps.VisibleTo(tool, chat.CallerModel)
+		}) {
+			request.Caller = chat.CallerApp
+		}
+		item, err := h.toolbox.Call(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		return item.Call.Result, nil
+	})
+}
