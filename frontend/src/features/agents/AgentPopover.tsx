@@ -161,6 +161,8 @@ export default function AgentPopover({ trigger, ...props }: SetupProps & { trigg
           collisionPadding={12}
           className="z-10 flex max-h-(--radix-popover-content-available-height) w-88 flex-col rounded-lg border border-edge bg-surface shadow-popover outline-none"
           onKeyDown={moveFocus}
+          // The folder is saved on blur, which a field that is removed never hears.
+          onPointerDownOutside={() => (document.activeElement as HTMLElement | null)?.blur()}
         >
           <Choices
             {...props}

@@ -18,6 +18,9 @@ export function AgentQuestion({ approval, queued, onAnswered }: AgentQuestionPro
   const { busy, error, run } = useAction();
   const { id, agent, title, message, diffs, options = [] } = approval;
   const signIn = approval.kind === "agentSignIn";
+  const deed = diffs
+    ? `change ${diffs.length === 1 ? "this file" : `${diffs.length} files`}`
+    : `go ahead with “${title}”`;
   const primary = options.find(({ decision }) => decision === "once");
   const answer = (send: () => Promise<void>) => () => {
     if (!busy) void run(() => send().then(onAnswered));
@@ -26,11 +29,11 @@ export function AgentQuestion({ approval, queued, onAnswered }: AgentQuestionPro
   return (
     <QuestionCard
       Icon={signIn ? KeyRound : Hand}
-      question={signIn ? `Sign in to ${agent}` : `Let ${agent} go ahead with “${title}”?`}
+      question={signIn ? `Sign in to ${agent}` : `Let ${agent} ${deed}?`}
       detail={
         signIn
-          ? "The agent signs in by itself, and Dowser never sees your credentials"
-          : "One of the agent’s own tools · The agent remembers a lasting answer, not Dowser"
+          ? "The agent carries out the sign-in itself"
+          : `The agent’s own tool · ${diffs ? title : approval.catalogName}`
       }
       queued={queued}
     >

@@ -10,6 +10,7 @@ import {
   type Snapshot,
 } from "@/shared/api";
 import { errorText } from "@/shared/errors";
+import { useSettings } from "@/shared/settings";
 import { CatchUp } from "./catchUp";
 import { keepPlace, keptPlace } from "./place";
 import { reduceApprovals, reduceChats, reduceSnapshot, sequence } from "./reducer";
@@ -118,6 +119,10 @@ export function watchChats(): void {
   const { activeId, drafts } = keptPlace();
   set({ drafts });
   void openChat(activeId);
+  // A mode belongs to one agent.
+  useSettings.subscribe((now, before) => {
+    if (now?.values.agent !== before?.values.agent) set({ newSetup: { ...get().newSetup, mode: undefined } });
+  });
   useChats.subscribe((now, before) => {
     if (now.activeId !== before.activeId || now.drafts !== before.drafts) keepPlace(now);
   });
@@ -146,7 +151,7 @@ async function applySetup(chatId: string, { agent, folder, mode }: Setup): Promi
 export async function changeSetup(change: Setup): Promise<void> {
   const { activeId, newSetup } = get();
   if (activeId) return applySetup(activeId, change);
-  set({ newSetup: { ...newSetup, ...change } });
+  set({ newSetup: { ...newSetup, ...(change.agent !== undefined && { mode: undefined }), ...change } });
 }
 
 /** Acts on the open chat. A new chat is kept only if that succeeds. */

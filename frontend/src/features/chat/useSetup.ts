@@ -8,8 +8,13 @@ export function useSetup(): Setup {
     ({ snapshot, chats, activeId }) => (snapshot?.chat ?? chats?.find(({ id }) => id === activeId))?.setup,
   );
   const chosen = useChats((state) => state.newSetup);
-  const agent = useDefaultAgent();
-  return stored ?? { agent, ...chosen };
+  const defaultAgent = useDefaultAgent();
+  const agent = chosen.agent ?? defaultAgent;
+  // An agent names its modes only once it runs, so a new chat offers those of the agent's latest chat.
+  const modes = useChats(
+    ({ chats }) => chats?.find(({ setup }) => setup.agent === agent && setup.modes)?.setup.modes,
+  );
+  return stored ?? { ...chosen, agent, modes };
 }
 
 /** Whether a model or an external agent would answer in the open chat; undefined until that is known. */
