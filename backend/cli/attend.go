@@ -84,6 +84,9 @@ func (a *attendant) showSignIn(event chat.Event) {
 
 // answer settles one approval. The end of input is a no.
 func (a *attendant) answer(ctx context.Context, approval chat.Approval) error {
+	if len(approval.Options) > 0 && !a.unattended {
+		return a.choose(ctx, approval)
+	}
 	for {
 		decision, err := a.decide(ctx, approval)
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -186,6 +189,8 @@ func (a *attendant) quote(text string) {
 func whyDeclined(approval chat.Approval) error {
 	message := console.OneLine(approval.Message, remarkLimit)
 	switch approval.Kind {
+	case chat.ApprovalAgentSignIn:
+		return fmt.Errorf("%s needs a sign-in, and %w. Run this in a terminal", approval.Agent, errUnattended)
 	case chat.ApprovalSignIn:
 		return fmt.Errorf("%s needs a sign-in, and %w. Run `dowser server login %[1]s` first", approval.Server, errUnattended)
 	case chat.ApprovalForm:

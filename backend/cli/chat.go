@@ -46,6 +46,7 @@ func (p *program) chatCommand() *cobra.Command {
 			return p.withHost(func(h *host.Host) error { return p.chat(command.Context(), h, resume, h.NewChat) })
 		},
 	}
+	p.addSetupFlags(command)
 	command.Flags().StringVar(&resume, "resume", "", "continue the chat with this `ID`")
 	return command
 }

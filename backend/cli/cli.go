@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/cli/console"
 	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/host"
@@ -30,6 +31,8 @@ type program struct {
 	// flags holds the settings given as flags, by key. It is nil until the
 	// command line has been accepted.
 	flags map[string]string
+	// setup is what --agent, --folder and --mode ask of the chat.
+	setup chat.Setup
 }
 
 // Main runs the command line of this process and returns its exit code.
@@ -112,7 +115,7 @@ func (p *program) rootCommand() *cobra.Command {
 	root.SetVersionTemplate("dowser {{.Version}}\n")
 	root.PersistentPreRun = p.addSettingFlags(root)
 	root.AddCommand(p.chatCommand(), p.runCommand(), p.demoCommand(), p.callCommand(),
-		p.serverCommand(), p.approvalsCommand(), p.mcpCommand(), p.serveCommand(), p.discoverCommand(), p.checkCommand(), p.skillsCommand(), p.sitesCommand(), p.chatsCommand(), p.configCommand())
+		p.serverCommand(), p.agentCommand(), p.approvalsCommand(), p.mcpCommand(), p.acpCommand(), p.serveCommand(), p.discoverCommand(), p.checkCommand(), p.skillsCommand(), p.sitesCommand(), p.chatsCommand(), p.configCommand())
 	return root
 }
 

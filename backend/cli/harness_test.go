@@ -19,12 +19,14 @@ import (
 	"github.com/dowser-app/dowser/backend/cli"
 	"github.com/dowser-app/dowser/backend/demo"
 	"github.com/dowser-app/dowser/internal/scriptedmodel"
+	"github.com/dowser-app/dowser/internal/testagent"
 )
 
 const patience = time.Minute
 
 // TestMain lets the test binary stand in for the program, a stdio server and a browser.
 func TestMain(m *testing.M) {
+	testagent.ServeIfAsked()
 	switch {
 	case len(os.Args) > 1 && os.Args[1] == "serve-notes":
 		serveNotes()

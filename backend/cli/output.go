@@ -164,6 +164,7 @@ type eventJSON struct {
 	Nudge     *nudgeJSON      `json:"nudge,omitempty"`
 	Message   string          `json:"message,omitempty"`
 	ExitCode  *int            `json:"exit_code,omitempty"`
+	Steps     []stepJSON      `json:"steps,omitempty"`
 }
 
 type nudgeJSON struct {

@@ -39,6 +39,7 @@ func (p *program) runCommand() *cobra.Command {
 			return err
 		},
 	}
+	p.addSetupFlags(command)
 	command.Flags().StringVar(&resume, "resume", "", "continue the chat with this `ID`")
 	command.Flags().BoolVar(&asJSON, "json", false, "print one JSON event a line")
 	return command

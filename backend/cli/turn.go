@@ -30,14 +30,14 @@ func (p *program) converse(h *host.Host, id string, create func() (chat.Chat, er
 		} else if err != nil {
 			return err
 		}
-		return use(c)
+		return p.withSetup(c, use)
 	}
 	created, err := create()
 	if err != nil {
 		return err
 	}
 	c.id = created.ID
-	err = use(c)
+	err = p.withSetup(c, use)
 	if c.isEmpty() {
 		err = errors.Join(err, h.DeleteChat(c.id))
 	}
@@ -142,6 +142,14 @@ func (f *follower) show(item chat.Item) {
 		}
 		if item.Status.Final() {
 			f.view.endText()
+		}
+	case chat.KindThought:
+		if item.Status.Final() {
+			f.view.thought(item.Text)
+		}
+	case chat.KindPlan:
+		if !item.Status.Final() {
+			f.view.plan(item.Plan)
 		}
 	case chat.KindTool:
 		if !seen {

@@ -23,6 +23,8 @@ type view interface {
 	toolProgress(item chat.Item)
 	toolResult(item chat.Item)
 	notice(text string)
+	thought(text string)
+	plan(steps []chat.PlanStep)
 }
 
 // textView shows a turn to a person.
@@ -34,7 +36,7 @@ func (v textView) notice(text string) { v.progress.Line(console.Yellow, text) }
 
 func (v textView) toolCall(item chat.Item) {
 	v.answer.EndLine()
-	v.progress.Line(console.Dim, console.OneLine("→ "+item.Call.CatalogName+" "+showJSON(item.Call.Arguments, ""), nameLimit))
+	v.progress.Line(console.Dim, console.OneLine("→ "+callName(item.Call)+" "+showJSON(item.Call.Arguments, ""), nameLimit))
 }
 
 func (v textView) toolProgress(item chat.Item) { printProgress(v.progress, *item.Call.Progress) }
@@ -61,6 +63,11 @@ func (v textView) toolResult(item chat.Item) {
 		v.answer.Line(console.Plain, text)
 	case call.App != nil:
 		v.progress.Line(console.Dim, "  "+console.OneLine(text, remarkLimit))
+	}
+	for _, diff := range call.Diffs {
+		if item.Status == chat.StatusDone {
+			v.progress.Line(console.Dim, "  changed "+console.OneLine(diff.Path, remarkLimit))
+		}
 	}
 	if call.App != nil && item.Status == chat.StatusDone {
 		v.progress.Line(console.Dim, "This result has an App, which shows when you open this chat in the Dowser window.")

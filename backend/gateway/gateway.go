@@ -45,6 +45,9 @@ type Gateway struct {
 
 	mu     sync.Mutex
 	listed []byte
+	// relisted closes when a client lists the tools after their last change.
+	relisted       chan struct{}
+	stale, changed bool
 }
 
 // New returns a gateway.
@@ -107,10 +110,24 @@ func (g *Gateway) Refresh() {
 	}
 	offered, err := g.options.Toolbox.Definitions(g.options.ChatID)
 	if now := summary(offered); err == nil && !bytes.Equal(now, g.listed) {
-		g.listed = now
+		if g.listed, g.changed = now, true; !g.stale {
+			g.relisted, g.stale = make(chan struct{}), true
+		}
 		// Only a change to its registry makes the SDK send list_changed.
 		g.server.AddTool(&mcp.Tool{Name: "changed", InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
 	}
+}
+
+// TakeChange returns nil if no change was announced since it was last called, or
+// else a channel that closes once a client has listed the tools again.
+func (g *Gateway) TakeChange() <-chan struct{} {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.changed {
+		g.changed = false
+		return g.relisted
+	}
+	return nil
 }
 
 func summary(tools []*mcp.Tool) []byte {
@@ -129,7 +146,10 @@ func (g *Gateway) listTools(ctx context.Context, session *mcp.ServerSession) (mc
 	if err != nil {
 		return nil, err
 	}
-	g.listed = summary(tools)
+	if g.listed = summary(tools); g.stale {
+		g.stale = false
+		close(g.relisted)
+	}
 	showsApps := g.showsApps(session)
 	tools = slices.DeleteFunc(tools, func(tool *mcp.Tool) bool { return !showsApps && !mcpapps.VisibleTo(tool, chat.CallerModel) })
 	separatePages(tools)

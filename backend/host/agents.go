@@ -110,9 +110,10 @@ func (h *Host) SetChatAgent(chatID, agent string) error {
 	if err := h.checkAgent(agent); err != nil {
 		return err
 	}
+	fresh := h.setupFor(agent)
 	return h.moveChat(chatID, func(setup *chat.Setup) {
-		if id := agentID(agent); id != setup.Agent {
-			*setup = chat.Setup{Agent: id, Folder: setup.Folder}
+		if fresh.Folder = setup.Folder; fresh.Agent != setup.Agent {
+			*setup = fresh
 		}
 	})
 }
@@ -140,7 +141,11 @@ func (h *Host) moveChat(chatID string, change func(*chat.Setup)) error {
 	if err := h.journal.Begin(chatID, ""); err != nil {
 		return err
 	}
-	return errors.Join(h.journal.ChangeSetup(chatID, change), h.journal.End(chatID))
+	err := h.journal.ChangeSetup(chatID, change)
+	if found, _ := h.journal.Chat(chatID); found.Setup.Session == "" {
+		h.agents.End(chatID)
+	}
+	return errors.Join(err, h.journal.End(chatID))
 }
 
 // SetChatMode picks one of the chat's modes. It holds at once, in a running turn too.
@@ -152,7 +157,7 @@ func (h *Host) SetChatMode(chatID, mode string) error {
 	if !slices.ContainsFunc(found.Setup.Modes, func(offered chat.Mode) bool { return offered.ID == mode }) {
 		return fmt.Errorf("this chat's agent has no mode %q", mode)
 	}
-	if _, err := within(context.Background(), h, func(ctx context.Context) (any, error) { return nil, h.applyMode(ctx, chatID, mode) }); err != nil {
+	if _, err := within(context.Background(), h, func(ctx context.Context) (any, error) { return nil, h.agents.SetMode(ctx, chatID, mode) }); err != nil {
 		return err
 	}
 	return h.journal.ChangeSetup(chatID, func(setup *chat.Setup) { setup.Mode = mode })

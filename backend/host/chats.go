@@ -1,6 +1,10 @@
 package host
 
-import "github.com/dowser-app/dowser/backend/chat"
+import (
+	"os"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
 
 // Chats returns every chat, the most recently used first.
 func (h *Host) Chats() ([]chat.Chat, error) {
@@ -10,8 +14,10 @@ func (h *Host) Chats() ([]chat.Chat, error) {
 	return h.journal.Chats()
 }
 
-// NewChat starts an empty chat.
-func (h *Host) NewChat() (chat.Chat, error) { return h.journal.AddChat(chat.Chat{}) }
+// NewChat starts an empty chat, on the agent that the settings name.
+func (h *Host) NewChat() (chat.Chat, error) {
+	return h.journal.AddChat(chat.Chat{Setup: h.setupFor(h.config.Settings().Agent)})
+}
 
 // DeleteChat stops a chat and removes it. The servers that it installed stay.
 func (h *Host) DeleteChat(id string) error {
@@ -19,12 +25,17 @@ func (h *Host) DeleteChat(id string) error {
 		turn.cancel()
 		<-turn.Done()
 	}
+	h.agents.End(id)
 	h.gateways.drop(id)
 	h.sidecar.Cancel(func(chatID string) bool { return chatID == id })
 	if err := h.toolbox.Withdraw(id); err != nil {
 		return err
 	}
-	return h.journal.DeleteChat(id)
+	if err := h.journal.DeleteChat(id); err != nil {
+		return err
+	}
+	_ = os.Remove(h.scratchFolder(id)) // Only if it is empty: what an agent made is the user's.
+	return nil
 }
 
 // Snapshot returns a chat's whole state.

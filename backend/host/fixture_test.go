@@ -15,11 +15,13 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/host"
 	"github.com/dowser-app/dowser/internal/scriptedmodel"
+	"github.com/dowser-app/dowser/internal/testagent"
 	"github.com/dowser-app/dowser/internal/testserver"
 )
 
 func TestMain(m *testing.M) {
 	testserver.ServeIfAsked()
+	testagent.ServeIfAsked()
 	goleak.VerifyTestMain(m)
 }
 

@@ -55,14 +55,17 @@ func (g *agentGateways) all() []agentGateway {
 }
 
 // drop ends a chat's endpoint; its token is then worth nothing.
-func (g *agentGateways) drop(chatID string) {
+func (g *agentGateways) drop(chatID string) { g.revoke(chatID)() }
+
+// revoke is drop in two steps, since closing waits for the calls in flight.
+func (g *agentGateways) revoke(chatID string) (closeSessions func()) {
 	g.mu.Lock()
+	defer g.mu.Unlock()
 	found, ok := g.byChat[chatID]
-	delete(g.byChat, chatID)
-	g.mu.Unlock()
-	if ok {
-		found.Close()
+	if delete(g.byChat, chatID); !ok {
+		return func() {}
 	}
+	return found.Close
 }
 
 func (g *agentGateways) close() error {
@@ -104,6 +107,7 @@ func (h *Host) callInTurn(ctx context.Context, request toolbox.Request) (chat.It
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(turn.session.over, cancel)()
+	h.agents.Relay(request.ChatID, request.Arguments)
 	return turn.session.call(ctx, request)
 }
 

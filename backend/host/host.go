@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/dowser-app/dowser/backend/acp"
 	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/config"
@@ -77,6 +78,7 @@ type Host struct {
 
 	version  string
 	gateways agentGateways
+	agents   *acp.Pool
 	reserved sync.Map // From the ID of a chat that is not stored yet to its title.
 
 	// lifetime ends at Close, which then waits for busy.
@@ -146,6 +148,7 @@ func (h *Host) wire(options Options) {
 		CanSignIn: h.canSignIn, SignIn: h.signInAfter, OpenLink: h.OpenLink,
 	})
 	h.version, h.gateways.byChat, h.gateways.listener.start = options.Version, map[string]agentGateway{}, h.gateways.listen
+	h.agents = acp.NewPool(h.launcher, options.Version, h.gateways.revoke)
 	h.demo.start = h.startDemoSite
 	h.sandbox.start = mcpapps.Start
 }
@@ -169,6 +172,7 @@ func (h *Host) Close() error {
 		return nil
 	}
 	h.busy.Wait()
+	h.agents.Close()
 	gatewaysErr := h.gateways.close()
 	h.sidecar.Close()
 	h.pool.Close()

@@ -34,8 +34,13 @@ func (h *Host) apiKey() (string, error) {
 	return key, nil
 }
 
-// answer runs the built-in agent with the model that is set now.
+// answer runs the chat's external agent, or the built-in one with the model that is set now.
 func (h *Host) answer(ctx context.Context, s *session) error {
+	if found, err := h.journal.Chat(s.chatID); err != nil {
+		return err
+	} else if found.Setup.Agent != "" {
+		return h.answerExternally(ctx, s, found.Setup)
+	}
 	return h.withModel(func(model llm.Model) error { return agent.New(model).Run(ctx, s) })
 }
 

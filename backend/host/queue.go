@@ -11,7 +11,7 @@ const maxQueued = 20
 
 // sendOrQueue starts a turn with a prompt, or queues it behind the one that runs.
 func (h *Host) sendOrQueue(message chat.Item) error {
-	if !h.modelReady() {
+	if !h.canAnswer(message.ChatID) {
 		return ErrNoModel
 	}
 	if _, err := h.startTurn(message, h.answer); !errors.Is(err, chat.ErrBusy) {

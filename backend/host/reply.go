@@ -1,6 +1,7 @@
 package host
 
 import (
+	"errors"
 	"strings"
 	"sync"
 	"time"
@@ -17,15 +18,22 @@ type reply struct {
 	journal *journal.Journal
 	chatID  string
 
-	mu    sync.Mutex
+	mu   sync.Mutex
+	kind chat.Kind
+	// lost is a failure to save that end has yet to report.
+	lost  error
 	item  chat.Item
 	text  strings.Builder
 	timer *time.Timer
 }
 
-func (r *reply) add(text string) {
+func (r *reply) add(kind chat.Kind, text string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if kind != r.kind && text != "" {
+		r.lost = errors.Join(r.lost, r.close(chat.StatusDone))
+		r.kind = kind
+	}
 	if r.text.Len() == 0 && strings.TrimSpace(text) == "" {
 		return // Many models send a blank line before a tool call.
 	}
@@ -51,6 +59,12 @@ func (r *reply) flush() {
 func (r *reply) end(status chat.Status) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	err := errors.Join(r.lost, r.close(status))
+	r.lost = nil
+	return err
+}
+
+func (r *reply) close(status chat.Status) error {
 	if r.timer != nil {
 		r.timer.Stop()
 		r.timer = nil
@@ -65,7 +79,7 @@ func (r *reply) end(status chat.Status) error {
 }
 
 func (r *reply) save(status chat.Status) error {
-	r.item.ChatID, r.item.Kind, r.item.Status, r.item.Text = r.chatID, chat.KindAssistant, status, r.text.String()
+	r.item.ChatID, r.item.Kind, r.item.Status, r.item.Text = r.chatID, r.kind, status, r.text.String()
 	if r.item.ID != 0 {
 		return r.journal.UpdateItem(r.item)
 	}

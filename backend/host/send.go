@@ -47,7 +47,7 @@ func (h *Host) Send(chatID, text string, attachments ...chat.Attachment) (*Turn,
 		}
 		return h.runTool(chatID, text, name, []byte(arguments))
 	}
-	if !h.modelReady() {
+	if !h.canAnswer(chatID) {
 		return nil, ErrNoModel
 	}
 	message := userMessage(chatID, text)

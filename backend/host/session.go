@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/toolbox"
@@ -23,6 +24,8 @@ type session struct {
 	// The gateway's calls hold guests for reading, and are cancelled by over.
 	guests sync.RWMutex
 	over   context.Context
+	// gatewayToken is set once an external agent has it.
+	gatewayToken atomic.Pointer[string]
 }
 
 func (s *session) Items(context.Context) ([]chat.Item, error) { return s.host.journal.Items(s.chatID) }
@@ -77,7 +80,7 @@ func (s *session) AppContext() (string, error) {
 	return strings.TrimSpace(text.String()), err
 }
 
-func (s *session) Say(text string) { s.reply.add(text) }
+func (s *session) Say(text string) { s.reply.add(chat.KindAssistant, text) }
 
 func (s *session) Call(ctx context.Context, request chat.CallRequest) (chat.Item, error) {
 	return s.call(ctx, s.request(request))

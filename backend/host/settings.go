@@ -52,6 +52,12 @@ func (h *Host) Theme() string { return h.config.Settings().Theme }
 // SetSetting saves a setting, which holds at once. An empty value resets it.
 func (h *Host) SetSetting(key, value string) error {
 	var err error
+	if strings.EqualFold(strings.TrimSpace(key), "agent") {
+		if err := h.checkAgent(value); err != nil {
+			return err
+		}
+		value = agentID(value)
+	}
 	if key == config.KeyAPIKey {
 		err = h.setAPIKey(strings.TrimSpace(value))
 	} else {

@@ -1,0 +1,199 @@
+package acp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+const notRun = "Stopped before this call ran."
+
+// call is a tool call as the agent has described it so far.
+type call struct {
+	id, name, title, kind string
+	// firstTitle outlasts an agent's rewriting.
+	firstTitle, output string
+	arguments          json.RawMessage
+	diffs              []chat.Diff
+	status             chat.Status
+	// started is false while the agent calls it pending.
+	started, announced bool
+	// relayed means that the gateway has the record of it.
+	relayed bool
+	// hold delays showing a call that may yet turn out to be the gateway's.
+	hold     *time.Timer
+	held     bool
+	observed string
+	item     chat.Item
+}
+
+// merge applies an update, in which only what changed is present.
+func (t *turn) merge(update gjson.Result) *call {
+	id := update.Get("toolCallId").Str
+	c := t.calls[id]
+	if c == nil || c.status.Final() && update.Get("sessionUpdate").Str == "tool_call" {
+		c = &call{id: id, status: chat.StatusRunning, arguments: json.RawMessage("{}")}
+		t.calls[id], t.order = c, append(t.order, c)
+	}
+	c.title = cmp.Or(update.Get("title").Str, c.title)
+	c.firstTitle = cmp.Or(c.firstTitle, c.title)
+	c.name = cmp.Or(update.Get("name").Str, update.Get("_meta.claudeCode.toolName").Str, update.Get("_meta.goose.toolCall.toolName").Str, c.name)
+	if kind := update.Get("kind").Str; kind != "" && kind != "other" {
+		c.kind = kind
+	}
+	if input := update.Get("rawInput"); input.IsObject() && len(input.Map()) > 0 {
+		c.arguments = json.RawMessage(input.Raw)
+	} else if input.Type == gjson.String || input.IsArray() {
+		c.arguments = json.RawMessage(`{"input":` + input.Raw + "}")
+	}
+	// The agent reports both as failures.
+	if c.status == chat.StatusDenied || c.status == chat.StatusCancelled {
+		return c
+	}
+	if c.status == chat.StatusWaiting && update.Get("status").Str == "failed" {
+		c.status, c.output = chat.StatusCancelled, notRun
+		return c
+	}
+	c.readContent(update)
+	switch update.Get("status").Str {
+	case "in_progress":
+		c.started = true
+	case "completed":
+		c.status = chat.StatusDone
+	case "failed":
+		c.status = chat.StatusFailed
+	}
+	return c
+}
+
+func (c *call) readContent(update gjson.Result) {
+	var texts []string
+	var diffs []chat.Diff
+	for _, content := range update.Get("content").Array() {
+		switch content.Get("type").Str {
+		case "content":
+			texts = append(texts, blockText(content.Get("content")))
+		case "diff":
+			diffs = append(diffs, chat.Diff{Path: content.Get("path").Str, Old: content.Get("oldText").Str, New: content.Get("newText").Str})
+		}
+	}
+	if c.output = cmp.Or(strings.Join(texts, "\n"), c.output, update.Get("rawOutput").String()); diffs != nil {
+		c.diffs = diffs
+	}
+}
+
+// advance shows a call, unless the gateway does.
+func (t *turn) advance(c *call) {
+	final := c.status.Final()
+	if final && c.hold != nil {
+		c.hold.Stop()
+	}
+	if named := c.item.ID == 0 && t.namesGatewayTool(c); c.item.ID == 0 && !c.relayed && (named || c.kind == "") {
+		t.announce(c)
+		switch {
+		case final || c.held && !named:
+			// Only the agent knows of a call that failed on its way to the gateway.
+			c.relayed = t.claim(c.arguments) || named && (c.status != chat.StatusFailed || t.relayedAny)
+		case c.hold == nil && c.started && !named:
+			c.hold = time.AfterFunc(holdTime, func() {
+				t.mu.Lock()
+				defer t.mu.Unlock()
+				if c.held = true; !t.ended {
+					t.advance(c)
+				}
+			})
+			return
+		default:
+			return
+		}
+	}
+	if !c.relayed {
+		t.show(c)
+	}
+}
+
+func (t *turn) show(c *call) {
+	record := &chat.ToolCall{
+		CatalogName: cmp.Or(c.name, c.kind, "tool"), Title: cmp.Or(c.title, c.name, c.kind, "Tool"), Agent: t.client.agent.Name,
+		Caller: chat.CallerModel, CallID: c.id, Arguments: c.arguments, Diffs: c.diffs,
+	}
+	if c.status.Final() {
+		record.Result, _ = json.Marshal(map[string]any{ // Strings always marshal.
+			"content": []map[string]string{{"type": "text", "text": c.output}}, "isError": c.status != chat.StatusDone,
+		})
+	}
+	if c.status != c.item.Status || !reflect.DeepEqual(record, c.item.Call) {
+		c.item.Kind, c.item.Status, c.item.Call = chat.KindTool, c.status, record
+		t.keep(t.host.Record(&c.item))
+	}
+	// Agents report a call as running before they ask about it, so only its end shows that it was allowed.
+	if (c.status == chat.StatusDone || c.status == chat.StatusFailed) && c.observed == "" {
+		c.observed = cmp.Or(c.name, c.kind, c.firstTitle, "tool")
+		if c.kind == "fetch" {
+			c.observed = c.kind
+		}
+		t.host.Observe(c.observed, c.arguments)
+	}
+}
+
+// permit returns the ID of the option that answers a permission request, or "".
+func (t *turn) permit(ctx context.Context, request gjson.Result) string {
+	decisions := map[string]chat.Decision{"allow_once": chat.DecisionOnce, "allow_always": chat.DecisionAlways}
+	var options []chat.Option
+	offered := request.Get("options").Array()
+	// A plain no picks the first denial, which must not be "never".
+	never := request.Get(`options.#(kind=="reject_always")#`).Array()
+	offered = slices.DeleteFunc(offered, func(option gjson.Result) bool { return option.Get("kind").Str == "reject_always" })
+	for _, option := range append(offered, never...) {
+		options = append(options, chat.Option{
+			ID: option.Get("optionId").Str, Name: option.Get("name").Str, Decision: cmp.Or(decisions[option.Get("kind").Str], chat.DecisionDeny),
+		})
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.ended || t.over.Err() != nil {
+		return ""
+	}
+	c := t.merge(request.Get("toolCall"))
+	if once := chat.OptionFor(options, chat.DecisionOnce); once.ID != "" && c.item.ID == 0 && t.namesGatewayTool(c) {
+		t.announce(c)
+		return once.ID // The gateway asks.
+	}
+	t.heard, c.relayed, c.status = true, false, chat.StatusWaiting
+	t.show(c)
+	chosen, err := t.ask(ctx, chat.Approval{
+		ItemID: c.item.ID, Caller: chat.CallerModel, Agent: t.client.agent.Name, CatalogName: c.item.Call.CatalogName,
+		Title: c.item.Call.Title, Arguments: c.arguments, Diffs: c.diffs, Options: options,
+	})
+	switch {
+	case c.status.Final():
+	case err != nil:
+		c.status, c.output = chat.StatusCancelled, notRun
+	case chosen.Decision == chat.DecisionDeny:
+		c.status, c.output = chat.StatusDenied, "The user denied this call. It did not run."
+	default:
+		c.status = chat.StatusRunning
+	}
+	t.show(c)
+	return chosen.ID
+}
+
+// ask gives up t.mu while it waits, so that updates go on.
+func (t *turn) ask(ctx context.Context, question chat.Approval) (chat.Option, error) {
+	t.questions.Add(1)
+	defer t.questions.Done()
+	t.mu.Unlock()
+	defer t.mu.Lock()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(t.over, cancel)()
+	return t.host.Ask(ctx, question)
+}

@@ -1,0 +1,141 @@
+// Package testagent is a real ACP agent for tests: the test binary run again.
+// Only tests import it.
+package testagent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"sync"
+
+	sdk "github.com/coder/acp-go-sdk"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+)
+
+const marker = "serve-test-agent"
+
+type object = map[string]any
+
+// Command returns the command of this test binary as an agent. Its TestMain must call
+// ServeIfAsked. The quirks are: forgetful (no session/load), amnesic (a load fails),
+// locked (needs a sign-in), no-http, stale (ignores list_changed), renames (titles
+// its calls freely, and does not ask), and options (modes are a config option).
+func Command(quirks ...string) (command string, args []string) {
+	return os.Args[0], append([]string{marker}, quirks...)
+}
+
+type agent struct {
+	connection *sdk.Connection
+	ready      chan struct{}
+	quirks     []string
+	gateway    *mcp.ClientSession
+	signedIn   bool
+	session    string
+	calls      int
+
+	mu     sync.Mutex
+	mode   string
+	cancel context.CancelFunc
+}
+
+// ServeIfAsked serves on standard streams and exits, if this process was started through Command.
+func ServeIfAsked() {
+	if len(os.Args) < 2 || os.Args[1] != marker {
+		return
+	}
+	fmt.Println("A banner, which is no JSON")
+	a := &agent{quirks: os.Args[2:], mode: "build", ready: make(chan struct{}), cancel: func() {}}
+	a.connection = sdk.NewConnection(a.handle, os.Stdout, os.Stdin)
+	close(a.ready)
+	<-a.connection.Done()
+	os.Exit(0)
+}
+
+func (a *agent) is(quirk string) bool { return slices.Contains(a.quirks, quirk) }
+
+func (a *agent) handle(ctx context.Context, method string, raw json.RawMessage) (any, *sdk.RequestError) {
+	<-a.ready
+	params := gjson.ParseBytes(raw)
+	if method == sdk.AgentMethodSessionPrompt {
+		return a.prompt(ctx, params.Get("prompt"))
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch method {
+	case sdk.AgentMethodInitialize:
+		return object{
+			"protocolVersion":   1,
+			"agentCapabilities": object{"loadSession": !a.is("forgetful"), "mcpCapabilities": object{"http": !a.is("no-http")}},
+			"authMethods":       []object{{"id": "broken", "name": "Broken"}, {"id": "browser", "name": "Browser"}, {"id": "tty", "name": "Terminal", "type": "terminal"}},
+		}, nil
+	case sdk.AgentMethodAuthenticate:
+		if a.signedIn = params.Get("methodId").Str == "browser"; !a.signedIn {
+			return nil, sdk.NewInternalError("no such account")
+		}
+	case sdk.AgentMethodSessionNew, sdk.AgentMethodSessionLoad:
+		return a.open(ctx, params)
+	case sdk.AgentMethodSessionSetMode:
+		a.mode = params.Get("modeId").Str
+	case sdk.AgentMethodSessionSetConfigOption:
+		a.mode = params.Get("value").Str
+	case sdk.AgentMethodSessionCancel:
+		a.cancel()
+	default:
+		return nil, sdk.NewMethodNotFound(method)
+	}
+	return object{}, nil
+}
+
+func (a *agent) open(ctx context.Context, params gjson.Result) (any, *sdk.RequestError) {
+	if a.is("locked") && !a.signedIn {
+		return nil, sdk.NewAuthRequired(nil)
+	}
+	if a.session = params.Get("sessionId").Str; a.session == "" {
+		a.session = "session-" + strconv.Itoa(os.Getpid())
+	} else if a.is("amnesic") {
+		return nil, sdk.NewInvalidParams("no such session")
+	} else {
+		a.say("replayed")
+	}
+	if server := params.Get("mcpServers.0"); server.Exists() {
+		options := &mcp.ClientOptions{}
+		if !a.is("stale") {
+			options.ToolListChangedHandler = func(_ context.Context, request *mcp.ToolListChangedRequest) {
+				go func() { _, _ = request.Session.ListTools(context.Background(), nil) }()
+			}
+		}
+		var err error
+		a.gateway, err = mcp.NewClient(&mcp.Implementation{Name: "testagent"}, options).Connect(context.WithoutCancel(ctx), &mcp.StreamableClientTransport{
+			Endpoint: server.Get("url").Str, HTTPClient: &http.Client{Transport: authorization(server.Get("headers.0.value").Str)},
+		}, nil)
+		if err == nil {
+			_, err = a.gateway.ListTools(ctx, nil)
+		}
+		if err != nil {
+			return nil, sdk.NewInternalError(err.Error())
+		}
+	}
+	modes := []object{{"id": "build", "value": "build", "name": "Build"}, {"id": "plan", "value": "plan", "name": "Plan"}}
+	if a.is("options") {
+		return object{"sessionId": a.session, "configOptions": []object{{"id": "m", "category": "mode", "currentValue": a.mode, "options": modes}}}, nil
+	}
+	return object{"sessionId": a.session, "modes": object{"currentModeId": a.mode, "availableModes": modes}}, nil
+}
+
+type authorization string
+
+func (a authorization) RoundTrip(request *http.Request) (*http.Response, error) {
+	request.Header.Set("Authorization", string(a))
+	return http.DefaultTransport.RoundTrip(request)
+}
+
+func (a *agent) send(update any) {
+	_ = a.connection.SendNotification(context.Background(), sdk.ClientMethodSessionUpdate, object{"sessionId": a.session, "update": update})
+}
+
+func (a *agent) say(text string) { a.send(sdk.UpdateAgentMessageText(text)) }
