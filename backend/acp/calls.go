@@ -31,7 +31,7 @@ type call struct {
 	// hold delays showing a call that may yet turn out to be the gateway's.
 	hold     *time.Timer
 	held     bool
-	observed string
+	observed bool
 	item     chat.Item
 }
 
@@ -135,13 +135,21 @@ func (t *turn) show(c *call) {
 		t.keep(t.host.Record(&c.item))
 	}
 	// Agents report a call as running before they ask about it, so only its end shows that it was allowed.
-	if (c.status == chat.StatusDone || c.status == chat.StatusFailed) && c.observed == "" {
-		c.observed = cmp.Or(c.name, c.kind, c.firstTitle, "tool")
-		if c.kind == "fetch" {
-			c.observed = c.kind
-		}
-		t.host.Observe(c.observed, c.arguments)
+	if (c.status == chat.StatusDone || c.status == chat.StatusFailed) && !c.observed {
+		c.observed = true
+		t.host.Observe(c.discoveryName(), c.arguments)
 	}
+}
+
+// discoveryName is what light discovery tells a web tool by. The kind "search" is mostly a search of files.
+func (c *call) discoveryName() string {
+	switch c.kind {
+	case "fetch":
+		return c.kind
+	case "":
+		return cmp.Or(c.name, c.firstTitle)
+	}
+	return c.name
 }
 
 // permit returns the ID of the option that answers a permission request, or "".

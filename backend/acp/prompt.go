@@ -91,11 +91,11 @@ func describe(item chat.Item) string {
 	}
 	switch item.Kind {
 	case chat.KindUser:
-		text := item.Prompt()
+		parts := []string{item.Prompt()}
 		for _, attachment := range item.Attachments {
-			text += "\n" + attached(attachment)
+			parts = append(parts, attached(attachment))
 		}
-		return fmt.Sprintf("User: %q\n", cut(text))
+		return fmt.Sprintf("User: %q\n", cut(strings.Join(parts, "\n")))
 	case chat.KindAssistant:
 		return fmt.Sprintf("Assistant: %q\n", cut(item.Text))
 	case chat.KindTool:

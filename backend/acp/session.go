@@ -62,12 +62,12 @@ func (c *client) open(ctx context.Context, job Job, version string) (err error) 
 		return err
 	}
 	mode, modes := c.readModes(state)
-	// The mode that the user chose outlives the process.
-	if slices.ContainsFunc(modes, func(offered chat.Mode) bool { return offered.ID == job.Setup.Mode }) {
-		mode = job.Setup.Mode
-	}
 	return job.Chat.ChangeSetup(func(setup *chat.Setup) {
-		setup.Session, setup.Told, setup.Mode, setup.Modes = c.session, c.told, mode, modes
+		setup.Session, setup.Told, setup.Modes = c.session, c.told, modes
+		// The mode that the user chose outlives the process.
+		if !slices.ContainsFunc(modes, func(offered chat.Mode) bool { return offered.ID == setup.Mode }) {
+			setup.Mode = mode
+		}
 	})
 }
 

@@ -46,7 +46,7 @@ func (a *agent) prompt(ctx context.Context, blocks gjson.Result) (any, *sdk.Requ
 		if verb == "crash" {
 			a.send(sdk.StartToolCall("last", "make", sdk.WithStartKind(sdk.ToolKindExecute)))
 			fmt.Fprintln(os.Stderr, "out of memory", os.Getenv("AGENT_API_KEY"))
-			os.Exit(7)
+			os.Exit(7) //nolint:gocritic // A crash cleans nothing up.
 		}
 	case "hang":
 		a.say("Thinking")
