@@ -56,7 +56,7 @@ func openApp(environ []string) *App {
 }
 
 func (a *App) openHost(environ []string) error {
-	opened, err := host.Open(host.Options{Environ: environ, Version: version})
+	opened, err := host.Open(host.Options{Environ: environ, Version: version, ModelTitles: true})
 	if err != nil {
 		return err
 	}
@@ -124,10 +124,9 @@ func (a *App) DeleteChat(id string) error { return a.host.DeleteChat(id) }
 // Snapshot returns a chat's whole state.
 func (a *App) Snapshot(chatID string) (chat.Snapshot, error) { return a.host.Snapshot(chatID) }
 
-// Send starts a turn with text that a person typed. Events report the rest.
+// Send starts a turn with text that a person typed, or queues it. Events report the rest.
 func (a *App) Send(chatID, text string, attachments []chat.Attachment) error {
-	_, err := a.host.Send(chatID, text, attachments...)
-	return err
+	return a.host.SendOrQueue(chatID, text, attachments...)
 }
 
 // RunTool starts a turn that calls one tool.

@@ -20,7 +20,8 @@ type Chat struct {
 	CreatedAt int64  `json:"createdAt"`
 	UpdatedAt int64  `json:"updatedAt"`
 	// Demo chats have discovery on, and may reach the loopback demo site.
-	Demo bool `json:"demo"`
+	Demo   bool `json:"demo"`
+	Pinned bool `json:"pinned"`
 	// Running is true while a process holds the chat's lease.
 	Running bool  `json:"running"`
 	Setup   Setup `json:"setup"`
@@ -43,9 +44,11 @@ type Setup struct {
 // Snapshot is a chat's whole state. Events numbered above Seq bring it up to
 // date; applying one that it already reflects does no harm.
 type Snapshot struct {
-	Seq       int64      `json:"seq"`
-	Chat      Chat       `json:"chat"`
-	Items     []Item     `json:"items"`
+	Seq   int64  `json:"seq"`
+	Chat  Chat   `json:"chat"`
+	Items []Item `json:"items"`
+	// Earlier says that Items is only the end of the transcript.
+	Earlier   bool       `json:"earlier"`
 	Approvals []Approval `json:"approvals"`
 	// Nudges holds those still to be shown: pending and installed.
 	Nudges    []Nudge    `json:"nudges"`
@@ -54,4 +57,20 @@ type Snapshot struct {
 	Queue []Item `json:"queue"`
 	// DemoURL is the demo site's page, in a demo chat.
 	DemoURL string `json:"demoUrl,omitempty"`
+}
+
+// Page is a stretch of a transcript, and whether more comes before it.
+type Page struct {
+	Items   []Item `json:"items"`
+	Earlier bool   `json:"earlier"`
+}
+
+// Match is a message, or with ItemID 0 a title, that a search found.
+type Match struct {
+	ChatID string `json:"chatId"`
+	Title  string `json:"title"`
+	ItemID int64  `json:"itemId"`
+	// Snippet alternates between plain and matching text, plain first.
+	Snippet   []string `json:"snippet"`
+	CreatedAt int64    `json:"createdAt"`
 }

@@ -11,6 +11,8 @@ const (
 	EventChatDeleted EventType = "chatDeleted"
 	// EventItem carries Item: new or changed. Streamed text only ever grows.
 	EventItem EventType = "item"
+	// EventRewound carries Item: it and all after it have left the transcript.
+	EventRewound EventType = "rewound"
 	// EventApproval carries Approval: a question is open.
 	EventApproval EventType = "approval"
 	// EventApprovalClosed carries Approval: it was answered or withdrawn.
@@ -38,7 +40,7 @@ const (
 // Event is one change. Seq counts up from 1 without gaps within a process.
 type Event struct {
 	Seq      int64     `json:"seq"`
-	Type     EventType `json:"type" ts_type:"'chat' | 'chatDeleted' | 'item' | 'approval' | 'approvalClosed' | 'nudge' | 'appState' | 'appCall' | 'queue' | 'signIn' | 'servers' | 'sites' | 'skills' | 'settings'"`
+	Type     EventType `json:"type" ts_type:"'chat' | 'chatDeleted' | 'item' | 'rewound' | 'approval' | 'approvalClosed' | 'nudge' | 'appState' | 'appCall' | 'queue' | 'signIn' | 'servers' | 'sites' | 'skills' | 'settings'"`
 	ChatID   string    `json:"chatId,omitempty"`
 	Chat     *Chat     `json:"chat,omitempty"`
 	Item     *Item     `json:"item,omitempty"`

@@ -19,7 +19,7 @@ func (h *Host) NewChat() (chat.Chat, error) {
 	return h.journal.AddChat(chat.Chat{Setup: h.setupFor(h.config.Settings().Agent)})
 }
 
-// DeleteChat stops a chat and removes it. The servers that it installed stay.
+// DeleteChat stops a chat and removes it, until RestoreChat. The servers that it installed stay.
 func (h *Host) DeleteChat(id string) error {
 	if turn := h.turn(id); turn != nil {
 		turn.cancel()
@@ -31,6 +31,7 @@ func (h *Host) DeleteChat(id string) error {
 	if err := h.toolbox.Withdraw(id); err != nil {
 		return err
 	}
+	defer h.purge()
 	if err := h.journal.DeleteChat(id); err != nil {
 		return err
 	}

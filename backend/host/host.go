@@ -40,6 +40,8 @@ type Options struct {
 	// Flags overrule every other source of settings, by key.
 	Flags   map[string]string
 	Version string
+	// ModelTitles lets the model name a chat whose first message is too long to be its title.
+	ModelTitles bool
 	// Guard replaces the address guard, so that a test can inject its network.
 	Guard *netguard.Guard
 	// OpenBrowser replaces the system's browser. It must not wait for the user.
@@ -81,6 +83,9 @@ type Host struct {
 	agents   *acp.Pool
 	reserved sync.Map // From the ID of a chat that is not stored yet to its title.
 
+	stopped     sync.Map // The IDs of the chats whose last turn the user stopped.
+	modelTitles bool
+
 	// lifetime ends at Close, which then waits for busy.
 	lifetime context.Context
 	end      context.CancelFunc
@@ -115,7 +120,9 @@ func Open(options Options) (*Host, error) {
 	h.log = slog.New(slog.NewTextHandler(h.logFile, nil))
 	h.journal = journal.New(database)
 	h.lifetime, h.end = context.WithCancel(context.Background())
+	h.modelTitles = options.ModelTitles
 	h.wire(options)
+	h.purge()
 	return h, nil
 }
 

@@ -17,6 +17,9 @@ import (
 	"github.com/dowser-app/dowser/backend/toolbox"
 )
 
+// promptPartPrefix starts the name of each attachment that a prompt gave.
+const promptPartPrefix = "Prompt /"
+
 var namedValue = regexp.MustCompile(`^([\w.-]+)=(?:"([^"]*)"|(\S*))\s*`)
 
 func promptOf(server string, entry gjson.Result) chat.Prompt {
@@ -81,7 +84,7 @@ func (h *Host) ExpandPrompt(ctx context.Context, chatID, command string) ([]chat
 	}
 	var parts []chat.Attachment
 	for _, part := range gjson.GetBytes(result, "messages").Array() {
-		parts = append(parts, attachmentOf(fmt.Sprintf("Prompt %s (%s)", word, part.Get("role").Str), part.Get("content")))
+		parts = append(parts, attachmentOf(fmt.Sprintf("%s%s (%s)", promptPartPrefix, word, part.Get("role").Str), part.Get("content")))
 	}
 	return checkAttachments(parts)
 }

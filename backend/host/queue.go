@@ -11,18 +11,24 @@ const maxQueued = 20
 
 // sendOrQueue starts a turn with a prompt, or queues it behind the one that runs.
 func (h *Host) sendOrQueue(message chat.Item) error {
-	if !h.canAnswer(message.ChatID) {
-		return ErrNoModel
-	}
-	if _, err := h.startTurn(message, h.answer); !errors.Is(err, chat.ErrBusy) {
+	work, err := h.workFor(message)
+	if err != nil {
 		return err
+	}
+	// Stop must hold against an App that keeps sending.
+	_, stopped := h.stopped.Load(message.ChatID)
+	held := stopped && message.FromApp != nil
+	if !held {
+		if _, err := h.startTurn(message, work); !errors.Is(err, chat.ErrBusy) {
+			return err
+		}
 	}
 	if queue, err := h.journal.Queue(message.ChatID); err != nil {
 		return err
 	} else if len(queue) >= maxQueued {
 		return fmt.Errorf("%d messages are waiting already", maxQueued)
 	}
-	if err := h.journal.Enqueue(message); err != nil {
+	if err := h.journal.Enqueue(message); err != nil || held {
 		return err
 	}
 	return h.SendQueued(message.ChatID) // The turn may have ended meanwhile.
@@ -36,7 +42,11 @@ func (h *Host) SendQueued(chatID string) error {
 	if err != nil || len(queue) == 0 {
 		return err
 	}
-	if _, err := h.startTurn(queue[0], h.answer); !errors.Is(err, chat.ErrBusy) {
+	work, err := h.workFor(queue[0])
+	if err != nil {
+		return err
+	}
+	if _, err := h.startRecorded(queue[0], work, h.journal.Dequeue); !errors.Is(err, chat.ErrBusy) {
 		return err
 	}
 	return nil

@@ -19,65 +19,86 @@ const maxMessageBytes = 4 << 20
 // "/tool NAME {json}" or "/SERVER__PROMPT". Other text must not come here, since it
 // would be read for commands. An error means that nothing was recorded.
 func (h *Host) Send(chatID, text string, attachments ...chat.Attachment) (*Turn, error) {
-	attachments, err := checkAttachments(attachments)
+	message, err := typedMessage(chatID, text, attachments)
 	if err != nil {
 		return nil, err
 	}
-	text = strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD"))
-	switch {
-	case text == "" && len(attachments) == 0:
-		return nil, errors.New("the message is empty")
-	case len(text) > maxMessageBytes:
-		return nil, fmt.Errorf("the message is larger than %d MiB", maxMessageBytes>>20)
+	work, err := h.workFor(message)
+	if err != nil {
+		return nil, err
 	}
-	switch command, rest := firstWord(text); strings.ToLower(command) {
+	return h.startTurn(message, work)
+}
+
+// SendOrQueue is Send that lets the message wait if a turn is running.
+func (h *Host) SendOrQueue(chatID, text string, attachments ...chat.Attachment) error {
+	message, err := typedMessage(chatID, text, attachments)
+	if err != nil {
+		return err
+	}
+	return h.sendOrQueue(message)
+}
+
+func typedMessage(chatID, text string, attachments []chat.Attachment) (message chat.Item, err error) {
+	message = userMessage(chatID, strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")))
+	switch {
+	case message.Text == "" && len(attachments) == 0:
+		return message, errors.New("the message is empty")
+	case len(message.Text) > maxMessageBytes:
+		return message, fmt.Errorf("the message is larger than %d MiB", maxMessageBytes>>20)
+	}
+	message.Attachments, err = checkAttachments(attachments)
+	return message, err
+}
+
+// workFor reads a message for commands, unless an App wrote it.
+func (h *Host) workFor(message chat.Item) (work, error) {
+	command, rest := firstWord(message.Text)
+	if message.FromApp != nil {
+		command = ""
+	}
+	switch strings.ToLower(command) {
 	case "/fetch":
 		if rest == "" || strings.ContainsFunc(rest, unicode.IsSpace) {
 			return nil, errors.New("/fetch takes one address, as in /fetch https://example.com")
 		}
-		arguments, err := json.Marshal(map[string]string{"url": rest})
-		if err != nil {
-			return nil, err
-		}
-		return h.runTool(chatID, text, "fetch", arguments)
+		arguments, _ := json.Marshal(map[string]string{"url": rest}) // Strings always marshal.
+		return h.toolWork("fetch", arguments)
 	case "/tool":
 		name, arguments := firstWord(rest)
 		if name == "" {
 			return nil, errors.New(`/tool takes a tool's name and its arguments, as in /tool server__tool {"name": "value"}`)
 		}
-		return h.runTool(chatID, text, name, []byte(arguments))
+		return h.toolWork(name, []byte(arguments))
 	}
 	if !h.canAnswer(chatID) {
 		return nil, ErrNoModel
 	}
-	message := userMessage(chatID, text)
-	message.Attachments = attachments
-	if h.isPromptCommand(chatID, text) {
-		return h.startTurn(message, h.answerPrompt)
+	if h.isPromptCommand(message.ChatID, command) {
+		return h.answerPrompt, nil
 	}
-	return h.startTurn(message, h.answer)
+	return h.answer, nil
 }
 
-// RunTool starts a turn that is one call by the user, as /tool does.
+// RunTool starts a turn that is one call by the user, recorded as the command that would have made it.
 func (h *Host) RunTool(chatID, catalogName string, arguments json.RawMessage) (*Turn, error) {
-	return h.runTool(chatID, "", catalogName, arguments)
-}
-
-// runTool records typed as the user's message or, if the call came from a
-// form, the command that would have made it.
-func (h *Host) runTool(chatID, typed, catalogName string, arguments json.RawMessage) (*Turn, error) {
-	arguments, err := toolbox.ParseArguments(arguments)
+	work, err := h.toolWork(catalogName, arguments)
 	if err != nil {
 		return nil, err
 	}
-	text := cmp.Or(typed, fmt.Sprintf("/tool %s %s", catalogName, arguments))
-	return h.startTurn(userMessage(chatID, text), func(ctx context.Context, s *session) error {
+	arguments, _ = toolbox.ParseArguments(arguments) // toolWork has checked them.
+	return h.startTurn(userMessage(chatID, fmt.Sprintf("/tool %s %s", catalogName, arguments)), work)
+}
+
+func (h *Host) toolWork(catalogName string, arguments json.RawMessage) (work, error) {
+	arguments, err := toolbox.ParseArguments(arguments)
+	return func(ctx context.Context, s *session) error {
 		_, err := h.toolbox.Call(ctx, toolbox.Request{
 			ChatID: s.chatID, Caller: chat.CallerUser,
 			CallRequest: chat.CallRequest{CatalogName: catalogName, Arguments: arguments},
 		})
 		return cmp.Or(err, ctx.Err())
-	})
+	}, err
 }
 
 func firstWord(text string) (word, rest string) {

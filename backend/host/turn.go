@@ -3,12 +3,9 @@ package host
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
 )
-
-const maxTitleLength = 60
 
 // Turn is the work that one message set off.
 type Turn struct {
@@ -31,6 +28,7 @@ func (t *Turn) Err() error {
 // Stop cancels the chat's turn, if this process is running one.
 func (h *Host) Stop(chatID string) {
 	if turn := h.turn(chatID); turn != nil {
+		h.stopped.Store(chatID, true)
 		turn.cancel()
 	}
 }
@@ -48,9 +46,16 @@ func userMessage(chatID, text string) chat.Item {
 	return chat.Item{ChatID: chatID, Kind: chat.KindUser, Status: chat.StatusDone, Text: text}
 }
 
-// startTurn leases the chat, records the message and runs work in the
-// background. A message with an ID comes from the queue.
+// startTurn leases the chat, records the message and runs work in the background.
 func (h *Host) startTurn(message chat.Item, work work) (*Turn, error) {
+	return h.startRecorded(message, work, func(message chat.Item) error {
+		_, err := h.journal.AddItem(message)
+		return err
+	})
+}
+
+// startRecorded is startTurn with another way to record the message.
+func (h *Host) startRecorded(message chat.Item, work work, record func(chat.Item) error) (*Turn, error) {
 	chatID := message.ChatID
 	ctx, leave, err := h.enter(context.Background())
 	if err != nil {
@@ -60,7 +65,7 @@ func (h *Host) startTurn(message chat.Item, work work) (*Turn, error) {
 	over, dismissGuests := context.WithCancel(ctx)
 	s := &session{host: h, chatID: chatID, reply: reply{journal: h.journal, chatID: chatID}, drafts: map[string]*draft{}, over: over}
 	turn := &Turn{cancel: cancel, session: s, done: make(chan struct{})}
-	if err := h.begin(message, turn); err != nil {
+	if err := h.begin(message, turn, record); err != nil {
 		dismissGuests()
 		cancel()
 		leave()
@@ -73,6 +78,7 @@ func (h *Host) startTurn(message chat.Item, work work) (*Turn, error) {
 		dismissGuests()
 		s.guests.Lock() // For good: no call may join a turn that has ended.
 		if turn.err = errors.Join(s.finish(ctx, err), h.release(chatID)); turn.err == nil {
+			h.retitle(message)
 			if err := h.SendQueued(chatID); err != nil {
 				h.log.Warn("queued message not sent", "error", err)
 			}
@@ -83,23 +89,18 @@ func (h *Host) startTurn(message chat.Item, work work) (*Turn, error) {
 
 // begin holds the lock throughout, so that whoever sees the chat running can
 // also stop it.
-func (h *Host) begin(message chat.Item, turn *Turn) error {
+func (h *Host) begin(message chat.Item, turn *Turn, record func(chat.Item) error) error {
 	chatID := message.ChatID
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if err := h.journal.Begin(chatID, title(message.Text)); err != nil {
+	if err := h.journal.Begin(chatID, titleOf(message)); err != nil {
 		return err
 	}
-	var err error
-	if message.ID == 0 {
-		_, err = h.journal.AddItem(message)
-	} else {
-		err = h.journal.Dequeue(message)
-	}
-	if err != nil {
+	if err := record(message); err != nil {
 		return errors.Join(err, h.journal.End(chatID))
 	}
 	h.turns[chatID] = turn
+	h.stopped.Delete(chatID)
 	return nil
 }
 
@@ -108,14 +109,4 @@ func (h *Host) release(chatID string) error {
 	defer h.mu.Unlock()
 	delete(h.turns, chatID)
 	return h.journal.End(chatID)
-}
-
-// title makes a chat's title from the first line of its first message.
-func title(text string) string {
-	line, _, _ := strings.Cut(text, "\n")
-	letters := []rune(strings.Join(strings.Fields(line), " "))
-	if len(letters) > maxTitleLength {
-		return strings.TrimSpace(string(letters[:maxTitleLength-1])) + "…"
-	}
-	return string(letters)
 }

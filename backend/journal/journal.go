@@ -4,6 +4,7 @@ package journal
 
 import (
 	"errors"
+	"math"
 	"sync"
 
 	"github.com/dowser-app/dowser/backend/chat"
@@ -38,14 +39,18 @@ func (j *Journal) record(write func() ([]chat.Event, error)) error {
 	return nil
 }
 
-// Snapshot returns a chat's whole state.
+// PageSize is how many items a view gets at a time.
+const PageSize = 100
+
+// Snapshot returns a chat's state, with the last page of its transcript.
 func (j *Journal) Snapshot(chatID string) (chat.Snapshot, error) {
 	j.order.Lock()
 	defer j.order.Unlock()
 	snapshot := chat.Snapshot{Seq: j.lastSeq()}
 	var errs [6]error
 	snapshot.Chat, errs[0] = j.Chat(chatID)
-	snapshot.Items, errs[1] = j.Items(chatID)
+	page, err := j.ItemsBefore(chatID, math.MaxInt64, PageSize)
+	snapshot.Items, snapshot.Earlier, errs[1] = page.Items, page.Earlier, err
 	snapshot.Approvals, errs[2] = j.Approvals(chatID)
 	snapshot.Nudges, errs[3] = j.Nudges(chatID)
 	snapshot.AppStates, errs[4] = j.AppStates(chatID)
@@ -83,6 +88,29 @@ func (j *Journal) End(chatID string) error {
 // ChangeSetup saves and announces a change to a chat's setup.
 func (j *Journal) ChangeSetup(id string, change func(*chat.Setup)) error {
 	return j.changeChat(id, func() error { return j.Store.ChangeSetup(id, change) })
+}
+
+// Rename saves and announces a title.
+func (j *Journal) Rename(id, title string, from *string) error {
+	return j.changeChat(id, func() error { return j.Store.Rename(id, title, from) })
+}
+
+// Pin saves and announces whether a chat is pinned.
+func (j *Journal) Pin(id string, pinned bool) error {
+	return j.changeChat(id, func() error { return j.Store.Pin(id, pinned) })
+}
+
+// RestoreChat brings a deleted chat back.
+func (j *Journal) RestoreChat(id string) error {
+	return j.changeChat(id, func() error { return j.Store.RestoreChat(id) })
+}
+
+// Replace rewinds a transcript to before an item, and adds message.
+func (j *Journal) Replace(from, message chat.Item) error {
+	return j.record(func() ([]chat.Event, error) {
+		added, err := j.Store.Replace(from, message)
+		return append([]chat.Event{{Type: chat.EventRewound, ChatID: from.ChatID, Item: &from}}, itemEvents(added)...), err
+	})
 }
 
 func (j *Journal) changeChat(id string, write func() error) error {

@@ -28,7 +28,7 @@ func (s *Store) Page(digest string) (chat.AppPage, error) {
 
 // AppStates returns what is kept of a chat's Apps, in transcript order.
 func (s *Store) AppStates(chatID string) ([]chat.AppState, error) {
-	return list(s.db, scanJSON[chat.AppState], "SELECT body FROM app_states WHERE chat_id = ? ORDER BY item_id", chatID)
+	return list(s.db, scanJSON[chat.AppState], "SELECT body FROM app_states WHERE chat_id = ? AND NOT (SELECT replaced FROM items WHERE id = item_id) ORDER BY item_id", chatID)
 }
 
 // ChangeAppState applies change to what is kept of an item's App.

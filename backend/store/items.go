@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"slices"
 
 	"github.com/dowser-app/dowser/backend/chat"
 )
@@ -15,7 +16,10 @@ func scanItem(rows *sql.Rows) (chat.Item, error) {
 }
 
 // AddItem appends an item to its chat and returns it with its ID and time.
-func (s *Store) AddItem(item chat.Item) (chat.Item, error) { return addItem(s.db, item) }
+func (s *Store) AddItem(item chat.Item) (chat.Item, error) {
+	item, err := addItem(s.db, item)
+	return item, s.db.explain(err)
+}
 
 func addItem(q querier, item chat.Item) (chat.Item, error) {
 	item.CreatedAt = now()
@@ -46,5 +50,30 @@ func (s *Store) Item(id int64) (chat.Item, error) {
 
 // Items returns a chat's transcript.
 func (s *Store) Items(chatID string) ([]chat.Item, error) {
-	return list(s.db, scanItem, selectItems+"WHERE chat_id = ? ORDER BY id", chatID)
+	return list(s.db, scanItem, selectItems+"WHERE chat_id = ? AND replaced = 0 ORDER BY id", chatID)
+}
+
+// Replaced returns the items that edits and retries took out of a transcript.
+func (s *Store) Replaced(chatID string) ([]chat.Item, error) {
+	return list(s.db, scanItem, selectItems+"WHERE chat_id = ? AND replaced = 1 ORDER BY id", chatID)
+}
+
+// ItemsBefore returns the last count items before the one with that ID.
+func (s *Store) ItemsBefore(chatID string, before int64, count int) (chat.Page, error) {
+	items, err := list(s.db, scanItem, selectItems+"WHERE chat_id = ? AND replaced = 0 AND id < ? ORDER BY id DESC LIMIT ?", chatID, before, count+1)
+	page := chat.Page{Items: items[:min(count, len(items))], Earlier: len(items) > count}
+	slices.Reverse(page.Items)
+	return page, err
+}
+
+// Replace takes an item and all after it out of the transcript, and adds message, in one step.
+func (s *Store) Replace(from, message chat.Item) (added chat.Item, err error) {
+	err = transact(s.db, func(tx *sql.Tx) error {
+		if err := change(tx, "item", "UPDATE items SET replaced = 1 WHERE chat_id = ? AND replaced = 0 AND id >= ?", from.ChatID, from.ID); err != nil {
+			return err
+		}
+		added, err = addItem(tx, message)
+		return err
+	})
+	return added, err
 }

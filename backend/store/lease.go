@@ -14,7 +14,7 @@ func (s *Store) Lease(chatID string) error {
 		return err
 	}
 	return transact(s.db, func(tx *sql.Tx) error {
-		holder, err := one(tx, scanValue[sql.NullString], "chat", "SELECT lease FROM chats WHERE id = ?", chatID)
+		holder, err := one(tx, scanValue[sql.NullString], "chat", "SELECT lease FROM chats WHERE deleted_at IS NULL AND id = ?", chatID)
 		switch {
 		case err != nil:
 			return err

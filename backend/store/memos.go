@@ -1,5 +1,7 @@
 package store
 
+import "database/sql"
+
 // Memo returns what was remembered under key, or "".
 func (s *Store) Memo(key string) (string, error) {
 	var value string
@@ -11,4 +13,17 @@ func (s *Store) Memo(key string) (string, error) {
 func (s *Store) SetMemo(key, value string) error {
 	_, err := s.db.Exec("INSERT OR REPLACE INTO memos (key, value) VALUES (?, ?)", key, value)
 	return err
+}
+
+// Memos returns the values that are not empty, by what follows prefix in their keys.
+func (s *Store) Memos(prefix string) (map[string]string, error) {
+	pairs, err := list(s.db, func(rows *sql.Rows) (pair [2]string, err error) {
+		err = rows.Scan(&pair[0], &pair[1])
+		return pair, err
+	}, "SELECT substr(key, length(?1) + 1), value FROM memos WHERE substr(key, 1, length(?1)) = ?1 AND value != ''", prefix)
+	values := map[string]string{}
+	for _, pair := range pairs {
+		values[pair[0]] = pair[1]
+	}
+	return values, err
 }

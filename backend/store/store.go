@@ -21,7 +21,7 @@ import (
 
 // Store is one process's handle on the database.
 type Store struct {
-	db    *sql.DB
+	db    database
 	owner *owner
 }
 
@@ -40,7 +40,7 @@ func Open(path string) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("database %s: %w", path, err), self.release())
 	}
-	s := &Store{db: db, owner: self}
+	s := &Store{db: database{db}, owner: self}
 	if err := s.Recover(); err != nil {
 		return nil, errors.Join(fmt.Errorf("database %s: %w", path, err), s.Close())
 	}
@@ -70,8 +70,8 @@ func openDatabase(path string) (*sql.DB, error) {
 	// With one connection, writers of this process queue in Go and not in
 	// SQLite's sleeping busy handler.
 	db.SetMaxOpenConns(1)
-	if err := migrate(db, path); err != nil {
-		return nil, errors.Join(err, db.Close())
+	if err := migrate(database{db}, path, migrations); err != nil {
+		return nil, errors.Join(database{db}.explain(err), db.Close())
 	}
 	return db, nil
 }
@@ -86,20 +86,23 @@ type querier interface {
 	QueryRow(query string, args ...any) *sql.Row
 }
 
-func transact(db *sql.DB, work func(tx *sql.Tx) error) error {
+func transact(db database, work func(tx *sql.Tx) error) error {
 	tx, err := db.Begin()
 	if err != nil {
-		return err
+		return db.explain(err)
 	}
 	if err := work(tx); err != nil {
 		_ = tx.Rollback() // The first error is the one that explains.
-		return err
+		return db.explain(err)
 	}
-	return tx.Commit()
+	return db.explain(tx.Commit())
 }
 
 // list scans every row. The result is never nil, so that it marshals as [].
-func list[T any](q querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+func list[T any](q querier, scan func(*sql.Rows) (T, error), query string, args ...any) (_ []T, err error) {
+	if db, ok := q.(database); ok { // A transaction explains its own.
+		defer func() { err = db.explain(err) }()
+	}
 	rows, err := q.Query(query, args...)
 	if err != nil {
 		return nil, err

@@ -2,10 +2,12 @@ package store
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
@@ -100,9 +102,9 @@ func TestAPageGoesWithTheLastChatThatShowsIt(t *testing.T) {
 		must(s.AddItem(chat.Item{ChatID: id, Call: &chat.ToolCall{App: &chat.App{Page: digest}}}))
 		ids = append(ids, id)
 	}
-	require.NoError(t, s.DeleteChat(ids[0]))
+	require.NoError(t, errors.Join(s.DeleteChat(ids[0]), s.Purge(time.Now().Add(time.Second))))
 	require.Equal(t, page, must(s.Page(digest)))
-	require.NoError(t, s.DeleteChat(ids[1]))
+	require.NoError(t, errors.Join(s.DeleteChat(ids[1]), s.Purge(time.Now().Add(time.Second))))
 	_, err := s.Page(digest)
 	require.ErrorIs(t, err, chat.ErrNotFound)
 }

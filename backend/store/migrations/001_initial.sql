@@ -5,10 +5,14 @@ CREATE TABLE chats (
     updated_at INTEGER NOT NULL,
     demo       INTEGER NOT NULL DEFAULT 0,
     setup      TEXT,
+    pinned     INTEGER NOT NULL DEFAULT 0,
+    -- Set while a deletion can still be undone.
+    deleted_at INTEGER,
     -- The process that is running a turn, or NULL.
     lease      TEXT
 ) STRICT;
 CREATE INDEX chats_by_update ON chats (updated_at);
+CREATE INDEX chats_by_deletion ON chats (deleted_at) WHERE deleted_at IS NOT NULL;
 CREATE INDEX chats_by_lease ON chats (lease) WHERE lease IS NOT NULL;
 
 CREATE TABLE app_pages (
@@ -26,12 +30,27 @@ CREATE TABLE items (
     -- Repeats call.app.page, so that unused pages can be found.
     page       TEXT,
     created_at INTEGER NOT NULL,
+    -- An edit or a retry took its place. It is kept for export.
+    replaced   INTEGER NOT NULL DEFAULT 0,
     from_app   TEXT,
     attachments TEXT,
     call       TEXT
 ) STRICT;
-CREATE INDEX items_by_chat ON items (chat_id, id);
+CREATE INDEX items_by_chat ON items (chat_id, replaced, id);
 CREATE INDEX items_by_page ON items (page) WHERE page IS NOT NULL;
+
+-- Indexes finished messages. FTS4 is in every build of the driver; FTS5 is not.
+-- The view and the triggers must choose the same rows, or a check reports damage.
+CREATE VIEW messages AS SELECT id AS rowid, text FROM items WHERE kind IN ('user', 'assistant') AND status != 'running';
+CREATE VIRTUAL TABLE words USING fts4(content="messages", text, tokenize=unicode61 "remove_diacritics=2", order=DESC, prefix="2,3");
+CREATE TRIGGER words_insert AFTER INSERT ON items WHEN new.kind IN ('user', 'assistant') AND new.status != 'running'
+BEGIN INSERT INTO words (docid, text) VALUES (new.id, new.text); END;
+CREATE TRIGGER words_before_update BEFORE UPDATE OF status, text ON items WHEN old.kind IN ('user', 'assistant') AND old.status != 'running'
+BEGIN DELETE FROM words WHERE docid = old.id; END;
+CREATE TRIGGER words_after_update AFTER UPDATE OF status, text ON items WHEN new.kind IN ('user', 'assistant') AND new.status != 'running'
+BEGIN INSERT INTO words (docid, text) VALUES (new.id, new.text); END;
+CREATE TRIGGER words_delete BEFORE DELETE ON items WHEN old.kind IN ('user', 'assistant') AND old.status != 'running'
+BEGIN DELETE FROM words WHERE docid = old.id; END;
 
 CREATE TABLE app_states (
     item_id INTEGER PRIMARY KEY REFERENCES items ON DELETE CASCADE,

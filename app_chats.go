@@ -1,0 +1,47 @@
+package main
+
+import "github.com/dowser-app/dowser/backend/chat"
+
+// RenameChat gives a chat a title.
+func (a *App) RenameChat(id, title string) error { return a.host.RenameChat(id, title) }
+
+// PinChat says whether a chat stays at the top of the list.
+func (a *App) PinChat(id string, pinned bool) error { return a.host.PinChat(id, pinned) }
+
+// RestoreChat undoes DeleteChat.
+func (a *App) RestoreChat(id string) error { return a.host.RestoreChat(id) }
+
+// Search finds titles and messages.
+func (a *App) Search(query string) ([]chat.Match, error) { return a.host.Search(query) }
+
+// ItemsBefore returns the page of a transcript before an item.
+func (a *App) ItemsBefore(chatID string, itemID int64) (chat.Page, error) {
+	return a.host.ItemsBefore(chatID, itemID)
+}
+
+// Resend replaces a user's message, and all after it, with text, and starts a turn.
+func (a *App) Resend(itemID int64, text string) error {
+	_, err := a.host.Resend(itemID, text)
+	return err
+}
+
+// Retry answers a chat's last message again.
+func (a *App) Retry(chatID string) error {
+	_, err := a.host.Retry(chatID)
+	return err
+}
+
+// ExportChat asks where to save a chat as "md" or "json". It returns false if the user cancels.
+func (a *App) ExportChat(id, format string) (bool, error) {
+	text, err := a.host.Export(id, format)
+	if err != nil {
+		return false, err
+	}
+	return a.saveFile("Export chat", "chat-"+id+"."+format, text)
+}
+
+// Drafts returns the unsent text by chat ID, and under "" that of a new chat.
+func (a *App) Drafts() (map[string]string, error) { return a.host.Drafts() }
+
+// SaveDraft keeps a chat's unsent text.
+func (a *App) SaveDraft(chatID, text string) error { return a.host.SaveDraft(chatID, text) }

@@ -1,0 +1,103 @@
+// Package export writes a chat as Markdown or JSON. The JSON is what programs
+// rely on: add to it, and change nothing.
+package export
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+type document struct {
+	Format    int    `json:"format"`
+	ID        string `json:"id"`
+	Title     string `json:"title"`
+	CreatedAt string `json:"created_at"`
+	Items     []item `json:"items"`
+	Replaced  []item `json:"replaced,omitempty"`
+}
+
+type item struct {
+	ID          int64           `json:"id"`
+	Kind        chat.Kind       `json:"kind"`
+	Status      chat.Status     `json:"status"`
+	CreatedAt   string          `json:"created_at"`
+	Text        string          `json:"text"`
+	FromApp     string          `json:"from_app,omitempty"`
+	Attachments []attachment    `json:"attachments,omitempty"`
+	Tool        string          `json:"tool,omitempty"`
+	Arguments   json.RawMessage `json:"arguments,omitempty"`
+	Result      json.RawMessage `json:"result,omitempty"`
+}
+
+type attachment struct {
+	Name     string `json:"name"`
+	MIMEType string `json:"mime_type,omitempty"`
+	Text     string `json:"text,omitempty"`
+	Data     string `json:"data,omitempty"`
+}
+
+func stamp(ms int64) string { return time.UnixMilli(ms).UTC().Format(time.RFC3339) }
+
+// JSON returns a chat whole, with the items that edits and retries replaced.
+func JSON(c chat.Chat, items, replaced []chat.Item) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(document{1, c.ID, c.Title, stamp(c.CreatedAt), convert(items), convert(replaced)})
+	return text.Bytes(), err
+}
+
+func convert(items []chat.Item) []item {
+	converted := make([]item, len(items))
+	for i, from := range items {
+		to := item{ID: from.ID, Kind: from.Kind, Status: from.Status, CreatedAt: stamp(from.CreatedAt), Text: from.Text}
+		for _, one := range from.Attachments {
+			to.Attachments = append(to.Attachments, attachment(one))
+		}
+		if from.FromApp != nil {
+			to.FromApp = from.FromApp.Server
+		}
+		if call := from.Call; call != nil {
+			to.Tool, to.Arguments, to.Result = cmp.Or(call.CatalogName, call.Title), call.Arguments, call.Result
+		}
+		converted[i] = to
+	}
+	return converted
+}
+
+// Markdown returns a chat for reading. What tools and files said stays inside fences.
+func Markdown(c chat.Chat, items []chat.Item) []byte {
+	text := fmt.Appendf(nil, "# %s\n", cmp.Or(c.Title, "Chat"))
+	for _, item := range items {
+		switch {
+		case item.Call != nil:
+			text = fmt.Appendf(text, "\n### Tool call (%s)\n\n%s\n%s", item.Status,
+				fenced(cmp.Or(item.Call.CatalogName, item.Call.Title)+" "+string(item.Call.Arguments)), fenced(chat.ResultText(item.Call.Result)))
+		case item.Kind == chat.KindUser:
+			text = fmt.Appendf(text, "\n## You\n\n%s\n", item.Prompt())
+		case item.Kind == chat.KindAssistant:
+			text = fmt.Appendf(text, "\n## Assistant\n\n%s\n", item.Text)
+		case item.Text != "":
+			text = fmt.Appendf(text, "\n> %s\n", strings.ReplaceAll(item.Text, "\n", "\n> "))
+		}
+		for _, one := range item.Attachments {
+			text = fmt.Appendf(text, "\nAttached:\n\n%s", fenced(one.Name+"\n"+one.Text))
+		}
+	}
+	return text
+}
+
+func fenced(text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	return fence + "\n" + strings.TrimRight(text, "\n") + "\n" + fence + "\n"
+}

@@ -1,0 +1,64 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/llm"
+)
+
+const (
+	maxTitleLength = 60
+	titleTimeout   = 30 * time.Second
+	cutMark        = "…"
+)
+
+// titleOf makes a chat's title from its first message.
+func titleOf(message chat.Item) string {
+	if message.Text == "" && len(message.Attachments) > 0 {
+		return shortened(message.Attachments[0].Name)
+	}
+	line, _, _ := strings.Cut(message.Text, "\n")
+	return shortened(line)
+}
+
+func shortened(text string) string {
+	letters := []rune(strings.Join(strings.Fields(fmt.Sprintf("%.1000s", text)), " "))
+	if len(letters) > maxTitleLength {
+		return strings.TrimSpace(string(letters[:maxTitleLength-1])) + cutMark
+	}
+	return string(letters)
+}
+
+// retitle asks the model, in the background, to replace a title that is the cut
+// text of message. A short message is its own title, and costs no request.
+func (h *Host) retitle(message chat.Item) {
+	cut := titleOf(message)
+	c, err := h.journal.Chat(message.ChatID)
+	if err != nil || !h.modelTitles || c.Title != cut || !strings.HasSuffix(cut, cutMark) || c.Setup.Agent != "" || strings.HasPrefix(cut, "/") {
+		return
+	}
+	ctx, leave, err := h.enter(context.Background())
+	if err != nil {
+		return
+	}
+	go func() {
+		defer leave()
+		ctx, cancel := context.WithTimeout(ctx, titleTimeout)
+		defer cancel()
+		var answer strings.Builder
+		err := h.withModel(func(model llm.Model) error {
+			_, err := model.Reply(ctx, llm.Request{
+				System:   "Reply with a title of at most six words for a chat that starts with this message, in its language, and nothing else.",
+				Messages: []llm.Message{{Role: llm.RoleUser, Text: fmt.Sprintf("%.2000s", message.Text)}},
+			}, llm.Listener{Text: func(delta string) { answer.WriteString(delta) }})
+			return err
+		})
+		if title := shortened(strings.Trim(answer.String(), "\"*#. \n")); err == nil && title != "" && !strings.HasSuffix(title, cutMark) {
+			_ = h.journal.Rename(c.ID, title, &cut) // The cut title will do.
+		}
+	}()
+}

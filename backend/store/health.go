@@ -1,0 +1,65 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+
+	"github.com/mattn/go-sqlite3"
+)
+
+// maxCheckedWhole is the size up to which a check of every page adds nothing
+// noticeable to the start.
+const maxCheckedWhole = 2 << 20
+
+// The failures that the user can do something about.
+var (
+	ErrDamaged  = errors.New("the database is damaged, and Dowser leaves it untouched; restore a copy, or move it away to start afresh")
+	ErrDiskFull = errors.New("the disk is full, so this was not saved; free some space and try again")
+)
+
+// database puts SQLite's failures in the user's terms, and stops writing to a
+// file once it has proved damaged.
+type database struct{ *sql.DB }
+
+func (d database) Exec(query string, args ...any) (sql.Result, error) {
+	result, err := d.DB.Exec(query, args...)
+	return result, d.explain(err)
+}
+
+func (d database) explain(err error) error {
+	failure, ok := errors.AsType[sqlite3.Error](err)
+	switch {
+	case !ok:
+		return err
+	case failure.Code == sqlite3.ErrFull, errors.Is(failure.SystemErrno, syscall.ENOSPC):
+		return ErrDiskFull
+	case failure.Code == sqlite3.ErrCorrupt, failure.Code == sqlite3.ErrNotADB:
+		_, _ = d.DB.Exec("PRAGMA query_only = ON") // If even this fails, so will a write.
+		return fmt.Errorf("%w (%w)", ErrDamaged, err)
+	}
+	return err
+}
+
+func checkAtStart(db database, path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	// Table by table, which spares the search index its slow check against the text.
+	return check(db, `SELECT coalesce((SELECT quick_check FROM sqlite_schema, pragma_quick_check(name)
+		WHERE type = 'table' AND rootpage > 0 AND (? OR name IN ('chats', 'servers')) AND quick_check != 'ok'), 'ok')`, info.Size() <= maxCheckedWhole)
+}
+
+// Check reads every page of the database.
+func (s *Store) Check() error { return check(s.db, "PRAGMA integrity_check(1)") }
+
+func check(db database, query string, args ...any) error {
+	var verdict string
+	if err := db.QueryRow(query, args...).Scan(&verdict); err != nil || verdict == "ok" {
+		return db.explain(err)
+	}
+	return fmt.Errorf("%w (%.200s)", ErrDamaged, verdict)
+}
