@@ -17,6 +17,11 @@ func (s *Store) AddPage(page chat.AppPage) (string, error) {
 	return digest, err
 }
 
+// HasPage reports whether the page with this digest is stored.
+func (s *Store) HasPage(digest string) bool {
+	return s.db.QueryRow("SELECT digest FROM app_pages WHERE digest = ?", digest).Scan(&digest) == nil
+}
+
 // Page returns the App page with the given digest.
 func (s *Store) Page(digest string) (chat.AppPage, error) {
 	return one(s.db, func(rows *sql.Rows) (chat.AppPage, error) {

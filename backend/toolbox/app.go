@@ -25,7 +25,7 @@ func (t *Toolbox) readApp(ctx context.Context, tool entry) *chat.App {
 	definition, _ := json.Marshal(tool.definition) // It was JSON a moment ago.
 	app := &chat.App{ResourceURI: mcpapps.ResourceURI(tool.definition), Tool: definition}
 	var err error
-	if app.Page, err = t.storePage(ctx, tool.conn, app.ResourceURI); err != nil {
+	if app.Page, err = t.pageOf(ctx, tool); err != nil {
 		t.options.Logger.Warn("App page not read", "tool", tool.CatalogName, "error", err)
 	}
 	return app

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/journal"
@@ -46,6 +48,7 @@ type Options struct {
 // Toolbox runs tool calls for all chats.
 type Toolbox struct {
 	options Options
+	recent  recentPages
 
 	mu        sync.Mutex
 	questions map[string]*question
@@ -60,7 +63,7 @@ type Toolbox struct {
 func New(options Options) *Toolbox {
 	return &Toolbox{
 		options: options, questions: map[string]*question{}, refusedApps: map[int64]time.Time{},
-		mounted: map[int64]mounted{}, appCalls: map[string]*appCall{},
+		recent: recentPages{pages: map[*mcp.Tool]recentPage{}}, mounted: map[int64]mounted{}, appCalls: map[string]*appCall{},
 	}
 }
 
