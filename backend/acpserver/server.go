@@ -120,8 +120,12 @@ func (s *server) LoadSession(ctx context.Context, request acp.LoadSessionRequest
 		return acp.LoadSessionResponse{}, failure(fmt.Errorf("session %.80q: %w", id, err))
 	}
 	opened, err := s.open(ctx, request.SessionId, false)
+	if err != nil {
+		return acp.LoadSessionResponse{}, failure(err)
+	}
+	items, err := s.host.Transcript(id)
 	if err == nil {
-		err = opened.replay(ctx, snapshot.Items)
+		err = opened.replay(ctx, items)
 	}
 	return acp.LoadSessionResponse{}, failure(err)
 }

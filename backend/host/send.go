@@ -71,7 +71,7 @@ func (h *Host) workFor(message chat.Item) (work, error) {
 		}
 		return h.toolWork(name, []byte(arguments))
 	}
-	if !h.canAnswer(chatID) {
+	if !h.canAnswer(message.ChatID) {
 		return nil, ErrNoModel
 	}
 	if h.isPromptCommand(message.ChatID, command) {
