@@ -40,6 +40,11 @@ func (a *App) ExportChat(id, format string) (bool, error) {
 	return a.saveFile("Export chat", "chat-"+id+"."+format, text)
 }
 
+// CheckAttachments returns files as a message would carry them, or why it cannot.
+func (a *App) CheckAttachments(files []chat.Attachment) ([]chat.Attachment, error) {
+	return a.host.CheckAttachments(files)
+}
+
 // Drafts returns the unsent text by chat ID, and under "" that of a new chat.
 func (a *App) Drafts() (map[string]string, error) { return a.host.Drafts() }
 

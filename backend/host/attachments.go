@@ -21,6 +21,12 @@ const (
 	maxAttachedTextBytes = 2 << 20
 )
 
+// CheckAttachments returns attachments as a message would carry them, so that a
+// file is refused when it is chosen and not when the message is sent.
+func (*Host) CheckAttachments(given []chat.Attachment) ([]chat.Attachment, error) {
+	return checkAttachments(given)
+}
+
 // checkAttachments goes by content, not by name or type: data that is text
 // becomes Text, and only images that providers take stay Data.
 func checkAttachments(given []chat.Attachment) ([]chat.Attachment, error) {

@@ -110,13 +110,13 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
         <Queue onSettled={focusComposer} />
         <AppContexts key={activeId} onRemoved={focusComposer} />
         <Composer inputRef={composer}>
+          <AttachButton onOpen={focusComposer} />
           <ToolsButton
             chatId={activeId}
             onPick={onPickTool}
             onSwitch={switchServer}
             onManage={() => onOpenSettings("servers")}
           />
-          <AttachButton onOpen={focusComposer} />
           <AgentButton
             setup={setup}
             running={chat?.running ?? false}

@@ -25,7 +25,7 @@ export function AgentButton(props: SetupProps) {
       variant="ghost"
       data-testid="open-agents"
       aria-haspopup="dialog"
-      title="Choose the agent"
+      title="Choose the agent and its folder"
       className="min-w-0 shrink!"
       onClick={() => startTransition(() => setWanted(true))}
     >
@@ -34,7 +34,7 @@ export function AgentButton(props: SetupProps) {
         {agent ? <AgentName id={agent} /> : model}
         {modeName && <span className="font-normal"> · {modeName}</span>}
       </span>
-      {agent && folder && (
+      {folder && (
         <>
           <Folder className="ml-1.5 size-3.5" />
           <span title={folder} className="max-w-40 truncate font-normal">

@@ -118,15 +118,18 @@ function Choices({ setup, running, onChange, onOpenSettings }: SetupProps) {
             ))}
           </Group>
         )}
-        {setup.agent && (
-          <Group title="Folder to work in" disabled={running}>
-            <FolderField
-              folder={setup.folder ?? ""}
-              onChange={(folder) => change({ folder })}
-              onBrowse={browse}
-            />
-          </Group>
-        )}
+        <Group title="Folder to work in" disabled={running}>
+          <FolderField
+            folder={setup.folder ?? ""}
+            onChange={(folder) => change({ folder })}
+            onBrowse={browse}
+          />
+          {!setup.agent && (
+            <p className="px-2 pb-2 text-xs text-faint">
+              With a folder, Dowser can read and edit its files and run commands there.
+            </p>
+          )}
+        </Group>
       </div>
       {(error || listError) && (
         <Callout tone="danger" className="mx-3 mb-3">

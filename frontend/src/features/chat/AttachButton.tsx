@@ -1,6 +1,6 @@
-import { Paperclip } from "lucide-react";
+import { Library } from "lucide-react";
 import { lazy, Suspense, startTransition, useState } from "react";
-import { Button } from "@/shared/ui";
+import { IconButton } from "@/shared/ui";
 
 const ResourcePicker = lazy(() => import("./ResourcePicker"));
 
@@ -9,8 +9,8 @@ export function AttachButton({ onOpen }: { onOpen: () => void }) {
   const [open, setOpen] = useState(false);
   return (
     <>
-      <Button
-        variant="ghost"
+      <IconButton
+        label="Attach a server’s resource"
         data-testid="open-resources"
         aria-haspopup="dialog"
         onClick={() => {
@@ -18,9 +18,8 @@ export function AttachButton({ onOpen }: { onOpen: () => void }) {
           startTransition(() => setOpen(true));
         }}
       >
-        <Paperclip className="size-3.5" />
-        Attach
-      </Button>
+        <Library className="size-3.5" />
+      </IconButton>
       <Suspense>{open && <ResourcePicker onClose={() => setOpen(false)} />}</Suspense>
     </>
   );

@@ -1,89 +1,44 @@
-import { Hand, Trash2 } from "lucide-react";
-import { type KeyboardEvent, lazy, memo, Suspense, useState } from "react";
+import { Search } from "lucide-react";
+import { Fragment, type KeyboardEvent, useCallback, useRef, useState } from "react";
 import { api, type Chat } from "@/shared/api";
-import { Button, Callout, cx, IconButton } from "@/shared/ui";
+import { errorText } from "@/shared/errors";
+import { Button, Callout } from "@/shared/ui";
+import { ChatRow, type RowSignal } from "./ChatRow";
+import { DeletedNote } from "./DeletedNote";
+import { focusComposer } from "./MessageActions";
+import { SearchResults } from "./SearchResults";
 import { loadChats, useChats } from "./store";
-
-const ConfirmDialog = lazy(() => import("@/shared/ui/ConfirmDialog"));
 
 // Start-up must not slow down as chats pile up.
 const pageSize = 100;
 
-/** What to call a chat, also before it has a title. */
-export function chatTitle(chat: Chat | undefined): string {
-  return chat?.title || "New chat";
-}
-
-interface ChatRowProps {
-  chat: Chat;
-  active: boolean;
-  tabStop: boolean;
-  waiting: boolean;
+interface RowsProps {
   onOpen: (id: string) => void;
   onDelete: (chat: Chat) => void;
+  onError: (cause: unknown) => void;
 }
 
-const ChatRow = memo(function ChatRow({ chat, active, tabStop, waiting, onOpen, onDelete }: ChatRowProps) {
-  const title = chatTitle(chat);
-
-  function handleKey(event: KeyboardEvent<HTMLButtonElement>) {
-    const row = event.currentTarget.parentElement;
-    if (event.key === "ArrowDown") row?.nextElementSibling?.querySelector("button")?.focus();
-    else if (event.key === "ArrowUp") row?.previousElementSibling?.querySelector("button")?.focus();
-    else if (event.key === "Delete" || event.key === "Backspace") onDelete(chat);
-    else return;
-    event.preventDefault();
-  }
-
-  return (
-    <li className={cx("group flex rounded-md", active ? "bg-fill text-ink" : "text-soft hover:bg-fill/60")}>
-      <button
-        type="button"
-        data-testid="chat-row"
-        aria-current={active ? "page" : undefined}
-        tabIndex={tabStop ? 0 : -1}
-        title={title}
-        className="flex h-7.5 min-w-0 flex-1 items-center gap-2 rounded-md px-2 text-left focus-visible:-outline-offset-2"
-        onClick={() => onOpen(chat.id)}
-        onKeyDown={handleKey}
-      >
-        <span className="flex-1 truncate">{title}</span>
-        {waiting && (
-          <Hand role="img" aria-label="Waiting for your approval" className="size-3.5 text-warning" />
-        )}
-        {chat.running && !waiting && (
-          <span role="img" aria-label="Running" className="mx-1 size-1.5 shrink-0 rounded-full bg-accent" />
-        )}
-      </button>
-      <div className="w-0 overflow-hidden group-hover:w-auto group-has-focus-visible:w-auto">
-        <IconButton
-          label={`Delete ${title}`}
-          data-testid="delete-chat"
-          tabIndex={tabStop ? 0 : -1}
-          className="focus-visible:-outline-offset-2"
-          onClick={() => onDelete(chat)}
-        >
-          <Trash2 className="size-3.5" />
-        </IconButton>
-      </div>
-    </li>
-  );
-});
-
-/** The chats, newest first. The list is one Tab stop; the arrow keys move within it. */
-export function ChatList({ onOpen }: { onOpen: (id: string) => void }) {
+function Rows(handlers: RowsProps) {
   const chats = useChats((state) => state.chats);
   const error = useChats((state) => state.chatsError);
   const activeId = useChats((state) => state.activeId);
   const waiting = useChats((state) => state.waiting);
+  const unread = useChats((state) => state.unread);
   const [limit, setLimit] = useState(pageSize);
-  const [doomed, setDoomed] = useState<Chat>();
-  const shown = chats?.slice(0, limit) ?? [];
+  const pinned = chats?.filter((chat) => chat.pinned) ?? [];
+  const others = chats?.filter((chat) => !chat.pinned) ?? [];
+  const shown = [...pinned, ...others.slice(0, limit)];
   const tabStop = shown.find(({ id }) => id === activeId) ?? shown[0];
 
+  function signalOf({ id, running }: Chat): RowSignal | undefined {
+    if (waiting.some(({ chatId }) => chatId === id)) return "waiting";
+    if (running) return "running";
+    return unread.includes(id) ? "unread" : undefined;
+  }
+
+  // One list for both groups, so that a row keeps the focus when it is pinned.
   return (
-    <nav aria-label="Chats" className="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
-      <h2 className="px-2 pt-3 pb-1 text-xs font-medium text-faint">Chats</h2>
+    <>
       {error && (
         <Callout tone="danger">
           <p>{error}</p>
@@ -92,36 +47,123 @@ export function ChatList({ onOpen }: { onOpen: (id: string) => void }) {
           </Button>
         </Callout>
       )}
-      {chats?.length === 0 && <p className="px-2 py-1 text-faint">No chats yet.</p>}
+      {chats?.length === 0 && <p className="px-2 pt-3 text-faint">No chats yet.</p>}
       <ul className="flex flex-col gap-px">
         {shown.map((chat) => (
-          <ChatRow
-            key={chat.id}
-            chat={chat}
-            active={chat.id === activeId}
-            tabStop={chat === tabStop}
-            waiting={waiting.some(({ chatId }) => chatId === chat.id)}
-            onOpen={onOpen}
-            onDelete={setDoomed}
-          />
+          <Fragment key={chat.id}>
+            {(chat === pinned[0] || chat === others[0]) && (
+              <li className="px-2 pt-3 pb-1 text-xs font-medium text-faint">
+                {chat.pinned ? "Pinned" : "Chats"}
+              </li>
+            )}
+            <ChatRow
+              chat={chat}
+              active={chat.id === activeId}
+              tabStop={chat === tabStop}
+              signal={signalOf(chat)}
+              {...handlers}
+            />
+          </Fragment>
         ))}
       </ul>
-      {chats && chats.length > limit && (
-        <Button variant="ghost" className="w-full" onClick={() => setLimit(limit + pageSize)}>
+      {others.length > limit && (
+        <Button
+          variant="ghost"
+          data-testid="older-chats"
+          className="w-full"
+          onClick={() => setLimit(limit + pageSize)}
+        >
           Show older chats
         </Button>
       )}
-      <Suspense>
-        {doomed && (
-          <ConfirmDialog
-            title="Delete this chat?"
-            description={`“${chatTitle(doomed)}” and its messages will be gone for good.`}
-            verb="Delete"
-            onConfirm={() => api.DeleteChat(doomed.id)}
-            onClose={() => setDoomed(undefined)}
-          />
+    </>
+  );
+}
+
+function moveAmongStops(event: KeyboardEvent<HTMLElement>) {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step || event.nativeEvent.isComposing) return;
+  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>("[data-stop]")];
+  const at = stops.indexOf(event.target as HTMLElement);
+  if (at < 0) return;
+  event.preventDefault();
+  stops[at + step]?.focus();
+}
+
+/** The search field and the chats, pinned first and then newest first. The arrow keys move among them. */
+export function ChatList({ onOpen }: { onOpen: (id: string) => void }) {
+  const list = useRef<HTMLDivElement>(null);
+  const [query, setQuery] = useState("");
+  const [error, setError] = useState("");
+  const [deleted, setDeleted] = useState<Chat[]>([]);
+  const lastDeleted = deleted.at(-1);
+
+  const onError = useCallback((cause: unknown) => setError(errorText(cause)), []);
+  const onDelete = useCallback(
+    (chat: Chat) => void api.DeleteChat(chat.id).then(() => setDeleted((old) => [...old, chat]), onError),
+    [onError],
+  );
+
+  function undo(chat: Chat) {
+    setDeleted(deleted.filter(({ id }) => id !== chat.id));
+    api.RestoreChat(chat.id).then(() => onOpen(chat.id), onError);
+  }
+
+  function handleSearchKey(event: KeyboardEvent) {
+    if (event.nativeEvent.isComposing || event.keyCode === 229) return;
+    if (event.key === "Enter" && query.trim()) {
+      event.preventDefault();
+      list.current?.querySelector("button")?.click();
+    } else if (event.key === "Escape") {
+      if (query) setQuery("");
+      else focusComposer();
+    }
+  }
+
+  return (
+    <nav aria-label="Chats" className="flex min-h-0 flex-1 flex-col" onKeyDown={moveAmongStops}>
+      <label className="mx-2 flex h-7.5 shrink-0 items-center gap-2 rounded-md px-2 -outline-offset-2 outline-accent hover:bg-fill has-focus:bg-surface has-focus:outline-2">
+        <Search className="text-soft" />
+        <input
+          id="chat-search"
+          type="search"
+          data-testid="chat-search"
+          data-stop
+          aria-label="Search chats"
+          placeholder="Search"
+          spellCheck={false}
+          className="min-w-0 flex-1 appearance-none outline-none"
+          value={query}
+          onChange={(event) => setQuery(event.target.value)}
+          onKeyDown={handleSearchKey}
+        />
+      </label>
+      <div ref={list} className="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
+        {query.trim() ? (
+          <SearchResults query={query} onOpen={onOpen} />
+        ) : (
+          <Rows onOpen={onOpen} onDelete={onDelete} onError={onError} />
         )}
-      </Suspense>
+      </div>
+      {error && (
+        <Callout tone="danger" className="mx-2 mb-2">
+          <p>{error}</p>
+          <Button className="mt-2" onClick={() => setError("")}>
+            Close
+          </Button>
+        </Callout>
+      )}
+      {lastDeleted && (
+        <DeletedNote
+          key={lastDeleted.id}
+          chat={lastDeleted}
+          onUndo={() => undo(lastDeleted)}
+          onClose={() => {
+            setDeleted([]);
+            focusComposer();
+          }}
+        />
+      )}
     </nav>
   );
 }

@@ -3,8 +3,11 @@ import { type FormEvent, type KeyboardEvent, type ReactNode, type RefObject, use
 import { api } from "@/shared/api";
 import { Callout, cx, GrowingTextarea, IconButton, useAction } from "@/shared/ui";
 import { Attachments } from "./Attachments";
+import { FileButton } from "./FileButton";
+import { attachFiles, pastedFiles } from "./files";
 import { changeAttachments, sendDraft, setDraft, useChats } from "./store";
 import { useCommands } from "./useCommands";
+import { useFileDrop } from "./useFileDrop";
 import { useCanAnswer } from "./useSetup";
 
 const reveal = (option: HTMLElement | null) => option?.scrollIntoView({ block: "nearest" });
@@ -45,6 +48,9 @@ export function Composer({ inputRef, children }: ComposerProps) {
     inputRef.current?.focus();
     void run(action);
   }
+
+  const attach = (files: File[] | Promise<File[]>) => act(async () => attachFiles(chatId, await files));
+  const dragging = useFileDrop(attach);
 
   function submit(event: FormEvent) {
     event.preventDefault();
@@ -104,7 +110,15 @@ export function Composer({ inputRef, children }: ComposerProps) {
           {current.name} {current.usage}
         </p>
       )}
-      <div className="rounded-xl border border-edge bg-surface shadow-card has-[textarea:focus]:border-accent">
+      <div className="relative rounded-xl border border-edge bg-surface shadow-card has-[textarea:focus]:border-accent">
+        {dragging && (
+          <p
+            data-testid="drop-hint"
+            className="absolute -inset-px z-10 flex items-center justify-center rounded-xl border border-dashed border-accent bg-accent-tint font-medium text-accent"
+          >
+            Drop images or text files to attach them
+          </p>
+        )}
         {attachments.length > 0 && (
           <Attachments
             key={chatId}
@@ -118,44 +132,56 @@ export function Composer({ inputRef, children }: ComposerProps) {
         )}
         <GrowingTextarea
           ref={inputRef}
+          id="composer"
           data-testid="composer"
           aria-label="Message"
+          dir="auto"
           aria-controls={chosen && menuId}
           aria-activedescendant={chosen && menuId + chosen.name}
           placeholder={
-            canAnswer ? "Ask anything, or type / for commands" : "Type / for commands that need no model"
+            running
+              ? "Type a message to send after this turn"
+              : canAnswer
+                ? "Ask anything, or type / for commands"
+                : "Type / for commands that need no model"
           }
           className="block max-h-[30vh] w-full px-3.5 pt-3 pb-1 text-md outline-none"
           value={text}
           onChange={(event) => edit(event.target.value)}
           onKeyDown={handleKey}
+          onPaste={(event) => {
+            const files = pastedFiles(event.clipboardData);
+            if (!files) return;
+            event.preventDefault();
+            attach(files);
+          }}
         />
         <div className="flex items-center gap-1 p-1.5">
+          <FileButton onChosen={attach} />
           {children}
-          {running ? (
-            <IconButton
-              key="stop"
-              label="Stop"
-              variant="secondary"
-              data-testid="stop"
-              className="ml-auto"
-              onClick={() => act(() => api.Stop(chatId))}
-            >
-              <Square className="size-3 fill-current" />
-            </IconButton>
-          ) : (
-            <IconButton
-              key="send"
-              label="Send"
-              variant="primary"
-              type="submit"
-              data-testid="send"
-              className="ml-auto"
-              disabled={!sendable}
-            >
-              <ArrowUp />
-            </IconButton>
-          )}
+          <div className="ml-auto flex gap-1">
+            {(!running || sendable) && (
+              <IconButton
+                label={running ? "Send after this turn" : "Send"}
+                variant="primary"
+                type="submit"
+                data-testid="send"
+                disabled={!sendable}
+              >
+                <ArrowUp />
+              </IconButton>
+            )}
+            {running && (
+              <IconButton
+                label="Stop"
+                variant="secondary"
+                data-testid="stop"
+                onClick={() => act(() => api.Stop(chatId))}
+              >
+                <Square className="size-3 fill-current" />
+              </IconButton>
+            )}
+          </div>
         </div>
       </div>
     </form>

@@ -1,12 +1,12 @@
-import { AppWindow } from "lucide-react";
 import { type ComponentType, lazy, memo, Suspense } from "react";
 import type { Item } from "@/shared/api";
 import { errorText } from "@/shared/errors";
 import { Boundary, Callout, Spinner } from "@/shared/ui";
-import { Attachments } from "./Attachments";
+import { TurnActions } from "./MessageActions";
 import { Plan } from "./Plan";
 import { Thought } from "./Thought";
 import { ToolCard } from "./ToolCard";
+import { UserMessage } from "./UserMessage";
 
 const Markdown = lazy(() => import("./Markdown"));
 
@@ -14,6 +14,9 @@ interface ItemViewProps {
   item: Item;
   expanded: boolean;
   onToggle: (id: number) => void;
+  endsTurn: boolean;
+  canEdit: boolean;
+  canRetry: boolean;
   AppView: ComponentType<{ item: Item }>;
 }
 
@@ -32,7 +35,7 @@ function Reply({ item }: { item: Item }) {
   );
 }
 
-function Body({ item, expanded, onToggle, AppView }: ItemViewProps) {
+function Body({ item, expanded, onToggle, canEdit, AppView }: ItemViewProps) {
   if (item.call) {
     return (
       <div className="flex flex-col gap-2">
@@ -48,30 +51,7 @@ function Body({ item, expanded, onToggle, AppView }: ItemViewProps) {
   }
   switch (item.kind) {
     case "user":
-      return (
-        <div className="mt-2 ml-auto flex w-fit max-w-[85%] flex-col items-end gap-1">
-          {item.fromApp && (
-            <p
-              data-testid="from-app"
-              className="flex max-w-full items-center gap-1.5 px-1 text-xs text-faint"
-            >
-              <AppWindow className="size-3.5" />
-              <span className="truncate">
-                Sent by the App “{item.fromApp.title}” from {item.fromApp.server}
-              </span>
-            </p>
-          )}
-          {item.text && (
-            <p
-              dir="auto"
-              className="whitespace-pre-wrap rounded-xl bg-fill px-3.5 py-2 text-md wrap-anywhere"
-            >
-              {item.text}
-            </p>
-          )}
-          {item.attachments && <Attachments attachments={item.attachments} className="items-end" />}
-        </div>
-      );
+      return <UserMessage item={item} canEdit={canEdit} />;
     case "assistant":
       return <Reply item={item} />;
     case "thought":
@@ -92,12 +72,13 @@ export const ItemView = memo(function ItemView(props: ItemViewProps) {
       data-kind={kind}
       data-status={status}
       data-tool={call?.catalogName}
-      className="py-1.5"
+      className="group/item py-1.5"
     >
       <Boundary
         fallback={(problem) => <Callout tone="danger">This entry cannot be shown. {problem}</Callout>}
       >
         <Body {...props} />
+        {props.endsTurn && <TurnActions item={props.item} canRetry={props.canRetry} />}
       </Boundary>
     </div>
   );

@@ -15,11 +15,11 @@ export function Queue({ onSettled }: { onSettled: () => void }) {
     <section aria-label="Queued messages" className="mb-2 flex flex-col gap-2">
       {error && <Callout tone="danger">{error}</Callout>}
       <ol className="max-h-28 divide-y divide-line overflow-y-auto rounded-lg border border-line bg-panel">
-        {queue.map(({ id, text, fromApp }, index) => (
+        {queue.map(({ id, text, fromApp, attachments }, index) => (
           <li key={id} data-testid="queued" className="flex h-9 items-center gap-2 pr-1 pl-3">
             <Clock className="size-3.5 text-faint" />
             <span dir="auto" className="min-w-0 flex-1 truncate" title={text.slice(0, 1000)}>
-              {text.slice(0, 300)}
+              {text.slice(0, 300) || attachments?.map(({ name }) => name).join(", ")}
             </span>
             <span className="max-w-1/3 truncate text-xs text-faint">
               {fromApp ? `Queued by “${fromApp.title}”` : "Queued"}

@@ -11,14 +11,19 @@ import {
 } from "react";
 import type { Item } from "@/shared/api";
 import { RowContext } from "@/shared/row";
-import { IconButton, Spinner } from "@/shared/ui";
+import { Button, Callout, cx, IconButton, Spinner } from "@/shared/ui";
 import { ItemView } from "./ItemView";
 import { useHeldRows, withHeldRows } from "./keptRows";
 import { isFinal } from "./reducer";
+import { useChats } from "./store";
+import { useEarlier } from "./useEarlier";
 import { usePinnedToBottom } from "./usePinnedToBottom";
 
 // An App's row is guessed at its own size, or opening a chat would start a screenful of Apps too many.
 const estimateHeight = (item: Item | undefined) => (item?.call?.app ? 420 : 72);
+
+// The page before is asked for this many rows before the user gets there.
+const rowsAhead = 20;
 
 interface RowProviderProps {
   id: number;
@@ -59,6 +64,9 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
     getItemKey: useCallback((index: number) => items[index]?.id ?? index, [items]),
     estimateSize: (index) => estimateHeight(items[index]),
     initialOffset: () => items.reduce((total, item) => total + estimateHeight(item), 0),
+    // The rows in view stay put when a page is added above. Following the end is usePinnedToBottom's job.
+    anchorTo: "end",
+    scrollEndThreshold: -1,
     overscan: 4,
     paddingStart: 12,
     rangeExtractor: useCallback(
@@ -66,7 +74,7 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
       [held, items],
     ),
   });
-  const { away, pin } = usePinnedToBottom(scroller, content);
+  const { away, pin, release } = usePinnedToBottom(scroller, content);
   // At the end there is no place to keep, and the list's correction would read as the user scrolling up.
   list.shouldAdjustScrollPositionOnItemSizeChange = (row) => away && row.start < (list.scrollOffset ?? 0);
 
@@ -79,6 +87,19 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
 
   const rows = list.getVirtualItems();
   const { startIndex = 0, endIndex = 0 } = list.range ?? {};
+  const canRewind = useChats(({ snapshot }) => !snapshot?.chat.setup.agent) && !running;
+  const found = useChats(({ found, activeId }) => (found?.chatId === activeId ? found : null));
+  const earlier = useEarlier(list.range !== null && startIndex < rowsAhead, found?.itemId);
+
+  const foundIndex = found ? items.findIndex(({ id }) => id === found.itemId) : -1;
+  const shown = useRef<typeof found>(null);
+  useLayoutEffect(() => {
+    if (foundIndex < 0 || shown.current === found) return;
+    shown.current = found;
+    release();
+    list.scrollToIndex(foundIndex, { align: "center" });
+  }, [found, foundIndex, list, release]);
+
   return (
     <div className="app-area relative h-full">
       <section
@@ -93,12 +114,17 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
           <div className="relative" style={{ height: list.getTotalSize() }}>
             {rows.map(({ key, index, start }) => {
               const item = items[index] as Item;
+              const next = items[index + 1];
               return (
                 <div
                   key={key}
                   ref={list.measureElement}
                   data-index={index}
-                  className="absolute inset-x-0"
+                  data-found={index === foundIndex || undefined}
+                  className={cx(
+                    "absolute inset-x-0",
+                    index === foundIndex && "-mx-2.5 rounded-lg bg-accent-tint px-2.5",
+                  )}
                   style={{ top: start }}
                 >
                   <RowProvider
@@ -110,6 +136,9 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
                       item={item}
                       expanded={expanded.includes(item.id)}
                       onToggle={toggle}
+                      endsTurn={next ? next.kind === "user" : !running}
+                      canEdit={canRewind}
+                      canRetry={canRewind && !next}
                       AppView={AppView}
                     />
                   </RowProvider>
@@ -126,6 +155,16 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
           </div>
         </div>
       </section>
+      {earlier.error && (
+        <div className="column absolute inset-x-0 top-3">
+          <Callout tone="danger">
+            <p>Earlier messages cannot be read. {earlier.error}</p>
+            <Button className="mt-2" onClick={earlier.retry}>
+              Try again
+            </Button>
+          </Callout>
+        </div>
+      )}
       {away && (
         <IconButton
           label="Jump to the latest"

@@ -1,14 +1,16 @@
 export { AppContexts } from "./AppContexts";
 export { Approvals } from "./Approvals";
 export { AttachButton } from "./AttachButton";
-export { ChatList, chatTitle } from "./ChatList";
+export { ChatList } from "./ChatList";
 export { Composer } from "./Composer";
+export { chatTitle } from "./chatTitle";
 export { Queue } from "./Queue";
 export {
   changeSetup,
   loadSnapshot,
   openChat,
   runTool,
+  showMessage,
   startDemo,
   switchServer,
   useChats,

@@ -1,9 +1,18 @@
 import { expect, test } from "vitest";
 import type { HostEvent, Item, Snapshot } from "@/shared/api";
 import { CatchUp } from "./catchUp";
-import { reduceSnapshot, sequence } from "./reducer";
+import { keepEarlier, reduceSnapshot, sequence } from "./reducer";
 
-const chat = { id: "a", title: "", createdAt: 0, updatedAt: 0, demo: false, running: false };
+const chat = {
+  id: "a",
+  title: "",
+  createdAt: 0,
+  updatedAt: 0,
+  demo: false,
+  running: false,
+  pinned: false,
+  setup: {},
+};
 const item = (id: number, text: string, status: Item["status"] = "running"): Item => ({
   id,
   chatId: "a",
@@ -16,6 +25,7 @@ const snapshot = (seq: number, ...items: Item[]): Snapshot => ({
   seq,
   chat,
   items,
+  earlier: false,
   approvals: [],
   nudges: [],
   appStates: [],
@@ -58,6 +68,28 @@ test("each App keeps only its latest state, and a queue event without a list emp
   const after = events.reduce(reduceSnapshot, { ...snapshot(0), queue: [item(1, "waits")] });
   expect(after.appStates).toEqual([state(1, "new"), state(2, "other")]);
   expect(after.queue).toEqual([]);
+});
+
+test("a rewind drops the item, all after it and their Apps' state", () => {
+  const appStates = [1, 3].map((itemId) => ({ app: { itemId, server: "s", title: "t" }, context: "c" }));
+  const before = { ...snapshot(0, item(1, "a"), item(2, "b"), item(3, "c")), appStates };
+  const after = reduceSnapshot(before, { seq: 1, chatId: "a", type: "rewound", item: item(2, "b") });
+  expect(after.items).toEqual([item(1, "a")]);
+  expect(after.appStates).toEqual(appStates.slice(0, 1));
+});
+
+test("a change to an item that is not loaded leaves no hole", () => {
+  const before = { ...snapshot(0, item(9, "z")), earlier: true };
+  expect(reduceSnapshot(before, event(1, item(2, "b", "done"))).items).toEqual(before.items);
+});
+
+test("reading a chat again keeps earlier pages only if they join up", () => {
+  const old = snapshot(0, item(1, "a"), item(2, "b"));
+  const tail = (...items: Item[]) => ({ ...snapshot(5, ...items), earlier: true });
+  expect(keepEarlier(old, tail(item(2, "B"), item(3, "c")))).toEqual(
+    snapshot(5, item(1, "a"), item(2, "B"), item(3, "c")),
+  );
+  expect(keepEarlier(old, tail(item(7, "g")))).toEqual(tail(item(7, "g")));
 });
 
 test("a missed event is a gap, but a repeat or a late start is not", () => {

@@ -49,7 +49,15 @@ export function reduceSnapshot(snapshot: Snapshot, event: HostEvent): Snapshot {
   switch (event.type) {
     case "chat":
       return { ...next, chat: event.chat };
+    case "rewound":
+      return {
+        ...next,
+        items: next.items.filter(({ id }) => id < event.item.id),
+        appStates: next.appStates.filter(({ app }) => app.itemId < event.item.id),
+      };
     case "item":
+      // An item from before the loaded pages would leave a hole after itself.
+      if (next.earlier && event.item.id < (next.items[0]?.id ?? 0)) return next;
       return { ...next, items: upsert(next.items, event.item, (old) => isAhead(old, event.item)) };
     case "nudge": {
       const shown = event.nudge.state === "pending" || event.nudge.state === "installed";
@@ -68,6 +76,13 @@ export function reduceSnapshot(snapshot: Snapshot, event: HostEvent): Snapshot {
     default:
       return next;
   }
+}
+
+/** Keeps the earlier pages of `old` when a chat is read again, if they join up with `fresh`. */
+export function keepEarlier(old: Snapshot | null, fresh: Snapshot): Snapshot {
+  const joint = old?.items.findIndex(({ id }) => id === fresh.items[0]?.id) ?? -1;
+  if (!old || joint <= 0) return fresh;
+  return { ...fresh, items: [...old.items.slice(0, joint), ...fresh.items], earlier: old.earlier };
 }
 
 /** Applies an event to the chat list, which is kept newest first. */

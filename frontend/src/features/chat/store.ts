@@ -12,8 +12,9 @@ import {
 import { errorText } from "@/shared/errors";
 import { useSettings } from "@/shared/settings";
 import { CatchUp } from "./catchUp";
+import { draftSaver } from "./draftSaver";
 import { keepPlace, keptPlace } from "./place";
-import { reduceApprovals, reduceChats, reduceSnapshot, sequence } from "./reducer";
+import { keepEarlier, reduceApprovals, reduceChats, reduceSnapshot, sequence } from "./reducer";
 
 interface ChatState {
   /** Null until the list has loaded. */
@@ -32,6 +33,10 @@ interface ChatState {
   attachments: Record<string, Attachment[]>;
   /** What has been chosen for the new chat, before it is stored. */
   newSetup: Setup;
+  /** The message that a search led to. */
+  found: { chatId: string; itemId: number } | null;
+  /** The chats whose turn ended while another was open. */
+  unread: string[];
 }
 
 /** The chat list and the open chat. */
@@ -45,9 +50,12 @@ export const useChats = create<ChatState>(() => ({
   drafts: {},
   attachments: {},
   newSetup: {},
+  found: null,
+  unread: [],
 }));
 
 const { getState: get, setState: set } = useChats;
+const saveDraft = draftSaver(api.SaveDraft);
 const chatsLoad = new CatchUp(reduceChats);
 const snapshotLoad = new CatchUp(reduceSnapshot);
 
@@ -68,7 +76,11 @@ export async function loadSnapshot(): Promise<void> {
     () => api.Snapshot(id),
     (snapshot) => {
       const others = get().waiting.filter(({ chatId }) => chatId !== id);
-      set({ snapshot, snapshotError: "", waiting: [...others, ...snapshot.approvals] });
+      set({
+        snapshot: keepEarlier(get().snapshot, snapshot),
+        snapshotError: "",
+        waiting: [...others, ...snapshot.approvals],
+      });
     },
     (error) => set({ snapshotError: errorText(error) }),
   );
@@ -77,11 +89,48 @@ export async function loadSnapshot(): Promise<void> {
 /** Shows a chat, or a new one for the empty id. */
 export async function openChat(id: string): Promise<void> {
   if (id === get().activeId) return;
-  set({ activeId: id, snapshot: null, snapshotError: "" });
+  set(({ found, unread }) => ({
+    activeId: id,
+    snapshot: null,
+    snapshotError: "",
+    found: found?.chatId === id ? found : null,
+    unread: unread.filter((other) => other !== id),
+  }));
   await loadSnapshot();
 }
 
+/** Loads the page before the open chat's first item, and further pages as far back as `itemId`. */
+export async function loadEarlier(itemId = Number.POSITIVE_INFINITY): Promise<void> {
+  const first = get().snapshot?.items[0];
+  if (!first) return;
+  const stillWanted = () => get().snapshot?.items[0]?.id === first.id;
+  let { items, earlier } = await api.ItemsBefore(first.chatId, first.id);
+  while (earlier && items[0] && items[0].id > itemId && stillWanted()) {
+    const page = await api.ItemsBefore(first.chatId, items[0].id);
+    items = [...page.items, ...items];
+    earlier = page.earlier;
+  }
+  const { snapshot } = get();
+  if (snapshot && stillWanted())
+    set({ snapshot: { ...snapshot, items: [...items, ...snapshot.items], earlier } });
+}
+
+/** Has a chat show one of its messages, now or as soon as it is opened. Item 0 is none. */
+export function showMessage(chatId: string, itemId: number): void {
+  set({ found: itemId ? { chatId, itemId } : null });
+}
+
+function noteUnread(before: Chat[] | null): void {
+  const { chats, activeId, unread } = get();
+  if (chats === before) return;
+  const ended = before?.filter(
+    ({ id, running }) => running && id !== activeId && chats?.some((now) => now.id === id && !now.running),
+  );
+  if (ended?.length) set({ unread: [...new Set([...unread, ...ended.map(({ id }) => id)])] });
+}
+
 function applyEvents(events: HostEvent[]): void {
+  const before = get().chats;
   chatsLoad.record(events);
   snapshotLoad.record(events);
   set(({ chats, snapshot, waiting }) => ({
@@ -89,6 +138,7 @@ function applyEvents(events: HostEvent[]): void {
     snapshot: snapshot && events.reduce(reduceSnapshot, snapshot),
     waiting: events.reduce(reduceApprovals, waiting),
   }));
+  noteUnread(before);
   if (events.some(({ type, chatId }) => type === "chatDeleted" && chatId === get().activeId))
     void openChat("");
 }
@@ -118,6 +168,8 @@ export function watchChats(): void {
   window.addEventListener("focus", () => void noticeOutsideChanges());
   const { activeId, drafts } = keptPlace();
   set({ drafts });
+  // What this page has is newer than what was stored.
+  void api.Drafts().then((stored) => set((now) => ({ drafts: { ...stored, ...now.drafts } })));
   void openChat(activeId);
   // A mode belongs to one agent.
   useSettings.subscribe((now, before) => {
@@ -132,6 +184,7 @@ export function watchChats(): void {
 /** Keeps a chat's unsent text. */
 export function setDraft(chatId: string, text: string): void {
   set(({ drafts }) => ({ drafts: { ...drafts, [chatId]: text } }));
+  saveDraft(chatId, text);
 }
 
 /** Changes a chat's unsent attachments. */
@@ -166,7 +219,7 @@ async function inOpenChat(start: (chatId: string) => Promise<void>): Promise<voi
     await api.DeleteChat(id);
     throw error;
   }
-  if (get().activeId) return;
+  if (get().activeId) return set({ newSetup: {} });
   setDraft(id, get().drafts[""] ?? "");
   setDraft("", "");
   changeAttachments(id, () => get().attachments[""] ?? []);

@@ -54,5 +54,10 @@ export function usePinnedToBottom(
     scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   }, [scroller]);
 
-  return { away, pin };
+  const release = useCallback(() => {
+    pinned.current = false;
+    setAway(true);
+  }, []);
+
+  return { away, pin, release };
 }

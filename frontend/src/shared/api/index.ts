@@ -1,6 +1,6 @@
 import * as bindings from "../../../wailsjs/go/main/App";
 import { ClipboardSetText, EventsOn } from "../../../wailsjs/runtime/runtime";
-import type { Catalog, HostEvent, ServerStatus, SettingsView, Snapshot } from "./types";
+import type { Catalog, HostEvent, Page, ServerStatus, SettingsView, Snapshot } from "./types";
 
 export type * from "./types";
 
@@ -14,6 +14,11 @@ export const api = {
   Copy: ClipboardSetText,
   Agents: async () => list(await bindings.Agents()).map((agent) => ({ ...agent, args: list(agent.args) })),
   Chats: async () => list(await bindings.Chats()),
+  Search: async (query: string) => list(await bindings.Search(query)),
+  async ItemsBefore(chatId: string, itemId: number): Promise<Page> {
+    const { items, earlier } = await bindings.ItemsBefore(chatId, itemId);
+    return { items: list(items), earlier };
+  },
   Servers: async () => statuses(await bindings.Servers()),
   ServerLog: async (name: string) => list(await bindings.ServerLog(name)),
   Grants: async () => list(await bindings.Grants()),

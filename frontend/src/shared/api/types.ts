@@ -22,6 +22,8 @@ export type ImportEntry = serverimport.Entry;
 export type ImportPreview = serverimport.Preview;
 export type Item = chat.Item;
 export type Launch = chat.Launch;
+export type Match = chat.Match;
+export type Page = chat.Page;
 export type Nudge = chat.Nudge;
 export type Offer = chat.Offer;
 export type ServerStatus = chat.ServerStatus;
@@ -56,7 +58,7 @@ export type Decision = "once" | "always" | "deny";
 /** One change in the backend, with the whole new value. `seq` counts up without gaps. */
 export type HostEvent = { seq: number; chatId?: string } & (
   | { type: "chat"; chat: Chat }
-  | { type: "item"; item: Item }
+  | { type: "item" | "rewound"; item: Item }
   | { type: "approval" | "approvalClosed"; approval: Approval }
   | { type: "nudge"; nudge: Nudge }
   | { type: "appState"; appState: AppState }

@@ -1,0 +1,56 @@
+import { type Attachment, api } from "@/shared/api";
+import { errorText } from "@/shared/errors";
+import { changeAttachments, useChats } from "./store";
+
+// Go has the last word on both. Here they keep a huge file or selection from being read at all.
+const maxFileMiB = 5;
+const maxAttachments = 20;
+
+function base64Of(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).split(";base64,")[1] ?? "");
+    reader.onerror = () => reject(`${file.name} cannot be attached: it is a folder, or cannot be read`);
+    reader.readAsDataURL(file);
+  });
+}
+
+async function read(file: File): Promise<Attachment[]> {
+  if (file.size > maxFileMiB * 2 ** 20) {
+    throw new Error(`${file.name} cannot be attached: it is larger than ${maxFileMiB} MiB`);
+  }
+  return api.CheckAttachments([{ name: file.name, data: await base64Of(file) }]);
+}
+
+/** Attaches the files that can be to a chat's draft, and then fails with the reasons for the rest. */
+export async function attachFiles(chatId: string, files: File[]): Promise<void> {
+  if (files.length + (useChats.getState().attachments[chatId]?.length ?? 0) > maxAttachments) {
+    throw new Error(`A message may have ${maxAttachments} attachments.`);
+  }
+  const problems: string[] = [];
+  for (const file of files) {
+    await read(file).then(
+      (added) => changeAttachments(chatId, (old) => [...old, ...added]),
+      (cause: unknown) => problems.push(errorText(cause)),
+    );
+  }
+  if (problems.length > 0) throw new Error(problems.join("\n"));
+}
+
+async function clipboardImages(): Promise<File[]> {
+  const images: File[] = [];
+  for (const entry of await navigator.clipboard.read()) {
+    const type = entry.types.find((one) => one.startsWith("image/"));
+    if (type) images.push(new File([await entry.getType(type)], "Pasted image", { type }));
+  }
+  return images;
+}
+
+/** The files of a paste, or nothing if it is text. */
+export function pastedFiles({ files, types }: DataTransfer): File[] | Promise<File[]> | undefined {
+  // Office programs add a picture of the text that was copied.
+  if (types.includes("text/plain") && types.includes("text/html")) return undefined;
+  if (files.length > 0) return [...files];
+  // WebKitGTK leaves an image out of the event.
+  return types.includes("text/plain") || types.includes("text/uri-list") ? undefined : clipboardImages();
+}
