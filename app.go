@@ -11,6 +11,7 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/host"
 )
 
@@ -31,6 +32,12 @@ type App struct {
 	wails     context.Context
 	forwarder sync.WaitGroup
 	watchdog  watchdog
+
+	dataDir       string
+	instance      *instance // nil if there is a problem, so that a new launch can try again
+	looking       sync.Mutex
+	look          look
+	notifications func() error
 }
 
 // openApp always returns an App: someone who double-clicked has no terminal,
@@ -38,11 +45,15 @@ type App struct {
 func openApp(environ []string) *App {
 	app := &App{attached: make(chan struct{})}
 	app.lifetime, app.end = context.WithCancel(context.Background())
-	if app.problem = app.openHost(environ); app.problem != nil {
+	app.notifications = sync.OnceValue(app.startNotifications)
+	app.problem = app.claim(environ)
+	app.look = loadLook(app.dataDir)
+	if app.problem != nil {
 		fmt.Fprintln(os.Stderr, "dowser-desktop:", app.problem)
 		return app
 	}
 	app.forwarder.Go(app.watchPage)
+	app.forwarder.Go(func() { app.instance.answer(app.raise) })
 	events := app.host.Subscribe()
 	app.forwarder.Go(func() {
 		defer events.Close()
@@ -53,6 +64,24 @@ func openApp(environ []string) *App {
 		}
 	})
 	return app
+}
+
+// claim opens the host, unless another window has the same files.
+func (a *App) claim(environ []string) error {
+	paths, err := config.Locate(environ)
+	if err != nil {
+		return err
+	}
+	a.dataDir = paths.DataDir
+	claimed, err := claimInstance(a.dataDir)
+	if err != nil {
+		return err
+	}
+	if err := a.openHost(environ); err != nil {
+		return errors.Join(err, claimed.release())
+	}
+	a.instance = claimed
+	return nil
 }
 
 func (a *App) openHost(environ []string) error {
@@ -87,11 +116,12 @@ func (a *App) theme() string {
 
 func (a *App) close() error {
 	a.end()
-	a.forwarder.Wait()
 	if a.host == nil {
 		return nil
 	}
-	return a.host.Close()
+	a.instance.stopAnswering()
+	a.forwarder.Wait()
+	return errors.Join(a.host.Close(), a.instance.release())
 }
 
 // Ready announces, for scripts that wait, that the page takes input.

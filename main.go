@@ -13,7 +13,6 @@ import (
 
 	"github.com/wailsapp/wails/v2"
 	"github.com/wailsapp/wails/v2/pkg/logger"
-	"github.com/wailsapp/wails/v2/pkg/menu"
 	"github.com/wailsapp/wails/v2/pkg/options"
 	"github.com/wailsapp/wails/v2/pkg/options/assetserver"
 	"github.com/wailsapp/wails/v2/pkg/options/linux"
@@ -36,17 +35,21 @@ func run() error {
 		return errors.New("there is no display to open a window on; `dowser chat` works in a terminal")
 	}
 	app := openApp(os.Environ())
+	if errors.Is(app.problem, errAlreadyOpen) {
+		return app.close()
+	}
 	prepareWebview()
 	setColourScheme(app.theme())
 	err := wails.Run(&options.App{
 		Title:            "Dowser",
-		Width:            1180,
-		Height:           820,
-		MinWidth:         720,
-		MinHeight:        520,
-		BackgroundColour: background(app.theme()),
+		Width:            app.look.Width,
+		Height:           app.look.Height,
+		MinWidth:         minWidth,
+		MinHeight:        minHeight,
+		WindowStartState: app.look.startState(),
+		BackgroundColour: app.look.firstBackground(app.theme(), runtime.GOOS),
 		AssetServer:      &assetserver.Options{Assets: assets, Middleware: withPagePolicy(app.sandboxOrigin)},
-		Menu:             menuBar(),
+		Menu:             menuBar(runtime.GOOS, app.runCommand, app.quit),
 		Logger:           discreetLogger{logger.NewDefaultLogger()},
 		OnStartup:        func(window context.Context) { app.attach(window) },
 		Bind:             []any{app},
@@ -57,12 +60,4 @@ func run() error {
 		Mac:   &mac.Options{About: &mac.AboutInfo{Title: "Dowser", Message: "Version " + version, Icon: icon}},
 	})
 	return errors.Join(err, app.close())
-}
-
-// menuBar is for macOS, where copy and paste work only through an Edit menu.
-func menuBar() *menu.Menu {
-	if runtime.GOOS != "darwin" {
-		return nil
-	}
-	return menu.NewMenuFromItems(menu.AppMenu(), menu.EditMenu(), menu.WindowMenu())
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/wailsapp/wails/v2/pkg/logger"
-	"github.com/wailsapp/wails/v2/pkg/options"
 )
 
 // withPagePolicy lets the page load its own files, frame the App sandbox, and
@@ -31,15 +30,6 @@ func withPagePolicy(sandboxOrigin string) func(http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		})
 	}
-}
-
-// background is what shows until the page has painted: the theme's
-// --color-background-primary.
-func background(theme string) *options.RGBA {
-	if theme == "dark" {
-		return options.NewRGB(0x17, 0x18, 0x1c)
-	}
-	return options.NewRGB(0xff, 0xff, 0xff)
 }
 
 // discreetLogger keeps a call's arguments, which may hold a token, out of the

@@ -1,12 +1,17 @@
-import { lazy, Suspense, startTransition, useCallback, useEffect, useRef, useState } from "react";
+import { lazy, Suspense, startTransition, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { teardownApps, useAppIsFullscreen } from "@/features/apps";
 import { openChat, runTool, useChats } from "@/features/chat";
 import { api, type Tool } from "@/shared/api";
+import { onShowChat } from "@/shared/api/window";
+import { Button, Callout } from "@/shared/ui";
 import { ChatPane } from "./ChatPane";
+import type { Controls } from "./commands";
 import type { SettingsTab } from "./SettingsDialog";
 import { Sidebar } from "./Sidebar";
-import { shortcutKey } from "./shortcuts";
+import { useCommandRunner } from "./useCommandRunner";
 
+const Palette = lazy(() => import("./Palette"));
 const SettingsDialog = lazy(() => import("./SettingsDialog"));
 const ToolForm = lazy(() => import("@/features/servers/ToolForm"));
 
@@ -15,6 +20,8 @@ export function Window() {
   const composer = useRef<HTMLTextAreaElement>(null);
   const [settingsTab, setSettingsTab] = useState<SettingsTab>();
   const [tool, setTool] = useState<Tool>();
+  const [paletteOpen, setPaletteOpen] = useState(false);
+  const [sidebarHidden, setSidebarHidden] = useState(false);
   const fullscreen = useAppIsFullscreen();
 
   const focusComposer = useCallback(() => composer.current?.focus(), []);
@@ -42,22 +49,30 @@ export function Window() {
     void api.Ready();
   }, [focusComposer]);
 
-  useEffect(() => {
-    const handleShortcut = (event: KeyboardEvent) => {
-      const key = shortcutKey(event);
-      if (!key || document.querySelector("[role$=dialog]")) return;
-      if (key === "n") showChat("");
-      else if (key === ",") openSettings("model");
-      else return;
-      event.preventDefault();
-    };
-    window.addEventListener("keydown", handleShortcut);
-    return () => window.removeEventListener("keydown", handleShortcut);
-  }, [showChat, openSettings]);
+  useEffect(() => onShowChat(showChat), [showChat]);
+
+  const controls = useMemo<Controls>(
+    () => ({
+      showChat,
+      focusComposer,
+      openSettings,
+      openPalette: () => startTransition(() => setPaletteOpen(true)),
+      toggleSidebar: () => {
+        setSidebarHidden((hidden) => !hidden);
+        focusComposer();
+      },
+      focusSearch: () => {
+        flushSync(() => setSidebarHidden(false));
+        document.querySelector<HTMLElement>("aside input")?.focus();
+      },
+    }),
+    [showChat, focusComposer, openSettings],
+  );
+  const { run, error, clearError } = useCommandRunner(controls);
 
   return (
     <div className="flex h-full">
-      <div className={fullscreen ? "hidden" : "contents"}>
+      <div className={fullscreen || sidebarHidden ? "hidden" : "contents"}>
         <Sidebar onOpenChat={showChat} onOpenSettings={openSettings} />
       </div>
       <ChatPane
@@ -66,7 +81,14 @@ export function Window() {
         onOpenSettings={openSettings}
         onPickTool={pickTool}
       />
+      {error && (
+        <div className="fixed top-14 right-4 z-10 flex max-w-sm flex-col items-end gap-2 rounded-lg border border-edge bg-surface p-2 shadow-popover">
+          <Callout tone="danger">{error}</Callout>
+          <Button onClick={clearError}>Dismiss</Button>
+        </div>
+      )}
       <Suspense>
+        {paletteOpen && <Palette onRun={run} onClose={() => flushSync(() => setPaletteOpen(false))} />}
         {settingsTab && <SettingsDialog initialTab={settingsTab} onClose={() => setSettingsTab(undefined)} />}
         {tool && (
           <ToolForm

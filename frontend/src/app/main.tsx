@@ -7,6 +7,8 @@ import { watchSettings } from "@/shared/settings";
 import { watchSignIns } from "@/shared/signIn";
 import { watchTheme } from "@/shared/theme";
 import { Boundary } from "@/shared/ui";
+import { watchForAttention } from "./attention";
+import { watchLook } from "./look";
 import { Problem } from "./Problem";
 import { Window } from "./Window";
 import "./styles.css";
@@ -17,6 +19,8 @@ async function connect(): Promise<string> {
   if (problem) return problem;
   watchChats();
   watchSignIns();
+  watchForAttention();
+  watchLook();
   // The first frame should have the right theme and empty state, but a locked keyring can hold the settings up.
   await Promise.race([watchSettings(), new Promise((resolve) => setTimeout(resolve, 150))]);
   return "";

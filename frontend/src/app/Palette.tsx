@@ -1,0 +1,106 @@
+import { Command as Menu } from "cmdk";
+import { Search } from "lucide-react";
+import { useState } from "react";
+import { chatTitle, useChats } from "@/features/chat";
+import { Dialog, DialogTitle } from "@/shared/ui/Dialog";
+import { type Command, currentCommands } from "./commands";
+import { shortcutLabel } from "./shortcuts";
+
+const chatsAtFirst = 4;
+const chatsFound = 30;
+
+const fold = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+function chatCommands(): Command[] {
+  const { chats, activeId } = useChats.getState();
+  return (chats ?? [])
+    .filter(({ id }) => id !== activeId)
+    .map((chat) => ({
+      id: `chat-${chat.id}`,
+      label: chatTitle(chat),
+      run: ({ showChat }) => showChat(chat.id),
+    }));
+}
+
+/** Finds a command or a chat by the words of its name. */
+export default function Palette({
+  onRun,
+  onClose,
+}: {
+  onRun: (command: Command) => void;
+  onClose: () => void;
+}) {
+  const [query, setQuery] = useState("");
+  const [commands] = useState(() => currentCommands().filter(({ id }) => id !== "palette"));
+  const [chats] = useState(chatCommands);
+  const [opener] = useState(() => document.activeElement);
+
+  const words = fold(query).split(/\s+/).filter(Boolean);
+  const matches = ({ label }: Command) => words.every((word) => fold(label).includes(word));
+  const foundChats = {
+    heading: "Chats",
+    found: chats.filter(matches).slice(0, query ? chatsFound : chatsAtFirst),
+  };
+  const foundCommands = { heading: "Commands", found: commands.filter(matches) };
+  const groups = (query ? [foundCommands, foundChats] : [foundChats, foundCommands]).filter(
+    ({ found }) => found.length,
+  );
+
+  const choose = (command: Command) => {
+    // The command starts from where the user was, and may then move the focus itself.
+    onClose();
+    if (opener instanceof HTMLElement) opener.focus();
+    onRun(command);
+  };
+
+  return (
+    <Dialog
+      data-testid="palette"
+      aria-describedby={undefined}
+      className="mt-[8vh] max-w-lg self-start"
+      onClose={onClose}
+    >
+      <DialogTitle className="sr-only">Command palette</DialogTitle>
+      <Menu label="Command or chat" shouldFilter={false} vimBindings={false} loop className="min-w-0 flex-1">
+        <div className="flex h-11 items-center gap-2 border-b border-line px-4">
+          <Search className="text-faint" />
+          <Menu.Input
+            value={query}
+            onValueChange={setQuery}
+            placeholder="Type a command or a chat’s title"
+            className="min-w-0 flex-1 text-md outline-none"
+          />
+        </div>
+        <Menu.List
+          hidden={groups.length === 0}
+          className="max-h-[min(22rem,65vh)] scroll-py-2 overflow-y-auto p-2"
+        >
+          {groups.map(({ heading, found }) => (
+            <Menu.Group key={heading} heading={<p className="px-2 py-1.5 text-xs text-faint">{heading}</p>}>
+              {found.map((command) => (
+                <Menu.Item
+                  key={command.id}
+                  value={command.id}
+                  onSelect={() => choose(command)}
+                  className="flex h-7.5 cursor-default items-center justify-between gap-3 rounded-md px-2 aria-selected:bg-fill"
+                >
+                  <span className="truncate">{command.label}</span>
+                  {command.key && (
+                    <kbd className="font-sans text-xs text-faint">
+                      {shortcutLabel(command.key.toUpperCase())}
+                    </kbd>
+                  )}
+                </Menu.Item>
+              ))}
+            </Menu.Group>
+          ))}
+        </Menu.List>
+        {groups.length === 0 && (
+          <p role="status" className="px-4 py-6 text-center text-faint">
+            No command or title matches. {shortcutLabel("F")} searches inside chats.
+          </p>
+        )}
+      </Menu>
+    </Dialog>
+  );
+}

@@ -1,0 +1,33 @@
+import { chatTitle, useChats } from "@/features/chat";
+import { api, onEvents } from "@/shared/api";
+
+// Parallel calls ask together, and one notification is enough for them.
+const quietTime = 5000;
+
+/** Notifies the user of a question that they cannot see, and of a turn that ends while they are in another program. */
+export function watchForAttention(): void {
+  const running = new Set<string>();
+  let last = { about: "", at: 0 };
+
+  const notify = (chatId: string, headline: string) => {
+    const about = chatId + headline;
+    if (about === last.about && Date.now() - last.at < quietTime) return;
+    last = { about, at: Date.now() };
+    const chat = useChats.getState().chats?.find(({ id }) => id === chatId);
+    // Where the system shows none, the mark in the chat list remains.
+    api.Notify(chatId, headline, chatTitle(chat)).catch(console.warn);
+  };
+
+  onEvents((batch) => {
+    const away = !document.hasFocus();
+    for (const event of batch) {
+      if (event.type === "approval") {
+        const { chatId } = event.approval;
+        if (away || chatId !== useChats.getState().activeId) notify(chatId, "A chat needs your answer");
+      } else if (event.type === "chat") {
+        if (event.chat.running) running.add(event.chat.id);
+        else if (running.delete(event.chat.id) && away) notify(event.chat.id, "A chat has finished");
+      }
+    }
+  });
+}

@@ -1,0 +1,85 @@
+import { teardownApps } from "@/features/apps";
+import { startDemo, useChats } from "@/features/chat";
+import { api, type Chat } from "@/shared/api";
+import { saveSetting } from "@/shared/settings";
+import type { SettingsTab } from "./SettingsDialog";
+
+/** What commands may do to the window. */
+export interface Controls {
+  showChat: (id: string) => void;
+  focusComposer: () => void;
+  focusSearch: () => void;
+  openSettings: (tab: SettingsTab) => void;
+  openPalette: () => void;
+  toggleSidebar: () => void;
+}
+
+/** Something that the palette, a shortcut or the native menu (menu.go) can do. */
+export interface Command {
+  id: string;
+  /** Pressed with Command or Control. */
+  key?: string;
+  label: string;
+  run: (controls: Controls) => unknown;
+}
+
+function step({ showChat }: Controls, by: 1 | -1): void {
+  const { chats, activeId } = useChats.getState();
+  const listed = [...(chats ?? [])].sort((a, b) => Number(b.pinned) - Number(a.pinned));
+  const next = listed[listed.findIndex(({ id }) => id === activeId) + by];
+  if (next) showChat(next.id);
+}
+
+function chatCommands({ id, pinned, running }: Chat): Command[] {
+  const stop: Command = { id: "stop", key: ".", label: "Stop this turn", run: () => api.Stop(id) };
+  return [
+    ...(running ? [stop] : []),
+    { id: "pin", label: pinned ? "Unpin this chat" : "Pin this chat", run: () => api.PinChat(id, !pinned) },
+    { id: "export-md", label: "Export this chat as Markdown", run: () => api.ExportChat(id, "md") },
+    { id: "export-json", label: "Export this chat as JSON", run: () => api.ExportChat(id, "json") },
+  ];
+}
+
+const settingsPages: [SettingsTab, string][] = [
+  ["model", "Model and API key"],
+  ["agents", "Agents"],
+  ["chat", "Chat and discovery"],
+  ["servers", "MCP servers"],
+  ["approvals", "Approvals"],
+  ["skills", "Skills"],
+  ["discovered", "Discovered sites"],
+];
+
+/** The commands that make sense now. */
+export function currentCommands(): Command[] {
+  const chat = useChats.getState().snapshot?.chat;
+  return [
+    { id: "new-chat", key: "n", label: "New chat", run: (controls) => controls.showChat("") },
+    { id: "search", key: "f", label: "Search chats", run: (controls) => controls.focusSearch() },
+    ...(chat ? chatCommands(chat) : []),
+    { id: "compose", key: "l", label: "Write a message", run: (controls) => controls.focusComposer() },
+    { id: "previous-chat", key: "[", label: "Previous chat", run: (controls) => step(controls, -1) },
+    { id: "next-chat", key: "]", label: "Next chat", run: (controls) => step(controls, 1) },
+    {
+      id: "sidebar",
+      key: "b",
+      label: "Show or hide the sidebar",
+      run: (controls) => controls.toggleSidebar(),
+    },
+    { id: "palette", key: "k", label: "Command palette", run: (controls) => controls.openPalette() },
+    { id: "demo", label: "Try the demo", run: () => teardownApps().then(startDemo) },
+    { id: "settings", key: ",", label: "Settings", run: (controls) => controls.openSettings("model") },
+    ...settingsPages.map(
+      ([tab, name]): Command => ({
+        id: `settings-${tab}`,
+        label: `Settings: ${name}`,
+        run: (controls) => controls.openSettings(tab),
+      }),
+    ),
+    ...["Light", "Dark", "System"].map((name) => ({
+      id: `theme-${name}`,
+      label: `Theme: ${name}`,
+      run: () => saveSetting("theme", name.toLowerCase()),
+    })),
+  ];
+}

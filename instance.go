@@ -1,0 +1,76 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// closingTime is how long a new window waits for one that is closing.
+const closingTime = 5 * time.Second
+
+var errAlreadyOpen = errors.New("a window is already open on these files")
+
+// instance is the right to be the one window on a data folder. Wails' own lock
+// needs a session bus, and acts only after the database is open.
+type instance struct {
+	lock   *flock.Flock
+	knocks net.Listener // nil where the folder cannot hold a socket
+}
+
+// claimInstance takes the folder, or knocks at the window that has it and
+// returns errAlreadyOpen. The system frees the claim of a window that dies.
+func claimInstance(dir string) (*instance, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock, socket := flock.New(filepath.Join(dir, "window.lock")), filepath.Join(dir, "window.sock")
+	for deadline := time.Now().Add(closingTime); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		locked, err := lock.TryLock()
+		if err != nil {
+			return nil, fmt.Errorf("lock %s: %w", lock.Path(), err)
+		}
+		if locked {
+			_ = os.Remove(socket) // Left by a crash, if it is there.
+			knocks, err := net.Listen("unix", socket)
+			if err != nil {
+				fmt.Fprintln(os.Stderr, "dowser-desktop: a second launch will not raise this window:", err)
+			}
+			return &instance{lock: lock, knocks: knocks}, nil
+		}
+		if knock, err := net.Dial("unix", socket); err == nil {
+			_ = knock.Close()
+			break
+		}
+	}
+	return nil, errAlreadyOpen
+}
+
+// answer calls raise for each later launch, until stopAnswering. It reads nothing from them.
+func (i *instance) answer(raise func()) {
+	for i.knocks != nil {
+		knock, err := i.knocks.Accept()
+		if err != nil {
+			return
+		}
+		_ = knock.Close()
+		raise()
+	}
+}
+
+// stopAnswering makes later launches wait for release.
+func (i *instance) stopAnswering() {
+	if i.knocks != nil {
+		_ = i.knocks.Close()
+	}
+}
+
+func (i *instance) release() error {
+	i.stopAnswering()
+	return i.lock.Unlock()
+}
