@@ -17,8 +17,8 @@ import (
 // Chat is what a turn needs of its chat. Its methods are called concurrently.
 type Chat interface {
 	chat.Session
-	// Think is Say for reasoning.
-	Think(text string)
+	// Items returns the transcript so far.
+	Items(ctx context.Context) ([]chat.Item, error)
 	// Record saves an item. One with no ID ends the current reply, and gets an ID.
 	Record(item *chat.Item) error
 	Notify(text string) error

@@ -3,7 +3,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -34,34 +33,12 @@ func New(model llm.Model) *Agent { return &Agent{model: model} }
 // Run answers the last message of the session's chat.
 func (a *Agent) Run(ctx context.Context, session chat.Session) error {
 	for step := range maxSteps {
-		// Both are read anew for each request: a server may just have been installed.
+		// Read anew for each request: a server may just have been installed.
 		tools, err := session.Tools(ctx)
 		if err != nil {
 			return err
 		}
-		items, err := session.Items(ctx)
-		if err != nil {
-			return err
-		}
-		appContext, err := session.AppContext()
-		if err != nil {
-			return err
-		}
-		silent, batch := true, rand.Text()
-		describe := func(call llm.Call) chat.CallRequest {
-			return chat.CallRequest{CatalogName: catalogName(tools, call.Name), Arguments: json.RawMessage(call.Arguments), CallID: call.ID, Batch: batch}
-		}
-		calls, err := a.model.Reply(ctx, llm.Request{
-			System:   fmt.Sprintf(instructions, time.Now().Format("Monday, 2 January 2006")),
-			Messages: withAppContext(history(items), appContext),
-			Tools:    definitions(tools, items),
-		}, llm.Listener{
-			Text: func(text string) {
-				silent = silent && strings.TrimSpace(text) == ""
-				session.Say(text)
-			},
-			Call: func(call llm.Call) { session.Preview(ctx, describe(call)) },
-		})
+		calls, silent, err := a.step(ctx, session, tools)
 		// After a tool's result, such as an App, there may be nothing to add.
 		if err == nil && len(calls) == 0 && silent && step == 0 {
 			return errors.New("the model's reply was empty")
@@ -69,11 +46,79 @@ func (a *Agent) Run(ctx context.Context, session chat.Session) error {
 		if err != nil || len(calls) == 0 {
 			return err
 		}
-		for _, call := range calls {
-			if _, err := session.Call(ctx, describe(call)); err != nil || ctx.Err() != nil {
-				return cmp.Or(err, ctx.Err())
-			}
+		if err := runCalls(ctx, session, tools, calls); err != nil {
+			return err
 		}
 	}
 	return fmt.Errorf("the model was still calling tools after %d steps; send a message to let it go on", maxSteps)
+}
+
+// step gets one reply, and compacts the context as often as that takes.
+func (a *Agent) step(ctx context.Context, session chat.Session, tools []chat.Tool) (_ []chat.CallRequest, silent bool, _ error) {
+	for compactions := 0; ; compactions++ {
+		summary, items, err := session.Recent()
+		if err != nil {
+			return nil, false, err
+		}
+		cut := cutPoint(items)
+		canCompact := cut > 0 && compactions < maxCompactions
+		if !canCompact || weigh(items) <= maxContextBytes {
+			calls, silent, err := a.ask(ctx, session, tools, summary, items)
+			// Once the model has begun to answer, its next turn is the time to compact.
+			if !errors.Is(err, llm.ErrContextFull) || !silent {
+				return calls, silent, err
+			} else if !canCompact {
+				return nil, false, fmt.Errorf("%w; shorten the message, turn off some servers, or choose a model with a larger context", err)
+			}
+		}
+		if err := a.compact(ctx, session, summary, items, cut); err != nil {
+			return nil, false, err
+		}
+	}
+}
+
+func (a *Agent) ask(ctx context.Context, session chat.Session, tools []chat.Tool, summary chat.Summary, items []chat.Item) (requests []chat.CallRequest, silent bool, _ error) {
+	appContext, err := session.AppContext()
+	if err != nil {
+		return nil, false, err
+	}
+	silent, batch := true, rand.Text()
+	describe := func(call llm.Call) chat.CallRequest {
+		return chat.CallRequest{
+			CatalogName: catalogName(tools, call.Name), Arguments: json.RawMessage(call.Arguments), CallID: call.ID, Batch: batch, Replay: call.Replay,
+		}
+	}
+	calls, err := a.reply(ctx, session, llm.Request{
+		System:   fmt.Sprintf(instructions, time.Now().Format("Monday, 2 January 2006")),
+		Messages: withAppContext(withSummary(history(items), summary), appContext),
+		Tools:    definitions(tools, items),
+	}, llm.Listener{
+		Text: func(text string) {
+			silent = silent && strings.TrimSpace(text) == ""
+			session.Say(text)
+		},
+		Thought: session.Think,
+		Call:    func(call llm.Call) { session.Preview(ctx, describe(call)) },
+	})
+	for _, call := range calls {
+		requests = append(requests, describe(call))
+	}
+	return requests, silent, err
+}
+
+// reply asks the model, with its tokens counted and its retries shown.
+func (a *Agent) reply(ctx context.Context, session chat.Session, request llm.Request, listener llm.Listener) ([]llm.Call, error) {
+	var lastCause string
+	listener.Retry = func(cause, plan string) {
+		lastCause = strings.ToUpper(cause[:1]) + cause[1:]
+		session.Report(lastCause+". "+plan, false)
+	}
+	listener.Usage = func(usage llm.Usage) {
+		session.Count(chat.Usage{Input: usage.Input, Cached: usage.Cached, Output: usage.Output, Context: usage.Input + usage.Output})
+	}
+	calls, err := a.model.Reply(ctx, request, listener)
+	if lastCause != "" && ctx.Err() == nil {
+		session.Report(lastCause+", so the request was sent again.", true)
+	}
+	return calls, err
 }

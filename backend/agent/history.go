@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/llm"
@@ -32,6 +33,7 @@ func history(items []chat.Item) []llm.Message {
 				ID:        callID(item, usedIDs),
 				Name:      alias(item.Call.CatalogName),
 				Arguments: string(item.Call.Arguments),
+				Replay:    item.Call.Replay,
 				Result:    resultText(item),
 				Images:    resultImages(item),
 			})
@@ -59,16 +61,21 @@ func continues(last llm.Message, lastBatch string, call *chat.ToolCall) bool {
 	return last.Role == llm.RoleAssistant && (len(last.Calls) == 0 || (call.Batch != "" && call.Batch == lastBatch))
 }
 
-// callID keeps the provider's ID, unless it gave none or repeats itself.
+// callID keeps the provider's ID, unless it gave none, repeats itself, or
+// gave one that another provider would refuse.
 func callID(item chat.Item, used map[string]bool) string {
 	id := item.Call.CallID
-	if id == "" || used[id] {
+	if id == "" || used[id] || len(id) > maxCallIDLength || strings.ContainsFunc(id, isOddInID) {
 		// Nine letters and digits suit the strictest provider.
 		id = fmt.Sprintf("c%08d", item.ID)
 	}
 	used[id] = true
 	return id
 }
+
+const maxCallIDLength = 40
+
+func isOddInID(r rune) bool { return !isLetter(r) && (r < '0' || r > '9') && r != '_' && r != '-' }
 
 func resultText(item chat.Item) string {
 	text := chat.Excerpt(item.ID, cmp.Or(chat.ResultText(item.Call.Result), "(no output)"), 0, chat.MaxResultBytes)

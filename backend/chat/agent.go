@@ -14,8 +14,17 @@ type Agent interface {
 
 // Session is one turn's view of its chat.
 type Session interface {
-	// Items returns the transcript so far.
-	Items(ctx context.Context) ([]Item, error)
+	// Recent returns the latest summary, or the zero one, and the items that it does not cover.
+	Recent() (Summary, []Item, error)
+	// Summarized records a summary, which Recent returns from then on.
+	Summarized(summary Summary) error
+	// Report shows what the turn is waiting for. Each text replaces the last,
+	// until a report is final.
+	Report(text string, final bool)
+	// Count adds one request's tokens to the chat's.
+	Count(usage Usage)
+	// Think is Say for reasoning.
+	Think(text string)
 	// Tools returns what the model may call now.
 	Tools(ctx context.Context) ([]Tool, error)
 	// AppContext returns what the chat's Apps want the model to know, or "".
@@ -27,7 +36,7 @@ type Session interface {
 	Say(text string)
 	// Call ends the current reply, runs a tool and returns its final item. A
 	// failed, denied or cancelled call is an item too; an error means that the
-	// call could not be recorded.
+	// call could not be recorded. The next call may begin once this one has Started.
 	Call(ctx context.Context, request CallRequest) (Item, error)
 }
 
@@ -38,4 +47,7 @@ type CallRequest struct {
 	Arguments json.RawMessage
 	CallID    string
 	Batch     string
+	Replay    string
+	// Started, if set, is called once the call is approved and recorded, before it runs.
+	Started func()
 }

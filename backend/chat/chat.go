@@ -39,6 +39,8 @@ type Setup struct {
 	// Session is the external agent's own name for the chat, and Told the last item that it knows of.
 	Session string `json:"session,omitempty"`
 	Told    int64  `json:"told,omitempty"`
+	// Usage is what the built-in agent has spent on the chat.
+	Usage *Usage `json:"usage,omitempty"`
 }
 
 // Snapshot is a chat's whole state. Events numbered above Seq bring it up to

@@ -50,6 +50,8 @@ type Item struct {
 	// FromApp is set on a user item that an App wrote.
 	FromApp *AppRef    `json:"fromApp,omitempty"`
 	Plan    []PlanStep `json:"plan,omitempty"`
+	// Summary is set on the notice of a compaction.
+	Summary *Summary `json:"summary,omitempty"`
 }
 
 // Attachment is part of a user's message: Text, or an image as Base64 in Data.
@@ -90,6 +92,8 @@ type ToolCall struct {
 	// Batch is shared by the calls that a model asked for in one reply.
 	Batch     string          `json:"batch,omitempty"`
 	Arguments json.RawMessage `json:"arguments" ts_type:"Record<string, unknown>"`
+	// Replay is what the model wants back with the call, such as signed reasoning.
+	Replay string `json:"replay,omitempty"`
 	// Partial is the unfinished JSON of the arguments, while a model streams them.
 	Partial  string    `json:"partial,omitempty"`
 	Progress *Progress `json:"progress,omitempty"`

@@ -112,17 +112,26 @@ func (c *Config) Overridden() []string {
 
 // Set validates, saves and applies one setting; a blank value resets it. An
 // overridden key is saved all the same, and the override still wins.
-func (c *Config) Set(key, value string) error {
-	definition, parsed, err := validate(key, value)
-	if err != nil {
-		return err
+func (c *Config) Set(key, value string) error { return c.SetAll([][2]string{{key, value}}) }
+
+// SetAll is Set for one or more pairs of key and value: all of them, or none.
+func (c *Config) SetAll(pairs [][2]string) error {
+	var changes []change
+	for _, pair := range pairs {
+		definition, parsed, err := validate(pair[0], pair[1])
+		if err != nil {
+			return err
+		}
+		changes = append(changes, change{definition.key, parsed})
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := save(c.path, definition.key, parsed); err != nil {
+	if err := save(c.path, changes...); err != nil {
 		return err
 	}
-	c.file.put(definition.key, parsed)
+	for _, change := range changes {
+		c.file.put(change.key, change.value)
+	}
 	return c.merge()
 }
 

@@ -24,6 +24,8 @@ type document struct {
 	// preamble is the text of a file that has only comments, which yaml drops.
 	preamble []byte
 	crlf     bool
+	// text is the file as it was read, with LF line ends.
+	text []byte
 }
 
 func readFile(path string) (values layer, warnings []string, err error) {
@@ -78,6 +80,7 @@ func readDocument(path string) (document, error) {
 	}
 	doc := document{root: &yaml.Node{}, crlf: bytes.Contains(text, []byte("\r\n"))}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	doc.text = text
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(doc.root); errors.Is(err, io.EOF) {
 		doc.preamble = text

@@ -18,22 +18,30 @@ func SetInFile(path, key, value string) error {
 	if err != nil {
 		return err
 	}
-	return save(path, definition.key, parsed)
+	return save(path, change{definition.key, parsed})
 }
 
-func save(path, key string, value any) error {
+// A change sets a key, or with a nil value removes it.
+type change struct {
+	key   string
+	value any
+}
+
+func save(path string, changes ...change) error {
 	err := lockedfile.Update(path, func() ([]byte, error) {
 		doc, err := readDocument(path)
 		if err != nil {
 			return nil, err
 		}
-		if err := doc.set(key, value); err != nil {
-			return nil, err
+		for _, change := range changes {
+			if err := doc.set(change.key, change.value); err != nil {
+				return nil, err
+			}
 		}
 		return doc.encode()
 	})
 	if err != nil {
-		return fmt.Errorf("save %s: %w", key, err)
+		return fmt.Errorf("save %s: %w", changes[0].key, err)
 	}
 	return nil
 }
@@ -117,8 +125,9 @@ func (d document) encode() ([]byte, error) {
 	} else if comments := joinComments([]string{d.root.HeadComment, d.mapping.HeadComment, d.mapping.FootComment, d.root.FootComment}); comments != "" {
 		out.WriteString(comments + "\n")
 	}
+	text := keepSpacing(d.text, out.Bytes())
 	if d.crlf {
-		return bytes.ReplaceAll(out.Bytes(), []byte("\n"), []byte("\r\n")), nil
+		return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")), nil
 	}
-	return out.Bytes(), nil
+	return text, nil
 }

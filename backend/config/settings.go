@@ -55,7 +55,7 @@ type setting struct {
 
 func definitions() []setting {
 	return []setting{
-		{"provider", "", oneOf("openai"), func(s Settings) string { return s.Provider }},
+		{"provider", "", oneOf(providerIDs()...), func(s Settings) string { return s.Provider }},
 		{"model", "", parseLine, func(s Settings) string { return s.Model }},
 		{"base_url", "", parseBaseURL, func(s Settings) string { return s.BaseURL }},
 		{"agent", "", parseLine, func(s Settings) string { return s.Agent }},

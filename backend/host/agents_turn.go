@@ -76,8 +76,6 @@ func (s *session) redactor() secrets.Redactor {
 // externalChat is a session as an [acp.Chat].
 type externalChat struct{ *session }
 
-func (e externalChat) Think(text string) { e.reply.add(chat.KindThought, text) }
-
 func (e externalChat) Record(item *chat.Item) (err error) {
 	saved := *item
 	if saved.ChatID = e.chatID; saved.Call != nil {

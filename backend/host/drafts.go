@@ -25,12 +25,23 @@ func (s *session) Preview(ctx context.Context, request chat.CallRequest) {
 	}
 	d := s.drafts[draftKey(request)]
 	switch {
+	case d == nil && s.hasHiddenDraft():
+		s.drafts[draftKey(request)] = &draft{} // Showing it now would record it ahead of an earlier call.
 	case d == nil:
 		s.drafts[draftKey(request)] = &draft{item: s.host.toolbox.Draft(ctx, s.request(request)), saved: time.Now()}
 	case d.item != nil && time.Since(d.saved) >= flushInterval:
 		d.item.Call.Partial, d.saved = string(request.Arguments), time.Now()
 		_ = s.host.journal.UpdateItem(*d.item) // The call's own record reports a failure.
 	}
+}
+
+func (s *session) hasHiddenDraft() bool {
+	for _, d := range s.drafts {
+		if d.item == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // request takes over the call's draft, if it has one.

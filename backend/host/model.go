@@ -5,8 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/dowser-app/dowser/backend/agent"
+	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/llm"
 	"github.com/dowser-app/dowser/backend/secrets"
 )
@@ -14,22 +18,25 @@ import (
 // ErrNoModel reports a prompt with no model to answer it.
 var ErrNoModel = errors.New("no model is set up; /fetch and /tool work without one")
 
-// apiKeySecret names the key of the one provider there is.
-const apiKeySecret = "api_key/openai"
-
 func (h *Host) modelReady() bool {
 	settings := h.config.Settings()
 	return settings.Provider != "" && settings.Model != ""
 }
 
-// apiKey returns the key from the environment, else from the vault, else "".
+// apiKey returns the key of the provider in force, or "".
 func (h *Host) apiKey() (string, error) {
-	if key := h.config.Settings().APIKey; key != "" {
-		return key, nil
+	settings := h.config.Settings()
+	provider, err := config.FindProvider(settings.Provider)
+	if err != nil {
+		return "", err
 	}
-	key, err := h.vault.Get(apiKeySecret)
-	if err != nil && !errors.Is(err, secrets.ErrNotFound) {
-		return "", fmt.Errorf("reading the API key: %w", err)
+	return h.keyFor(provider, settings.BaseURL)
+}
+
+func cleanKey(key string) (string, error) {
+	key = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(key), "Bearer "))
+	if !httpguts.ValidHeaderFieldValue(key) {
+		return "", errors.New("the API key holds a line break or control character; paste it again")
 	}
 	return key, nil
 }
@@ -48,14 +55,39 @@ func (h *Host) withModel(use func(llm.Model) error) error {
 	if !h.modelReady() {
 		return ErrNoModel
 	}
-	key, err := h.apiKey()
+	settings := h.config.Settings()
+	options, err := h.modelOptions(ModelChoice{Provider: settings.Provider, BaseURL: settings.BaseURL, Model: settings.Model})
 	if err != nil {
 		return err
 	}
-	settings := h.config.Settings()
-	model := llm.NewOpenAI(llm.OpenAIOptions{
-		BaseURL: settings.BaseURL, Model: settings.Model, APIKey: key, Client: &http.Client{Transport: h.direct},
-	})
 	// Providers quote the key that they refuse.
-	return secrets.NewRedactor(key).Error(use(model))
+	return secrets.NewRedactor(options.APIKey).Error(use(llm.New(options)))
+}
+
+func (h *Host) modelOptions(choice ModelChoice) (options llm.Options, err error) {
+	provider, err := config.FindProvider(choice.Provider)
+	if err != nil {
+		return options, err
+	}
+	options.Anthropic, options.Model = provider.ID == config.ProviderAnthropic, strings.TrimSpace(choice.Model)
+	options.Client = &http.Client{Transport: h.direct, CheckRedirect: stayOnOrigin}
+	if options.BaseURL, err = provider.Address(choice.BaseURL); err != nil {
+		return options, err
+	}
+	if options.APIKey, err = cleanKey(choice.APIKey); err == nil && options.APIKey == "" {
+		options.APIKey, err = h.keyFor(provider, options.BaseURL)
+	}
+	if err == nil && options.APIKey == "" && len(provider.KeyVariables) > 0 && provider.IsOwn(options.BaseURL) {
+		err = fmt.Errorf("%s needs an API key: enter one in Settings or `dowser configure`, or set %s", provider.Name, provider.KeyVariables[0])
+	}
+	return options, err
+}
+
+// stayOnOrigin keeps a redirect from carrying the key and the chat elsewhere.
+func stayOnOrigin(next *http.Request, via []*http.Request) error {
+	const maxRedirects = 5
+	if first := via[0].URL; next.URL.Scheme != first.Scheme || next.URL.Host != first.Host || len(via) > maxRedirects {
+		return fmt.Errorf("it redirects to %s://%s; if you trust that address, make it the base URL", next.URL.Scheme, next.URL.Host)
+	}
+	return nil
 }

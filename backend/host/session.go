@@ -21,6 +21,8 @@ type session struct {
 	// bound is set once the turn has waited for its servers.
 	bound  bool
 	drafts map[string]*draft
+	// report is the notice that Report rewrites, if its ID is set.
+	report chat.Item
 	// The gateway's calls hold guests for reading, and are cancelled by over.
 	guests sync.RWMutex
 	over   context.Context
@@ -54,7 +56,7 @@ func (s *session) reportMissing(catalog chat.Catalog) error {
 		if status.State == chat.ServerConnecting {
 			text = fmt.Sprintf("Going on without %s, which is still connecting after %s.", status.Server.Name, toolbox.ConnectWait)
 		}
-		items, err := s.host.journal.Items(s.chatID)
+		_, items, err := s.Recent()
 		if err != nil {
 			return err
 		}
@@ -95,6 +97,9 @@ func (s *session) call(ctx context.Context, request toolbox.Request) (chat.Item,
 
 // finish closes the reply and records how the turn ended.
 func (s *session) finish(ctx context.Context, err error) error {
+	if s.report.ID != 0 {
+		s.Report("Stopped while waiting for the model.", true)
+	}
 	switch err = errors.Join(err, s.dropDrafts()); {
 	case err == nil:
 		if err = s.reply.end(chat.StatusDone); err == nil {

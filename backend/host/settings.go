@@ -4,8 +4,6 @@ import (
 	"errors"
 	"strings"
 
-	"golang.org/x/net/http/httpguts"
-
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/netguard"
@@ -70,14 +68,11 @@ func (h *Host) SetSetting(key, value string) error {
 }
 
 func (h *Host) setAPIKey(key string) error {
-	key = strings.TrimSpace(strings.TrimPrefix(key, "Bearer "))
-	switch {
-	case key == "":
-		return h.vault.Delete(apiKeySecret)
-	case !httpguts.ValidHeaderFieldValue(key):
-		return errors.New("the API key holds a line break or control character; paste it again")
+	provider, err := config.FindProvider(h.config.Settings().Provider)
+	if err != nil {
+		return err
 	}
-	return h.vault.Set(apiKeySecret, key)
+	return h.saveKey(provider, key)
 }
 
 // reload picks up what an editor or another Dowser wrote to config.yaml.

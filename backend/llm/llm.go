@@ -13,12 +13,22 @@ type Model interface {
 	Reply(ctx context.Context, request Request, listener Listener) ([]Call, error)
 }
 
-// Listener hears a reply as it arrives.
+// Listener hears a reply as it arrives. Any of its functions may be nil.
 type Listener struct {
-	Text func(delta string)
-	// Call is given a call each time that its arguments have grown. It may be nil.
-	Call func(Call)
+	Text    func(delta string)
+	Thought func(delta string)
+	// Call is given a call each time that its arguments have grown.
+	Call  func(Call)
+	Usage func(Usage)
+	// Retry is told why a request failed and when it will be sent again.
+	// Without it, nothing is retried.
+	Retry func(cause, plan string)
 }
+
+// Usage counts one request's tokens. Cached is part of Input.
+type Usage struct{ Input, Cached, Output int64 }
+
+var errBrokeOff = errors.New("the model's reply broke off before its end")
 
 // ErrLength reports a reply that was cut off at the model's limit, or at MaxTokens.
 var ErrLength = errors.New("the reply was cut off at the model's length limit")
@@ -61,6 +71,8 @@ type Call struct {
 	// Arguments is the model's own text, which may not be JSON.
 	Arguments string
 	Result    string
+	// Replay is the signed reasoning that led to the call, to be sent back with it.
+	Replay string
 	// Images are part of the result.
 	Images []Image
 }

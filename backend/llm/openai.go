@@ -5,105 +5,100 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"slices"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+	"github.com/tidwall/gjson"
 )
 
-const defaultOpenAIURL = "https://api.openai.com/v1"
-
-// OpenAIOptions says which Chat Completions model to use.
-type OpenAIOptions struct {
-	// BaseURL defaults to OpenAI's own.
-	BaseURL string
-	Model   string
-	// APIKey may be empty, as it is for local servers.
-	APIKey string
-	Client *http.Client
-}
-
+// openAI speaks Chat Completions.
 type openAI struct {
 	completions openai.ChatCompletionService
-	options     OpenAIOptions
+	options     Options
+	// These are set once the server has refused the field.
+	noUsage, noReplay, oldLimit bool
 }
 
-// NewOpenAI returns a model that speaks Chat Completions.
-func NewOpenAI(options OpenAIOptions) Model {
-	options.BaseURL = cmp.Or(options.BaseURL, defaultOpenAIURL)
+func newOpenAI(options Options) *openAI {
 	// The service, unlike the SDK's client, takes nothing from the environment,
 	// so a key meant for OpenAI never goes to another base URL.
-	settings := []option.RequestOption{option.WithBaseURL(options.BaseURL), option.WithHTTPClient(options.Client)}
+	settings := []option.RequestOption{option.WithBaseURL(options.BaseURL), option.WithHTTPClient(options.Client), option.WithMaxRetries(0)}
 	if options.APIKey != "" {
 		settings = append(settings, option.WithHeader("Authorization", "Bearer "+options.APIKey))
 	}
 	return &openAI{completions: openai.NewChatCompletionService(settings...), options: options}
 }
 
-func (m *openAI) Reply(ctx context.Context, request Request, listener Listener) ([]Call, error) {
-	dialect := Dialect{UnsupportedAtRoot: []string{"enum", "const", "not"}}
-	schemas := map[string]map[string]any{}
-	request.Tools = slices.DeleteFunc(slices.Clone(request.Tools), func(tool Tool) bool {
-		var err error
-		schemas[tool.Name], err = AdaptSchema(tool.InputSchema, dialect)
-		return err != nil
-	})
-	for concessions := 0; ; concessions++ {
-		var exchange exchange
-		calls, err := m.stream(ctx, request, schemas, listener, &exchange)
-		if err == nil || exchange.status < http.StatusBadRequest || exchange.status == http.StatusTooManyRequests || concessions == maxConcessions {
-			return calls, err
-		}
-		var changed bool
-		if request, changed = concede(request, errorMessage(exchange.seen)); !changed {
-			return nil, err
-		}
+func (m *openAI) relent(refusal *failure) bool {
+	switch {
+	case !m.noUsage && refusal.mentions("stream_options", "include_usage"):
+		m.noUsage = true
+	case !m.noReplay && refusal.mentions("reasoning_content", "reasoning_details", "signature"):
+		m.noReplay = true
+	case !m.oldLimit && refusal.mentions("max_completion_tokens"):
+		m.oldLimit = true
+	default:
+		return false
 	}
+	return true
 }
 
-func (m *openAI) stream(ctx context.Context, request Request, schemas map[string]map[string]any, listener Listener, exchange *exchange) ([]Call, error) {
-	params := openai.ChatCompletionNewParams{Model: m.options.Model, Messages: openAIMessages(request)}
+func (m *openAI) params(request Request, schemas schemas) openai.ChatCompletionNewParams {
+	params := openai.ChatCompletionNewParams{Model: m.options.Model, Messages: m.messages(request)}
+	if !m.noUsage {
+		params.StreamOptions.IncludeUsage = openai.Bool(true)
+	}
 	for _, tool := range request.Tools {
 		params.Tools = append(params.Tools, openai.ChatCompletionFunctionTool(openai.FunctionDefinitionParam{
 			Name: tool.Name, Description: openai.String(tool.Description), Parameters: schemas[tool.Name],
 		}))
 	}
-	if request.MaxTokens > 0 {
+	if request.MaxTokens > 0 && m.oldLimit {
+		params.MaxTokens = openai.Int(request.MaxTokens)
+	} else if request.MaxTokens > 0 {
 		params.MaxCompletionTokens = openai.Int(request.MaxTokens)
 	}
-	stream := m.completions.NewStreaming(ctx, params, option.WithMiddleware(exchange.watch))
+	return params
+}
+
+func (m *openAI) stream(ctx context.Context, request Request, schemas schemas, listener Listener) ([]Call, error) {
+	var exchange exchange
+	stream := m.completions.NewStreaming(ctx, m.params(request, schemas), option.WithMiddleware(exchange.watch))
 	defer func() { _ = stream.Close() }()
 	var calls callCollector
 	var finish string
+	var reasoning reasoning
+	var usage Usage
 	answered := false
 	for stream.Next() {
+		if counted := stream.Current().Usage; counted.PromptTokens > 0 {
+			usage = Usage{Input: counted.PromptTokens, Cached: counted.PromptTokensDetails.CachedTokens, Output: counted.CompletionTokens}
+		}
 		for _, choice := range stream.Current().Choices {
 			answered = true
 			finish = cmp.Or(choice.FinishReason, finish)
-			if text := choice.Delta.Content + choice.Delta.Refusal; text != "" {
-				listener.Text(text)
-			}
+			listener.Thought(reasoning.read(choice.Delta.RawJSON()))
+			listener.Text(choice.Delta.Content + choice.Delta.Refusal)
 			for _, piece := range choice.Delta.ToolCalls {
-				if call := calls.add(piece); listener.Call != nil {
-					listener.Call(call)
-				}
+				listener.Call(calls.add(piece))
 			}
 		}
 	}
+	listener.Usage(usage)
 	switch {
 	case stream.Err() != nil:
-		return nil, exchange.explain(stream.Err(), m.options.BaseURL, m.options.APIKey)
+		return nil, exchange.explain(stream.Err(), m.options)
 	case !answered:
 		return nil, fmt.Errorf("%s did not answer with a Chat Completions stream; check the base URL (it often ends in /v1)", m.options.BaseURL)
 	case finish == "" && !exchange.sawDone():
 		// A call cut short here would run with half of its arguments.
-		return nil, errors.New("the model's reply broke off before its end")
+		return nil, errBrokeOff
 	case finish == "length":
 		return nil, ErrLength
 	case finish == "content_filter":
 		return nil, errors.New("the provider's content filter stopped the reply")
 	}
+	reasoning.seal(m.options.origin(), calls.calls, calls.extras)
 	return calls.calls, nil
 }
 
@@ -111,7 +106,8 @@ func (m *openAI) stream(ctx context.Context, request Request, schemas map[string
 type callCollector struct {
 	calls []Call
 	// open maps a stream index to the position of its latest call.
-	open map[int64]int
+	open   map[int64]int
+	extras map[int]any
 }
 
 func (c *callCollector) add(piece openai.ChatCompletionChunkChoiceDeltaToolCall) Call {
@@ -119,7 +115,7 @@ func (c *callCollector) add(piece openai.ChatCompletionChunkChoiceDeltaToolCall)
 	// Some providers number every call 0 and tell them apart by ID alone.
 	if !known || (piece.ID != "" && piece.Function.Name != "" && piece.ID != c.calls[at].ID) {
 		if c.open == nil {
-			c.open = map[int64]int{}
+			c.open, c.extras = map[int64]int{}, map[int]any{}
 		}
 		at = len(c.calls)
 		c.open[piece.Index] = at
@@ -127,10 +123,13 @@ func (c *callCollector) add(piece openai.ChatCompletionChunkChoiceDeltaToolCall)
 	}
 	c.calls[at].Name = cmp.Or(c.calls[at].Name, piece.Function.Name)
 	c.calls[at].Arguments += piece.Function.Arguments
+	if extra := gjson.Get(piece.RawJSON(), "extra_content"); extra.IsObject() {
+		c.extras[at] = extra.Value()
+	}
 	return c.calls[at]
 }
 
-func openAIMessages(request Request) []openai.ChatCompletionMessageParamUnion {
+func (m *openAI) messages(request Request) []openai.ChatCompletionMessageParamUnion {
 	messages := []openai.ChatCompletionMessageParamUnion{openai.SystemMessage(request.System)}
 	for _, message := range request.Messages {
 		if message.Role == RoleUser {
@@ -143,12 +142,21 @@ func openAIMessages(request Request) []openai.ChatCompletionMessageParamUnion {
 		}
 		messages = append(messages, openai.ChatCompletionMessageParamUnion{OfAssistant: assistant})
 		for _, call := range message.Calls {
-			assistant.ToolCalls = append(assistant.ToolCalls, openai.ChatCompletionMessageToolCallUnionParam{
-				OfFunction: &openai.ChatCompletionMessageFunctionToolCallParam{
-					ID:       call.ID,
-					Function: openai.ChatCompletionMessageFunctionToolCallFunctionParam{Name: call.Name, Arguments: call.Arguments},
-				},
-			})
+			sent := &openai.ChatCompletionMessageFunctionToolCallParam{
+				ID:       call.ID,
+				Function: openai.ChatCompletionMessageFunctionToolCallFunctionParam{Name: call.Name, Arguments: call.Arguments},
+			}
+			var replay openAIReplay
+			if !m.noReplay {
+				openReplay(m.options.origin(), call.Replay, &replay)
+			}
+			if replay.Message != nil {
+				assistant.SetExtraFields(replay.Message)
+			}
+			if replay.Call != nil {
+				sent.SetExtraFields(replay.Call)
+			}
+			assistant.ToolCalls = append(assistant.ToolCalls, openai.ChatCompletionMessageToolCallUnionParam{OfFunction: sent})
 			messages = append(messages, openai.ToolMessage(call.Result, call.ID))
 		}
 		// A tool's message can hold only text.

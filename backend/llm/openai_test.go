@@ -13,7 +13,7 @@ func ask(t *testing.T, handler http.HandlerFunc) ([]Call, error) {
 	t.Helper()
 	server := httptest.NewServer(handler)
 	defer server.Close()
-	return NewOpenAI(OpenAIOptions{BaseURL: server.URL, Model: "m", Client: server.Client()}).Reply(t.Context(), Request{}, Listener{Text: func(string) {}})
+	return New(Options{BaseURL: server.URL, Model: "m", Client: server.Client()}).Reply(t.Context(), Request{}, Listener{Text: func(string) {}})
 }
 
 func stream(choices ...string) http.HandlerFunc {

@@ -7,11 +7,11 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 )
 
-const selectItems = "SELECT id, chat_id, kind, status, text, call, from_app, attachments, plan, created_at FROM items "
+const selectItems = "SELECT id, chat_id, kind, status, text, call, from_app, attachments, plan, summary, created_at FROM items "
 
 func scanItem(rows *sql.Rows) (chat.Item, error) {
 	var item chat.Item
-	err := rows.Scan(&item.ID, &item.ChatID, &item.Kind, &item.Status, &item.Text, asJSON{&item.Call}, asJSON{&item.FromApp}, asJSON{&item.Attachments}, asJSON{&item.Plan}, &item.CreatedAt)
+	err := rows.Scan(&item.ID, &item.ChatID, &item.Kind, &item.Status, &item.Text, asJSON{&item.Call}, asJSON{&item.FromApp}, asJSON{&item.Attachments}, asJSON{&item.Plan}, asJSON{&item.Summary}, &item.CreatedAt)
 	return item, err
 }
 
@@ -23,8 +23,8 @@ func (s *Store) AddItem(item chat.Item) (chat.Item, error) {
 
 func addItem(q querier, item chat.Item) (chat.Item, error) {
 	item.CreatedAt = now()
-	err := q.QueryRow("INSERT INTO items (chat_id, kind, status, text, call, from_app, attachments, plan, page, created_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-		item.ChatID, item.Kind, item.Status, item.Text, asJSON{item.Call}, asJSON{item.FromApp}, asJSON{item.Attachments}, asJSON{item.Plan}, pageOf(item), item.CreatedAt).Scan(&item.ID)
+	err := q.QueryRow("INSERT INTO items (chat_id, kind, status, text, call, from_app, attachments, plan, summary, page, created_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+		item.ChatID, item.Kind, item.Status, item.Text, asJSON{item.Call}, asJSON{item.FromApp}, asJSON{item.Attachments}, asJSON{item.Plan}, asJSON{item.Summary}, pageOf(item), item.CreatedAt).Scan(&item.ID)
 	return item, err
 }
 

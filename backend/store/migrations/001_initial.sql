@@ -34,6 +34,7 @@ CREATE TABLE items (
     replaced   INTEGER NOT NULL DEFAULT 0,
     from_app   TEXT,
     attachments TEXT,
+    summary    TEXT,
     call       TEXT
 ) STRICT;
 CREATE INDEX items_by_chat ON items (chat_id, replaced, id);

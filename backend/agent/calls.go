@@ -1,0 +1,47 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
+
+const maxParallelCalls = 8
+
+// runCalls runs one reply's calls side by side. Each begins once the one before
+// is approved and recorded, so the transcript and the questions keep the model's order.
+func runCalls(ctx context.Context, session chat.Session, tools []chat.Tool, calls []chat.CallRequest) error {
+	var running errgroup.Group
+	running.SetLimit(maxParallelCalls)
+	afterLoner := false
+	for _, call := range calls {
+		loner := runsAlone(tools, call.CatalogName)
+		if loner || afterLoner {
+			if err := running.Wait(); err != nil {
+				return err
+			}
+		}
+		if afterLoner = loner; ctx.Err() != nil {
+			break
+		}
+		started := make(chan struct{})
+		call.Started = sync.OnceFunc(func() { close(started) })
+		running.Go(func() error {
+			defer call.Started() // It may never get that far.
+			_, err := session.Call(ctx, call)
+			return err
+		})
+		<-started
+	}
+	return cmp.Or(running.Wait(), ctx.Err())
+}
+
+// runsAlone holds for the built-in tools but fetch: an edit and the command that tests it must not overlap.
+func runsAlone(tools []chat.Tool, name string) bool {
+	return name != "fetch" && slices.ContainsFunc(tools, func(tool chat.Tool) bool { return tool.CatalogName == name && tool.Server == "" })
+}
