@@ -51,3 +51,15 @@ func TestOnlyTheLatestImagesAreSent(t *testing.T) {
 	require.Len(t, messages[1].Images, 1)
 	require.Empty(t, messages[maxImages+1].Calls[0].Images)
 }
+
+func TestCompactionCutsBetweenRepliesAndKeepsTheOpenMessage(t *testing.T) {
+	user := func(size int) chat.Item { return chat.Item{Kind: chat.KindUser, Text: strings.Repeat("x", size)} }
+	call := func(batch string, size int) chat.Item {
+		return chat.Item{Kind: chat.KindTool, Call: &chat.ToolCall{Batch: batch, Result: make([]byte, size)}}
+	}
+	notice := chat.Item{Kind: chat.KindNotice, Text: "for the user"}
+	require.Equal(t, 0, cutPoint([]chat.Item{notice, user(900), notice}))
+	require.Equal(t, 1, cutPoint([]chat.Item{user(10), user(900), notice}))
+	require.Equal(t, 3, cutPoint([]chat.Item{user(10), call("a", 900), call("a", 10), call("b", 10), call("b", 10)}))
+	require.Equal(t, 2, cutPoint([]chat.Item{user(10), call("a", 900)}))
+}

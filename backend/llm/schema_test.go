@@ -54,7 +54,7 @@ func TestWhatAProviderRefusesIsLeftOut(t *testing.T) {
 		answer(w, r)
 	}))
 	defer server.Close()
-	_, err := NewOpenAI(OpenAIOptions{BaseURL: server.URL, Client: server.Client()}).Reply(t.Context(), Request{
+	_, err := New(Options{BaseURL: server.URL, Client: server.Client()}).Reply(t.Context(), Request{
 		Tools:    []Tool{{Name: "scalar", InputSchema: []byte(`{"type":"string"}`)}, {Name: "good"}, {Name: "numbered"}, {Name: "named"}},
 		Messages: []Message{{Role: RoleUser, Images: []Image{{"image/png", "AA=="}}}},
 	}, Listener{Text: func(string) {}})

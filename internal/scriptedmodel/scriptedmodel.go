@@ -1,5 +1,5 @@
-// Package scriptedmodel is a loopback server that speaks the Chat Completions
-// wire format and answers from a script. Only tests import it.
+// Package scriptedmodel is a loopback server that speaks the Chat Completions and
+// Anthropic Messages wire formats and answers from a script. Only tests import it.
 package scriptedmodel
 
 import (
@@ -88,6 +88,11 @@ type Reply struct {
 	Hang bool
 	// Status, if set, answers with an API error whose message is Text.
 	Status int
+	// RetryAfter is that error's header.
+	RetryAfter string
+	Thought    string
+	// The counts of tokens, which are reported if Input is set.
+	Input, Cached, Output int
 }
 
 // Server is a running scripted model.
@@ -104,13 +109,20 @@ func Start(t testing.TB, script func(Request) Reply) *Server {
 	t.Helper()
 	model := &Server{}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) {
+	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"data": [{"id": "scripted"}, {"id": "scripted-large"}, {"id": "text-embedding"}]}`)
+	})
+	serve := func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
 			return // The client left.
 		}
 		request := Request{Header: r.Header, Body: string(body)}
-		if err := json.Unmarshal(body, &request); err != nil {
+		read, answer := func(body []byte, request *Request) error { return json.Unmarshal(body, request) }, answerOpenAI
+		if r.URL.Path == "/v1/messages" {
+			read, answer = readAnthropic, answerAnthropic
+		}
+		if err := read(body, &request); err != nil {
 			t.Errorf("the model got a malformed request: %v", err)
 			return
 		}
@@ -121,8 +133,15 @@ func Start(t testing.TB, script func(Request) Reply) *Server {
 		model.requests = append(model.requests, request)
 		number := len(model.requests)
 		model.mu.Unlock()
-		answer(w, r, request, script(request), number)
-	})
+		if reply := script(request); reply.Status != 0 {
+			refuse(w, reply)
+		} else {
+			w.Header().Set("Content-Type", "text/event-stream")
+			answer(w, r, request, reply, number)
+		}
+	}
+	mux.HandleFunc("POST /v1/chat/completions", serve)
+	mux.HandleFunc("POST /v1/messages", serve)
 	server := httptest.NewServer(mux)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -181,14 +200,16 @@ func checkPairs(messages []Message) error {
 
 type object = map[string]any
 
-func answer(w http.ResponseWriter, r *http.Request, request Request, reply Reply, number int) {
-	if reply.Status != 0 {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(reply.Status)
-		_ = json.NewEncoder(w).Encode(object{"error": object{"message": reply.Text}})
-		return
+func refuse(w http.ResponseWriter, reply Reply) {
+	w.Header().Set("Content-Type", "application/json")
+	if reply.RetryAfter != "" {
+		w.Header().Set("Retry-After", reply.RetryAfter)
 	}
-	w.Header().Set("Content-Type", "text/event-stream")
+	w.WriteHeader(reply.Status)
+	_ = json.NewEncoder(w).Encode(object{"error": object{"message": reply.Text}})
+}
+
+func answerOpenAI(w http.ResponseWriter, r *http.Request, request Request, reply Reply, number int) {
 	send := func(delta object, finish any) {
 		chunk, _ := json.Marshal(object{
 			"id": "scripted", "object": "chat.completion.chunk", "model": request.Model,
@@ -196,6 +217,9 @@ func answer(w http.ResponseWriter, r *http.Request, request Request, reply Reply
 		})
 		_, _ = fmt.Fprintf(w, "data: %s\n\n", chunk)
 		_ = http.NewResponseController(w).Flush()
+	}
+	if reply.Thought != "" {
+		send(object{"reasoning_content": reply.Thought}, nil)
 	}
 	for word := range strings.SplitAfterSeq(reply.Text, " ") {
 		send(object{"role": "assistant", "content": word}, nil)
@@ -217,5 +241,9 @@ func answer(w http.ResponseWriter, r *http.Request, request Request, reply Reply
 		}
 	}
 	send(object{}, finish)
+	if reply.Input > 0 && gjson.Get(request.Body, "stream_options.include_usage").Bool() {
+		_, _ = fmt.Fprintf(w, `data: {"choices":[],"usage":{"prompt_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d},"completion_tokens":%d}}`+"\n\n",
+			reply.Input, reply.Cached, reply.Output)
+	}
 	_, _ = io.WriteString(w, "data: [DONE]\n\n")
 }
