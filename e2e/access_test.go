@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/dowser-app/dowser/backend/demo"
@@ -13,8 +14,18 @@ import (
 
 const keyTab, shiftTab = "\uE004", "\uE008\uE004\uE000"
 
-// audit runs axe on what is on screen, in both themes, and checks that nothing sticks out of the window.
+// audit checks what is on screen in both themes.
 func (w *window) audit(screen string) {
+	w.t.Helper()
+	for _, theme := range []string{"light", "dark"} {
+		w.Eval(nil, `return window.go.main.App.SetSetting("theme", arguments[0])`, theme)
+		w.Wait("html[data-theme=" + theme + "]")
+		w.auditAsItIs(screen + "-" + theme)
+	}
+}
+
+// auditAsItIs runs axe, and checks that nothing sticks out of the window.
+func (w *window) auditAsItIs(screen string) {
 	w.t.Helper()
 	var loaded bool
 	if w.Eval(&loaded, `return "axe" in window`); !loaded {
@@ -22,19 +33,15 @@ func (w *window) audit(screen string) {
 		must(w.t, err)
 		w.Eval(nil, string(source))
 	}
-	for _, theme := range []string{"light", "dark"} {
-		w.Eval(nil, `return window.go.main.App.SetSetting("theme", arguments[0])`, theme)
-		w.Wait("html[data-theme=" + theme + "]")
-		w.keepPicture("screens/" + screen + "-" + theme)
-		var problems []string
-		w.Eval(&problems, `return axe.run(document, {iframes: false, preload: false, resultTypes: ["violations"]}).then(({violations, passes}) => [
+	w.keepPicture("screens/" + screen)
+	var problems []string
+	w.Eval(&problems, `return axe.run(document, {iframes: false, preload: false, resultTypes: ["violations"]}).then(({violations, passes}) => [
 			...(passes.length ? [] : ["axe checked nothing"]),
 			...(document.body.scrollWidth > innerWidth ? ["the page is wider than the window"] : []),
 			...violations.filter(v => ["serious", "critical"].includes(v.impact))
 				.flatMap(v => v.nodes.map(n => v.id + ": " + n.html.slice(0, 200) + " " + n.failureSummary))])`)
-		for _, problem := range problems {
-			w.t.Errorf("%s, %s: %s", screen, theme, problem)
-		}
+	for _, problem := range problems {
+		w.t.Errorf("%s: %s", screen, problem)
 	}
 }
 
@@ -70,6 +77,10 @@ func TestAccessOfTheFirstRun(t *testing.T) {
 	w.audit("app")
 	w.auditOpened("tools", "@open-tools")
 	w.auditOpened("agents", "@open-agents")
+	w.Click("@open-discovered")
+	w.audit("discovered-sites")
+	w.Click("@settings-tab-servers")
+	w.audit("installed-servers")
 }
 
 func TestAccessOfSettings(t *testing.T) {
@@ -115,6 +126,46 @@ func TestAccessOfAChat(t *testing.T) {
 	w.audit("palette")
 	w.Type(":focus", webdriver.Escape)
 	w.WaitGone("@palette")
+	w.Click("@chat-row")
+	w.auditOpened("chat-menu", "@chat-actions")
+	w.Type("@chat-search", "loan")
+	w.Click("@match")
+	w.audit("search")
+	w.Click("@edit-message")
+	w.Wait("@message-editor")
+	w.audit("edit")
+	w.Type("@chat-search", webdriver.Escape)
+	w.Click("@chat-row")
+	w.Click("@chat-actions")
+	w.Click("@chat-delete")
+	w.Wait("@welcome")
+	w.audit("deleted")
+
+	w.Quit()
+	must(t, os.WriteFile(filepath.Join(w.Home, "config.yaml"), []byte("theme: ["), 0o600))
+	w.Start()
+	w.Wait("@problem")
+	for _, theme := range []string{"light", "dark"} {
+		w.Eval(nil, `document.documentElement.dataset.theme = arguments[0]`, theme)
+		w.auditAsItIs("problem-" + theme)
+	}
+}
+
+func TestAccessOfSkills(t *testing.T) {
+	t.Parallel()
+	host := publish(t, map[string]string{
+		"/.well-known/skills/index.json":     `{"skills": [{"name": "gifts", "description": "How to wrap a gift.", "files": ["SKILL.md"]}]}`,
+		"/.well-known/skills/gifts/SKILL.md": "---\nname: gifts\ndescription: How to wrap a gift.\n---\nUse paper.\n",
+	})
+	w := openDiscovering(t, host)
+	w.resize(720, 520)
+	visit(w, host)
+	w.Click("@nudge-view")
+	w.WaitText("@skill-text", "Use paper")
+	w.audit("skill-review")
+	w.Click("@skills-install")
+	w.Wait("@nudge[data-state=installed]")
+	w.InSettings("skills", func() { w.audit("installed-skills") })
 }
 
 // tabTo presses a key until the focus is on a match.

@@ -13,7 +13,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -108,7 +110,7 @@ func TestShellCommands(t *testing.T) {
 	w.Shortcut("b")
 	w.Wait(".hidden > aside")
 	w.Shortcut("f")
-	w.Wait("aside input:focus")
+	w.Wait("@chat-search:focus")
 
 	t.Log("the native menu works where the page hears no keys")
 	w.Eval(nil, `addEventListener("keydown", event => event.stopImmediatePropagation(), true)`)
@@ -136,6 +138,36 @@ func TestShellIsOneWindowThatKeepsItsSize(t *testing.T) {
 	w.Quit()
 	w.Start()
 	w.waitTrue("innerWidth === 900")
+}
+
+func TestShellNeverFlashesWhiteInADarkSystem(t *testing.T) {
+	t.Parallel()
+	w := open(t, "GTK_THEME=Adwaita:dark")
+	w.Quit()
+	must(t, os.RemoveAll(filepath.Join(w.Home, "window.json")))
+	x, err := xgb.NewConnDisplay(w.display)
+	must(t, err)
+	defer x.Close()
+
+	// The green of one pixel inside the window, at each change.
+	var greens []byte
+	var watcher sync.WaitGroup
+	watching, stop := context.WithCancel(t.Context())
+	watcher.Go(func() {
+		root := xproto.Drawable(xproto.Setup(x).DefaultScreen(x).Root)
+		for ; watching.Err() == nil; time.Sleep(2 * time.Millisecond) {
+			if pixel, err := xproto.GetImage(x, xproto.ImageFormatZPixmap, root, 1150, 300, 1, 1, ^uint32(0)).Reply(); err == nil {
+				greens = slices.Compact(append(greens, pixel.Data[1]))
+			}
+		}
+	})
+	w.Start()
+	w.Wait("html[data-theme=dark] @welcome")
+	w.keepPicture("shell-dark-system")
+	stop()
+	watcher.Wait()
+	require.Contains(t, greens, byte(0x18), "the page was seen")
+	require.Less(t, slices.Max(greens), byte(0x80), "%x", greens)
 }
 
 // notices is a desktop's notification service.

@@ -54,7 +54,8 @@ type session struct {
 
 // Describers returns dowser_capabilities and dowser_list_sessions, as built-in tools.
 func Describers(identity func() Identity) []builtin.Tool {
-	tool := func(definition *mcp.Tool, report func(inventory, builtin.Call) any) builtin.Tool {
+	tool := func(title string, definition *mcp.Tool, report func(inventory, builtin.Call) any) builtin.Tool {
+		definition.Title = title
 		definition.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true}
 		return builtin.Tool{
 			Group: "dowser", Shared: true, Definition: definition,
@@ -69,11 +70,11 @@ func Describers(identity func() Identity) []builtin.Tool {
 		}
 	}
 	return []builtin.Tool{
-		tool(define("dowser_capabilities", "Describe Dowser: its plugins (MCP servers and built-in groups), their tools and their state.",
+		tool("Describe Dowser", define("dowser_capabilities", "Describe Dowser: its plugins (MCP servers and built-in groups), their tools and their state.",
 			`"include_tool_schemas":{"type":"boolean"}`), func(taken inventory, call builtin.Call) any {
 			return taken.capabilities(gjson.GetBytes(call.Arguments, "include_tool_schemas").Bool())
 		}),
-		tool(define("dowser_list_sessions", "Give the state and configuration of each of Dowser's plugins.", ""),
+		tool("List Dowser's connections", define("dowser_list_sessions", "Give the state and configuration of each of Dowser's plugins.", ""),
 			func(taken inventory, _ builtin.Call) any { return sessionsOf(taken.plugins(false)) }),
 	}
 }

@@ -1,4 +1,4 @@
-import { Radar, Settings, SquarePen } from "lucide-react";
+import { Command, Radar, Settings, SquarePen } from "lucide-react";
 import type { ComponentProps } from "react";
 import { ChatList } from "@/features/chat";
 import type { SettingsTab } from "./SettingsDialog";
@@ -22,12 +22,13 @@ function SidebarButton({ shortcut, children, ...rest }: ComponentProps<"button">
 }
 
 interface SidebarProps {
+  onOpenPalette: () => void;
   onOpenChat: (id: string) => void;
   onOpenSettings: (tab: SettingsTab) => void;
 }
 
 /** New chat, the chat list, Discovered and Settings. */
-export function Sidebar({ onOpenChat, onOpenSettings }: SidebarProps) {
+export function Sidebar({ onOpenChat, onOpenSettings, onOpenPalette }: SidebarProps) {
   return (
     <aside className="flex w-48 shrink-0 flex-col border-r border-line bg-panel min-[900px]:w-60">
       <div className="flex h-11 shrink-0 items-center px-2">
@@ -38,6 +39,10 @@ export function Sidebar({ onOpenChat, onOpenSettings }: SidebarProps) {
       </div>
       <ChatList onOpen={onOpenChat} />
       <div className="border-t border-line p-2">
+        <SidebarButton data-testid="open-palette" shortcut="K" onClick={onOpenPalette}>
+          <Command className="text-soft" />
+          Commands
+        </SidebarButton>
         <SidebarButton data-testid="open-discovered" onClick={() => onOpenSettings("discovered")}>
           <Radar className="text-soft" />
           Discovered

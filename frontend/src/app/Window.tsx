@@ -63,7 +63,7 @@ export function Window() {
       },
       focusSearch: () => {
         flushSync(() => setSidebarHidden(false));
-        document.querySelector<HTMLElement>("aside input")?.focus();
+        document.getElementById("chat-search")?.focus();
       },
     }),
     [showChat, focusComposer, openSettings],
@@ -73,7 +73,7 @@ export function Window() {
   return (
     <div className="flex h-full">
       <div className={fullscreen || sidebarHidden ? "hidden" : "contents"}>
-        <Sidebar onOpenChat={showChat} onOpenSettings={openSettings} />
+        <Sidebar onOpenChat={showChat} onOpenSettings={openSettings} onOpenPalette={controls.openPalette} />
       </div>
       <ChatPane
         composer={composer}

@@ -1,3 +1,4 @@
+import { Square, SquareCheck } from "lucide-react";
 import type { ComponentProps } from "react";
 import remarkMath from "remark-math";
 import { defaultRemarkPlugins, Streamdown, type StreamdownProps } from "streamdown/core";
@@ -17,8 +18,13 @@ function Table({ children }: ComponentProps<"table">) {
 }
 
 function TaskBox({ checked }: ComponentProps<"input">) {
+  const Icon = checked ? SquareCheck : Square;
   return (
-    <input type="checkbox" disabled checked={checked ?? false} aria-label={checked ? "Done" : "To do"} />
+    <Icon
+      role="img"
+      aria-label={checked ? "Done" : "To do"}
+      className="mr-0.5 -ml-5.5 inline align-[-3px] text-soft"
+    />
   );
 }
 

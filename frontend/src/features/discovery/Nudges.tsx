@@ -7,7 +7,8 @@ import { UndoBar } from "./UndoBar";
 import { useDecline } from "./useDecline";
 
 // Later offers go into the stack, so that one which arrives never hides one that is being filled in.
-const offersInView = 2;
+// A short window has room for one, and would cut a second in half.
+const offersThatFit = () => (window.innerHeight < 600 ? 1 : 2);
 
 interface NudgesProps {
   nudges: Nudge[];
@@ -19,6 +20,7 @@ interface NudgesProps {
 
 /** A chat's nudges. They are announced, take no focus, and stack rather than crowd out the transcript. */
 export function Nudges({ nudges, running, onPickTool, onSettled }: NudgesProps) {
+  const [offersInView] = useState(offersThatFit);
   const [open, setOpen] = useState(false);
   const { declined, error, dismiss, mute, undo, forget } = useDecline(nudges, running, onSettled);
   const pending = nudges.filter(({ state }) => state === "pending");

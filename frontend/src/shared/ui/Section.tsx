@@ -14,7 +14,7 @@ export function Section({ title, description, action, children }: SectionProps) 
       <div className="flex items-center gap-4">
         <div className="min-w-0 flex-1">
           <h3 className="text-md font-semibold">{title}</h3>
-          <p className="text-soft">{description}</p>
+          <p className="text-pretty text-soft">{description}</p>
         </div>
         {action}
       </div>
