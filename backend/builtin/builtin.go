@@ -18,6 +18,8 @@ type Tool struct {
 	// Group names the tool's family. Shared tools are offered through the gateway too.
 	Group  string
 	Shared bool
+	// InFolder tools are offered only in a chat that has a folder.
+	InFolder bool
 	// Current, if set, gives the definition to offer now, or nil while the tool
 	// has nothing to do.
 	Current func() *mcp.Tool
@@ -37,6 +39,14 @@ type Call struct {
 	Shared bool
 	// Approved is true when a person said yes to this call or to its Scope.
 	Approved bool
+	// Folder is the chat's.
+	Folder string
+	// Reviewed holds the Diffs of the call's Review, if it had one.
+	Reviewed []chat.Diff
+	// Changed, if set, is told of each file that the call changed.
+	Changed func(chat.Diff)
+	// Confirm asks about something that Review could not know. It is nil where nobody is asked.
+	Confirm func(context.Context, Review) error
 	// Catalog returns what the chat can call.
 	Catalog func(context.Context) (chat.Catalog, error)
 	// Found, if set, is told of a page that was read and of the catalogs that it links to.
@@ -47,6 +57,11 @@ type Call struct {
 type Review struct {
 	// Exempt calls need no approval.
 	Exempt bool
-	// Scope and Warning are as in chat.Approval.
+	// Subject, if set, is what an "always" is for, in place of the one tool.
+	Subject string
+	// Scope, Warning and Diffs are as in chat.Approval.
 	Scope, Warning string
+	Diffs          []chat.Diff
+	// Refusal, if set, is the call's result once it is approved or exempt. It does not run.
+	Refusal error
 }

@@ -83,6 +83,14 @@ func runFetch(ctx context.Context, guard *netguard.Guard, call Call) (string, er
 	// A person must have typed the address, or have seen that it is private.
 	trusted := call.Caller == chat.CallerUser || call.Approved && netguard.ShowsPrivate(target)
 	response, err := download(ctx, newClient(guard, call.Allow, target, trusted), target)
+	// The name is looked up only now, as a look-up before approval could itself carry data out.
+	if errors.Is(err, netguard.ErrPrivateAddress) && !trusted && call.Confirm != nil &&
+		errors.Is(guard.Check(ctx, netguard.Policy{Allow: call.Allow, PlainHTTP: true}, target), netguard.ErrPrivateAddress) {
+		site := netguard.Site(target)
+		if err = call.Confirm(ctx, Review{Scope: site + " at a private address", Warning: site + " leads to this computer or your private network."}); err == nil {
+			response, err = download(ctx, newClient(guard, call.Allow, target, true), target)
+		}
+	}
 	if err != nil {
 		return "", fmt.Errorf("cannot fetch %s: %w", target.Redacted(), err)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -147,8 +148,32 @@ func TestFetchReview(t *testing.T) {
 	} {
 		call := callFor(address)
 		call.Allow = netguard.Allowlist{"localhost:90"}
-		if got := Fetch(nil).Review(call); got != want {
+		if got := Fetch(nil).Review(call); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v", address, got)
+		}
+	}
+}
+
+func TestFetchAsksAboutANameThatLeadsToAPrivateAddress(t *testing.T) {
+	tool, denied := serving(t, "text/plain", "inside"), errors.New("denied")
+	for _, test := range []struct {
+		address      string
+		answer, want error
+		questions    int
+	}{
+		{"http://intranet.example", nil, nil, 1},
+		{"http://intranet.example", denied, denied, 1},
+		{"http://intranet.example/?to=http://intranet.other.example", nil, netguard.ErrPrivateAddress, 1},
+		{"http://site.example/?to=http://intranet.example", nil, netguard.ErrPrivateAddress, 0},
+		{"http://site.example", nil, nil, 0},
+	} {
+		call, questions := callFor(test.address), 0
+		call.Confirm = func(context.Context, Review) error {
+			questions++
+			return test.answer
+		}
+		if _, err := run(t.Context(), tool, call); !errors.Is(err, test.want) || questions != test.questions {
+			t.Errorf("%+v: got %v after %d questions", test, err, questions)
 		}
 	}
 }

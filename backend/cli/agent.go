@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
 	"github.com/dowser-app/dowser/backend/chat"
@@ -58,14 +57,32 @@ func (p *program) agentCommand() *cobra.Command {
 	return group("agent", "List, add and remove external agents", list.command(p), add, remove)
 }
 
-func (p *program) addSetupFlags(command *cobra.Command) {
+func (p *program) addSetupFlags(command *cobra.Command, resume *string) {
+	command.Flags().StringVar(resume, "resume", "", "continue the chat with this `ID`")
+	command.Flags().StringArrayVar(&p.attached, "attach", nil, "send this image or text `FILE` with the first message; may be repeated")
 	command.Flags().StringVar(&p.setup.Agent, "agent", "", "run the chat on the agent with this `ID`; dowser is the built-in one")
-	command.Flags().StringVar(&p.setup.Folder, "folder", "", "let the agent work in this `FOLDER`")
+	command.Flags().StringVar(&p.setup.Folder, "folder", "", "let the agent work in this `FOLDER`; \"\" is none")
 	command.Flags().StringVar(&p.setup.Mode, "mode", "", "put the agent in this `MODE`, once it has run a chat")
+	completeFlag(command, "resume", p.completeChatID)
+	completeFlag(command, "agent", p.completeAgent)
+	completeFlag(command, "folder", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	command.PreRun = func(*cobra.Command, []string) { p.folderGiven = command.Flags().Changed("folder") }
 }
 
 // withSetup runs use once the chat is as the flags ask.
 func (p *program) withSetup(c *conversation, use func(*conversation) error) error {
+	for _, path := range p.attached {
+		attachment, err := readAttachment(path)
+		if err != nil {
+			return err
+		}
+		c.attachments = append(c.attachments, attachment)
+	}
+	if p.folderGiven && p.setup.Folder == "" {
+		if err := c.host.SetChatFolder(c.id, ""); err != nil {
+			return err
+		}
+	}
 	for _, step := range []struct {
 		value string
 		set   func(chatID, value string) error
@@ -92,9 +109,7 @@ func (a *attendant) choose(ctx context.Context, approval chat.Approval) error {
 		a.quote(approval.Title)
 		a.talk.Linef(console.Plain, "  Arguments: %s", strings.ReplaceAll(showJSON(approval.Arguments, "  "), "\n", "\n  "))
 	}
-	for _, diff := range approval.Diffs {
-		a.quote(udiff.Unified(diff.Path, diff.Path, diff.Old, diff.New))
-	}
+	a.showChanges(approval)
 	for i, option := range approval.Options {
 		a.talk.Linef(console.Plain, "  %d  %s", i+1, console.OneLine(strings.TrimSuffix(option.Name+": "+option.Description, ": "), remarkLimit))
 	}

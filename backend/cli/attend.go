@@ -27,11 +27,13 @@ type attendant struct {
 	declined   error
 	// progress is that of a call outside a chat, which makes no events.
 	progress <-chan chat.Progress
+	// reviewed holds the calls whose diffs a question has shown.
+	reviewed map[int64]bool
 }
 
 // attend runs work outside any chat, with questions on standard error.
 func (p *program) attend(ctx context.Context, h *host.Host, progress <-chan chat.Progress, work func(context.Context) error) error {
-	a := &attendant{Console: p.Console, host: h, events: h.Subscribe(), talk: p.Err, unattended: !p.Attended(), progress: progress}
+	a := &attendant{Console: p.Console, host: h, events: h.Subscribe(), talk: p.Err, unattended: !p.Attended(), progress: progress, reviewed: map[int64]bool{}}
 	defer a.events.Close()
 	err := a.during(ctx, work)
 	return errors.Join(a.declined, err)
@@ -171,11 +173,22 @@ func (a *attendant) describe(approval chat.Approval) string {
 	default:
 		a.talk.Linef(console.Accent, "The model wants to run %s", console.OneLine(approval.CatalogName, remarkLimit))
 		a.talk.Linef(console.Plain, "  Server:    %s", cmp.Or(approval.Server, "built into Dowser"))
-		a.talk.Linef(console.Plain, "  Arguments: %s", strings.ReplaceAll(showJSON(approval.Arguments, "  "), "\n", "\n  "))
+		if len(approval.Diffs) == 0 {
+			a.talk.Linef(console.Plain, "  Arguments: %s", strings.ReplaceAll(showJSON(approval.Arguments, "  "), "\n", "\n  "))
+		}
+		a.showChanges(approval)
 		if approval.Warning != "" {
 			a.talk.Linef(console.Yellow, "  %s", console.OneLine(approval.Warning, remarkLimit))
 		}
 		return fmt.Sprintf("Allow it? y once, a always for %s, n deny [y/a/N]", console.OneLine(cmp.Or(approval.Scope, "this tool"), nameLimit))
+	}
+}
+
+func (a *attendant) showChanges(approval chat.Approval) {
+	for _, diff := range approval.Diffs {
+		a.talk.Line(console.Bold, "  "+console.OneLine(diff.Path, len(diff.Path)))
+		printDiff(a.talk, diff, 0)
+		a.reviewed[approval.ItemID] = true
 	}
 }
 

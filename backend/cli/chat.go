@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -23,7 +24,8 @@ const chatHelp = `  /fetch URL          read a page as Markdown
   /tools              list this chat's tools
   /prompts            list the servers' prompts, which run as /SERVER__PROMPT name=value
   /resources          list the servers' resources
-  /attach SERVER URI  add a resource to your next message; /detach drops them all
+  /attach FILE        add an image or a text file to your next message
+  /attach SERVER URI  add a resource to it; /detach drops them all
   /offers             show the offers that you have not answered
   /keep [SERVER]      keep the server that you just installed for all chats
   /never [SITE]       never hear from the last offer's site again
@@ -43,11 +45,13 @@ func (p *program) chatCommand() *cobra.Command {
 		Long:  "Chat in the terminal. From a pipe it reads one prompt or answer a line.\n\n" + chatHelp,
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			if resume == "" && !p.folderGiven {
+				p.setup.Folder, _ = os.Getwd() // A folder that is gone leaves the chat with none.
+			}
 			return p.withHost(func(h *host.Host) error { return p.chat(command.Context(), h, resume, h.NewChat) })
 		},
 	}
-	p.addSetupFlags(command)
-	command.Flags().StringVar(&resume, "resume", "", "continue the chat with this `ID`")
+	p.addSetupFlags(command, &resume)
 	return command
 }
 
@@ -90,7 +94,7 @@ func (p *program) chat(ctx context.Context, h *host.Host, id string, create func
 			return err
 		}
 		defer restore()
-		c.view, c.talk = textView{answer: c.Out, progress: c.Out}, c.Out
+		c.view, c.talk = textView{answer: c.Out, progress: c.Out, reviewed: c.reviewed}, c.Out
 		d := &dialogue{conversation: c, askAt: map[int64]int{}}
 		if err = d.greet(); err != nil {
 			return err
@@ -122,7 +126,14 @@ func (d *dialogue) greet() error {
 		d.talk.Line(console.Plain, "Discovery is on in this chat only. Type this to read the site's page, and say y to its offers:")
 		d.talk.Linef(console.Bold, "\n  /fetch %s\n\n", snapshot.DemoURL)
 	} else if d.Typed() {
-		d.describeModel(d.host.Settings())
+		d.describeSetup(snapshot.Chat.Setup, d.host.Settings())
+	}
+	if d.Typed() {
+		history, err := d.host.History()
+		if err != nil {
+			return err
+		}
+		d.Remember(history)
 	}
 	if d.Typed() && len(snapshot.Items) > 0 {
 		d.recall(snapshot)
@@ -130,12 +141,17 @@ func (d *dialogue) greet() error {
 	return nil
 }
 
-func (d *dialogue) describeModel(settings host.SettingsView) {
+func (d *dialogue) describeSetup(setup chat.Setup, settings host.SettingsView) {
 	noteProblem(d.Err, settings)
-	if settings.ModelReady {
+	if setup.Agent != "" {
+		d.talk.Linef(console.Dim, "Dowser with the agent %s, discovery %s. /help lists the commands.", setup.Agent, settings.Values.DiscoveryMode)
+	} else if settings.ModelReady {
 		d.talk.Linef(console.Dim, "Dowser with %s, discovery %s. /help lists the commands.", settings.Values.Model, settings.Values.DiscoveryMode)
 	} else {
-		d.talk.Line(console.Dim, "Dowser has no model yet (see `dowser config --help`). /fetch and /tool work without one; /help lists the commands.")
+		d.talk.Line(console.Dim, "Dowser has no model yet (`dowser configure` sets one up). /fetch and /tool work without one; /help lists the commands.")
+	}
+	if setup.Folder != "" {
+		d.talk.Linef(console.Dim, "Working in %s", console.OneLine(setup.Folder, remarkLimit))
 	}
 }
 
@@ -143,7 +159,8 @@ func (d *dialogue) describeModel(settings host.SettingsView) {
 func (d *dialogue) recall(snapshot chat.Snapshot) {
 	d.talk.Linef(console.Dim, "Continuing %q.", console.OneLine(snapshot.Chat.Title, nameLimit))
 	if last := snapshot.Items[len(snapshot.Items)-1]; last.Kind == chat.KindAssistant {
-		d.talk.Line(console.Plain, last.Text)
+		d.talk.Stream(last.Text)
+		d.talk.EndLine()
 	}
 }
 

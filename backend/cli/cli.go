@@ -33,6 +33,10 @@ type program struct {
 	flags map[string]string
 	// setup is what --agent, --folder and --mode ask of the chat.
 	setup chat.Setup
+	// folderGiven tells --folder "" from no such flag.
+	folderGiven bool
+	// attached holds the files of --attach.
+	attached []string
 }
 
 // Main runs the command line of this process and returns its exit code.
@@ -106,6 +110,7 @@ func (p *program) rootCommand() *cobra.Command {
 		Use:   "dowser",
 		Short: "An AI chat that finds its own tools",
 		Example: `  dowser demo                   try it, with no model and no network
+  dowser configure              choose a model
   dowser chat                   chat with your model
   dowser run "/fetch URL"       print a page as Markdown`,
 		Version:       p.version,
@@ -115,7 +120,8 @@ func (p *program) rootCommand() *cobra.Command {
 	root.SetVersionTemplate("dowser {{.Version}}\n")
 	root.PersistentPreRun = p.addSettingFlags(root)
 	root.AddCommand(p.chatCommand(), p.runCommand(), p.demoCommand(), p.callCommand(),
-		p.serverCommand(), p.agentCommand(), p.approvalsCommand(), p.mcpCommand(), p.acpCommand(), p.serveCommand(), p.discoverCommand(), p.checkCommand(), p.skillsCommand(), p.sitesCommand(), p.chatsCommand(), p.configCommand())
+		p.serverCommand(), p.agentCommand(), p.approvalsCommand(), p.mcpCommand(), p.acpCommand(), p.serveCommand(), p.discoverCommand(), p.checkCommand(), p.skillsCommand(), p.sitesCommand(), p.chatsCommand(), p.configCommand(),
+		p.configureCommand(), p.doctorCommand())
 	return root
 }
 
@@ -123,9 +129,9 @@ func (p *program) rootCommand() *cobra.Command {
 // them. The API key has none, as other users can see a command line.
 func (p *program) addSettingFlags(root *cobra.Command) func(*cobra.Command, []string) {
 	usage := map[string]string{
-		"provider":              "model provider: openai",
+		"provider":              "model provider: " + strings.Join(settingChoices("provider"), ", "),
 		"model":                 "the model's name",
-		"base_url":              "address of an OpenAI-compatible API",
+		"base_url":              "address of the provider's API, if not its usual one",
 		"discovery_mode":        "Server Card discovery: off, light or full",
 		"discovery_allow_hosts": "host:port list, with commas, that may be private or plain HTTP",
 		"approval_mode":         "ask, or auto to run tool calls without asking",
@@ -138,6 +144,7 @@ func (p *program) addSettingFlags(root *cobra.Command) func(*cobra.Command, []st
 			flags.Bool(name(key), false, text)
 		} else {
 			flags.String(name(key), "", text)
+			completeFlag(root, name(key), cobra.FixedCompletions(settingChoices(key), cobra.ShellCompDirectiveNoFileComp))
 		}
 	}
 	return func(*cobra.Command, []string) {

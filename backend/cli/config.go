@@ -33,6 +33,7 @@ func (p *program) configCommand() *cobra.Command {
 		Use: "list", Short: "Print every setting", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return p.withHost(p.listSettings) },
 	}
+	get.ValidArgsFunction, set.ValidArgsFunction = completeSetting, completeSetting
 	command := group("config", "Show and change settings", get, set, list)
 	command.Example = `  dowser config set provider openai
   dowser config set base_url http://localhost:11434/v1

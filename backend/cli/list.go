@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/cli/console"
 	"github.com/dowser-app/dowser/backend/host"
 )
@@ -65,7 +64,9 @@ func printTable(to *console.Printer, rows [][]string) {
 		_, _ = table.Write([]byte(strings.Join(row, "\t") + "\n")) // A Builder takes all.
 	}
 	_ = table.Flush()
-	to.Line(console.Plain, text.String())
+	for line := range strings.Lines(text.String()) {
+		to.Line(console.Plain, strings.TrimRight(line, " \n"))
+	}
 }
 
 func localTime(ms int64) string { return time.UnixMilli(ms).Format("2006-01-02 15:04") }
@@ -85,17 +86,4 @@ func (p *program) changeCommand(use, short, done string, change func(*host.Host,
 			})
 		},
 	}
-}
-
-func (p *program) chatsCommand() *cobra.Command {
-	return group("chats", "List saved chats", listing[chat.Chat, chatJSON]{
-		short:   "List chats, newest first",
-		empty:   "There are no chats yet. `dowser chat` starts one.",
-		load:    (*host.Host).Chats,
-		toJSON:  newChatJSON,
-		heading: []string{"ID", "UPDATED", "TITLE"},
-		row: func(c chat.Chat) []string {
-			return []string{c.ID, localTime(c.UpdatedAt), c.Title}
-		},
-	}.command(p))
 }

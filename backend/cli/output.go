@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/dowser-app/dowser/backend/chat"
@@ -58,10 +59,34 @@ type chatJSON struct {
 	Title     string `json:"title"`
 	CreatedAt string `json:"created_at"`
 	UpdatedAt string `json:"updated_at"`
+	Pinned    bool   `json:"pinned,omitempty"`
+}
+
+type matchJSON struct {
+	ID      string `json:"id"`
+	Title   string `json:"title"`
+	ItemID  int64  `json:"item_id,omitempty"`
+	Snippet string `json:"snippet"`
+}
+
+func newMatchJSON(match chat.Match) matchJSON {
+	return matchJSON{ID: match.ChatID, Title: match.Title, ItemID: match.ItemID, Snippet: strings.Join(match.Snippet, "")}
+}
+
+type checkJSON struct {
+	Name   string `json:"name"`
+	Status string `json:"status"`
+	Detail string `json:"detail"`
+}
+
+type diffJSON struct {
+	Path string `json:"path"`
+	Old  string `json:"old"`
+	New  string `json:"new"`
 }
 
 func newChatJSON(c chat.Chat) chatJSON {
-	return chatJSON{ID: c.ID, Title: c.Title, CreatedAt: stamp(c.CreatedAt), UpdatedAt: stamp(c.UpdatedAt)}
+	return chatJSON{ID: c.ID, Title: c.Title, CreatedAt: stamp(c.CreatedAt), UpdatedAt: stamp(c.UpdatedAt), Pinned: c.Pinned}
 }
 
 func stamp(ms int64) string { return time.UnixMilli(ms).UTC().Format(time.RFC3339) }
@@ -165,6 +190,7 @@ type eventJSON struct {
 	Message   string          `json:"message,omitempty"`
 	ExitCode  *int            `json:"exit_code,omitempty"`
 	Steps     []stepJSON      `json:"steps,omitempty"`
+	Diffs     []diffJSON      `json:"diffs,omitempty"`
 }
 
 type nudgeJSON struct {
@@ -201,9 +227,13 @@ func (v jsonView) toolProgress(item chat.Item) {
 }
 
 func (v jsonView) toolResult(item chat.Item) {
+	var diffs []diffJSON
+	for _, diff := range item.Call.Diffs {
+		diffs = append(diffs, diffJSON(diff))
+	}
 	v.emit(eventJSON{
 		Type: "tool_result", CallID: item.ID, Tool: item.Call.CatalogName, Status: string(item.Status),
-		Text: new(chat.ResultText(item.Call.Result)), Result: item.Call.Result,
+		Text: new(chat.ResultText(item.Call.Result)), Result: item.Call.Result, Diffs: diffs,
 	})
 }
 

@@ -49,8 +49,16 @@ func (d *dialogue) listed(command, about string) {
 	}
 }
 
-// attach reads "SERVER URI", or the URI or name of one listed resource, for the next message.
+// attach reads a file's path, "SERVER URI", or the URI or name of one listed resource, for the next message.
 func (d *dialogue) attach(ctx context.Context, what string) error {
+	if path := strings.Trim(what, `"'`); isFile(path) { // A terminal quotes a file that is dropped on it.
+		attachment, err := readAttachment(path)
+		if err == nil {
+			d.attachments = append(d.attachments, attachment)
+			d.talk.Linef(console.Green, "✓ Attached %s to your next message.", console.OneLine(path, remarkLimit))
+		}
+		return err
+	}
 	resource, err := d.findResource(ctx, what)
 	if err != nil {
 		return err
@@ -69,7 +77,7 @@ func (d *dialogue) attach(ctx context.Context, what string) error {
 
 func (d *dialogue) findResource(ctx context.Context, what string) (chat.Resource, error) {
 	if what == "" {
-		return chat.Resource{}, errors.New("/attach takes a server and a URI; /resources lists them")
+		return chat.Resource{}, errors.New("/attach takes a file, or a server and a URI; /resources lists them")
 	}
 	resources, err := d.host.Resources(ctx, d.id)
 	resources = slices.DeleteFunc(resources, func(resource chat.Resource) bool {
@@ -82,5 +90,5 @@ func (d *dialogue) findResource(ctx context.Context, what string) (chat.Resource
 	if server, uri, _ := strings.Cut(what, " "); strings.Contains(uri, ":") {
 		return chat.Resource{Server: server, URI: strings.TrimSpace(uri)}, err
 	}
-	return chat.Resource{}, cmp.Or(err, fmt.Errorf("%s match %.200q; give a server and a URI, as /resources shows them", counted(len(resources), "resource"), what))
+	return chat.Resource{}, cmp.Or(err, fmt.Errorf("%s match %.200q, and no file; give a file, or a server and a URI as /resources shows them", counted(len(resources), "resource"), what))
 }

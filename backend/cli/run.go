@@ -39,8 +39,7 @@ func (p *program) runCommand() *cobra.Command {
 			return err
 		},
 	}
-	p.addSetupFlags(command)
-	command.Flags().StringVar(&resume, "resume", "", "continue the chat with this `ID`")
+	p.addSetupFlags(command, &resume)
 	command.Flags().BoolVar(&asJSON, "json", false, "print one JSON event a line")
 	return command
 }
@@ -69,7 +68,7 @@ func (p *program) readPrompt(ctx context.Context, args []string) (string, error)
 }
 
 func (c *conversation) runOnce(ctx context.Context, prompt string, asJSON bool) error {
-	c.view, c.talk = textView{answer: c.Out, progress: c.Err}, c.Err
+	c.view, c.talk = textView{answer: c.Out, progress: c.Err, reviewed: c.reviewed}, c.Err
 	showNudge := func(offer chat.Offer) {
 		c.Err.Linef(console.Dim, "%s offers %s%s. To answer: dowser chat --resume %s", offer.Source, offerTitle(offer), fixtureBadge(offer.Fixture), c.id)
 	}

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/dowser-app/dowser/backend/demo"
+	"github.com/dowser-app/dowser/internal/scriptedmodel"
 )
 
 // terminal is the program on a real pseudo-terminal.
@@ -202,4 +203,24 @@ func TestCallAsksAServersFormOnATerminal(t *testing.T) {
 	s := u.open("call", "shop__order").see("How many?", "[y/N]").press("y\r").see("n (").press("2\r")
 	s.see("size (").press("\r").see("with (").press("\r").see(`{"n":2}`).exits(0)
 	u.open("call", "shop__order").see("[y/N]").press("\x03").exits(130)
+}
+
+func TestHistoryOutlivesARunButNotItsChat(t *testing.T) {
+	u := newUser(t)
+	u.useModel(nil)
+	u.run("", "run", "**kept**\nwhole").expect(0, "**kept**")
+	u.run("", "run", "regretted").expect(0)
+	u.run("", "chats", "delete", u.chatIDs()[0]).expect(0)
+	u.open("chat").see("Working in", prompt).press("\x1b[A\r").see("You said: \x1b[1mkept\x1b[0m\r\nwhole", prompt).press("\x04").exits(0)
+}
+
+func TestConfigureOnATerminal(t *testing.T) {
+	u := newUser(t)
+	model := scriptedmodel.Start(t, scriptedmodel.ByPrompt(nil))
+	u.open("configure").see("Provider [skip]").press("\x03").exits(130)
+	s := u.open("configure").see("Provider").press("7\r").see("Base URL").press(model.URL + "\r").see("hidden").press("hunter2\r")
+	s.see("Model").press("1\r").see("Saved", "Discovery [off]").press("2\r").see("Discovery is Light-touch").exits(0)
+	if strings.Contains(s.text(), "hunter2") {
+		t.Error("the key was echoed")
+	}
 }

@@ -22,13 +22,11 @@ type conversation struct {
 // converse runs use in the chat id, or in a new one if id is empty. A chat that
 // ends with nothing in it is kept only if it was resumed.
 func (p *program) converse(h *host.Host, id string, create func() (chat.Chat, error), use func(*conversation) error) error {
-	c := &conversation{attendant: attendant{Console: p.Console, host: h, events: h.Subscribe()}, id: id}
+	c := &conversation{attendant: attendant{Console: p.Console, host: h, events: h.Subscribe(), reviewed: map[int64]bool{}}, id: id}
 	defer c.events.Close()
 	if id != "" {
-		if _, err := h.Snapshot(id); errors.Is(err, chat.ErrNotFound) {
-			return fmt.Errorf("no chat has the ID %q; `dowser chats list` shows them", id)
-		} else if err != nil {
-			return err
+		if _, err := h.Snapshot(id); err != nil {
+			return explainChatID(id, err)
 		}
 		return p.withSetup(c, use)
 	}
@@ -65,8 +63,9 @@ func (c *conversation) pendingNudges() ([]chat.Nudge, error) {
 func (c *conversation) send(ctx context.Context, text string) error {
 	turn, err := c.host.Send(c.id, text, c.attachments...)
 	if errors.Is(err, host.ErrNoModel) {
-		return errors.New("no model is set up: give `dowser config set` a provider, a model and, as needed, a base_url and an api_key. " +
-			"/fetch, /tool and `dowser demo` work without a model")
+		return errors.New("no model is set up: run `dowser configure`. /fetch, /tool and `dowser demo` work without a model")
+	} else if err != nil && len(c.attachments) > 0 && c.Typed() && c.talk == c.Out {
+		return fmt.Errorf("%w (/detach drops the attachments)", err)
 	} else if err != nil {
 		return err
 	}
@@ -98,13 +97,31 @@ type follower struct {
 	shown    map[int64]int
 	finished map[int64]bool
 	progress map[int64]chat.Progress
+	notice   string
 	// failure is that of a call that the user made.
 	failure error
 }
 
 // catchUp shows the events that wait, and then asks the questions still open.
 func (f *follower) catchUp(ctx context.Context) error {
-	var asked bool
+	if !f.showWaiting() {
+		return nil
+	}
+	// One "always" may settle the questions of parallel calls too, so each is looked up afresh.
+	for {
+		snapshot, err := f.host.Snapshot(f.id)
+		if err != nil || len(snapshot.Approvals) == 0 {
+			return err
+		}
+		f.showWaiting()
+		if err := f.answer(ctx, snapshot.Approvals[0]); err != nil {
+			return err
+		}
+	}
+}
+
+// showWaiting shows the events that wait, and reports whether one was a question.
+func (f *follower) showWaiting() (asked bool) {
 	for _, event := range f.events.Take() {
 		if f.showSignIn(event); event.ChatID != f.id {
 			continue
@@ -114,19 +131,7 @@ func (f *follower) catchUp(ctx context.Context) error {
 		}
 		asked = asked || event.Type == chat.EventApproval
 	}
-	if !asked {
-		return nil
-	}
-	snapshot, err := f.host.Snapshot(f.id)
-	if err != nil {
-		return err
-	}
-	for _, approval := range snapshot.Approvals {
-		if err := f.answer(ctx, approval); err != nil {
-			return err
-		}
-	}
-	return nil
+	return asked
 }
 
 func (f *follower) show(item chat.Item) {
@@ -166,7 +171,9 @@ func (f *follower) show(item chat.Item) {
 			f.failure = callError(item)
 		}
 	case chat.KindNotice:
-		if item.Status != chat.StatusFailed { // A failure is the turn's error as well.
+		// A failure is the turn's error as well. A notice of retries changes in place.
+		if item.Status != chat.StatusFailed && item.Text != f.notice {
+			f.notice = item.Text
 			f.view.notice(item.Text)
 		}
 	case chat.KindUser:

@@ -28,7 +28,11 @@ type view interface {
 }
 
 // textView shows a turn to a person.
-type textView struct{ answer, progress *console.Printer }
+type textView struct {
+	answer, progress *console.Printer
+	// reviewed holds the calls whose diffs a question has shown.
+	reviewed map[int64]bool
+}
 
 func (v textView) text(delta string)  { v.answer.Stream(delta) }
 func (v textView) endText()           { v.answer.EndLine() }
@@ -67,6 +71,9 @@ func (v textView) toolResult(item chat.Item) {
 	for _, diff := range call.Diffs {
 		if item.Status == chat.StatusDone {
 			v.progress.Line(console.Dim, "  changed "+console.OneLine(diff.Path, remarkLimit))
+			if !v.reviewed[item.ID] {
+				printDiff(v.progress, diff, doneDiffLines)
+			}
 		}
 	}
 	if call.App != nil && item.Status == chat.StatusDone {

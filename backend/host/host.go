@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/dowser-app/dowser/backend/acp"
@@ -148,9 +149,9 @@ func (h *Host) wire(options Options) {
 	h.skills = skills.NewLibrary(filepath.Join(h.paths.DataDir, "skills"))
 	h.toolbox = toolbox.New(toolbox.Options{
 		Journal: h.journal, Pool: h.pool, Logger: h.log,
-		Builtins: append([]builtin.Tool{
+		Builtins: slices.Concat([]builtin.Tool{
 			builtin.Fetch(h.guard), builtin.LoadSkill(h.skills), builtin.SearchTools(), builtin.ReadResult(h.journal.Item),
-		}, gateway.Describers(h.identity)...),
+		}, builtin.FolderTools(h.paths, options.Environ), gateway.Describers(h.identity)),
 		Policy: h.toolPolicy, Observe: h.observe, ObservePage: h.observePage,
 		CanSignIn: h.canSignIn, SignIn: h.signInAfter, OpenLink: h.OpenLink,
 	})

@@ -1,6 +1,7 @@
 package toolbox
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -35,28 +36,43 @@ type question struct {
 	option string
 }
 
-// approve returns once a model's call may run, and whether a person said so.
-func (t *Toolbox) approve(ctx context.Context, item *chat.Item, tool entry, call builtin.Call) (bool, error) {
+// approve returns once a model's call may run, and notes in call what was approved.
+func (t *Toolbox) approve(ctx context.Context, item *chat.Item, tool entry, call *builtin.Call) error {
 	var review builtin.Review
 	if tool.builtin != nil && tool.builtin.Review != nil {
-		review = tool.builtin.Review(call)
+		review = tool.builtin.Review(*call)
 	}
-	if review.Exempt {
-		return false, nil
+	if !review.Exempt {
+		if err := t.confirm(ctx, item, tool, *call, review); err != nil {
+			return err
+		}
 	}
+	call.Approved, call.Reviewed = !review.Exempt, review.Diffs
+	call.Confirm = func(ctx context.Context, further builtin.Review) error {
+		if err := t.confirm(ctx, item, tool, *call, further); err != nil {
+			return err
+		}
+		item.Status = chat.StatusRunning
+		return t.save(item)
+	}
+	return review.Refusal
+}
+
+// confirm returns once a person has said yes to what review describes, now or for always.
+func (t *Toolbox) confirm(ctx context.Context, item *chat.Item, tool entry, call builtin.Call, review builtin.Review) error {
 	grant := tool.grant(item.ChatID, review.Scope)
+	grant.Subject = cmp.Or(review.Subject, grant.Subject)
 	if granted, err := t.options.Journal.Granted(grant); err != nil || granted {
-		return granted, err
+		return err
 	}
 	item.Status = chat.StatusWaiting
 	if err := t.save(item); err != nil {
-		return false, err
+		return err
 	}
-	err := t.ask(ctx, grant, chat.Approval{
+	return t.ask(ctx, grant, chat.Approval{
 		ChatID: item.ChatID, ItemID: item.ID, Caller: call.Caller, Server: tool.Server, CatalogName: tool.CatalogName,
-		Title: tool.Title, Arguments: call.Arguments, Scope: review.Scope, Warning: review.Warning,
+		Title: tool.Title, Arguments: call.Arguments, Scope: review.Scope, Warning: review.Warning, Diffs: review.Diffs,
 	})
-	return err == nil, err
 }
 
 // grant returns what "always" means for a tool.
@@ -168,6 +184,14 @@ func (t *Toolbox) Answer(approvalID string, decision chat.Decision, values json.
 	if decision == chat.DecisionAlways && q.grant != (chat.Grant{}) || (decision == chat.DecisionOnce && coversServer(q.approval)) {
 		if err := t.options.Journal.AddGrant(q.grant); err != nil {
 			return err
+		}
+		// Parallel calls may have asked the same meanwhile.
+		for _, other := range t.questions {
+			if other != q && other.grant == q.grant {
+				if err := t.settle(other, decision); err != nil {
+					return err
+				}
+			}
 		}
 	}
 	if decision == chat.DecisionDeny && q.approval.Caller == chat.CallerApp && q.grant != (chat.Grant{}) {

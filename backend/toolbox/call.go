@@ -49,6 +49,8 @@ func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry, request 
 	chatID := request.ChatID
 	policy := t.options.Policy(chatID)
 	call := builtin.Call{ChatID: chatID, Arguments: item.Call.Arguments, Allow: policy.Allow, Caller: request.Caller, Shared: request.Shared}
+	call.Folder = tool.folder
+	call.Changed = func(diff chat.Diff) { item.Call.Diffs = append(item.Call.Diffs, diff) }
 	call.Catalog = func(ctx context.Context) (chat.Catalog, error) {
 		switch {
 		case request.Shared:
@@ -60,7 +62,7 @@ func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry, request 
 	}
 	var err error
 	if call.Caller != chat.CallerUser && !request.ByClient && !policy.Auto {
-		if call.Approved, err = t.approve(ctx, item, tool, call); err != nil {
+		if err = t.approve(ctx, item, tool, &call); err != nil {
 			return err
 		}
 	}
@@ -72,8 +74,15 @@ func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry, request 
 	if err := t.save(item); err != nil {
 		return err
 	}
+	if request.Started != nil {
+		request.Started()
+	}
 	if chatID != "" {
-		t.options.Observe(chatID, tool.Name, call.Arguments)
+		name := tool.Name
+		if tool.builtin != nil && tool.builtin.InFolder {
+			name = tool.builtin.Group // Light discovery would take search_files for a web search.
+		}
+		t.options.Observe(chatID, name, call.Arguments)
 		call.Found = func(page *url.URL, links []string) { t.options.ObservePage(chatID, page, links) }
 	}
 	switch {

@@ -33,7 +33,7 @@ func (t *Toolbox) Catalog(chatID string) (chat.Catalog, error) {
 	servers, activeErr := t.options.Journal.ChatServers(chatID)
 	all, allErr := t.options.Journal.Servers()
 	err := errors.Join(activeErr, allErr)
-	catalog := chat.Catalog{Builtin: describeBuiltins(t.builtins()), Servers: []chat.ServerStatus{}}
+	catalog := chat.Catalog{Builtin: describeBuiltins(t.builtins(t.folderOf(chatID))), Servers: []chat.ServerStatus{}}
 	for _, server := range servers {
 		status := Status(server, t.options.Pool.Get(server))
 		joined, joinedErr := t.options.Journal.JoinedAt(chatID, server)
@@ -51,14 +51,23 @@ func (t *Toolbox) Catalog(chatID string) (chat.Catalog, error) {
 	return catalog, err
 }
 
-// builtins returns the built-in tools on offer now.
-func (t *Toolbox) builtins() []builtin.Tool {
+// folderOf returns the folder that the built-in tools may work in, or "". An
+// external agent has tools of its own for that.
+func (t *Toolbox) folderOf(chatID string) string {
+	if found, err := t.options.Journal.Chat(chatID); err == nil && found.Setup.Agent == "" {
+		return found.Setup.Folder
+	}
+	return ""
+}
+
+// builtins returns the built-in tools on offer now, in a chat with this folder.
+func (t *Toolbox) builtins(folder string) []builtin.Tool {
 	var offered []builtin.Tool
 	for _, tool := range t.options.Builtins {
 		if tool.Current != nil {
 			tool.Definition = tool.Current()
 		}
-		if tool.Definition != nil {
+		if tool.Definition != nil && (folder != "" || !tool.InFolder) {
 			offered = append(offered, tool)
 		}
 	}
@@ -155,6 +164,8 @@ type entry struct {
 	conn       *mcpconn.Conn
 	builtin    *builtin.Tool
 	appItem    int64
+	// folder is where a built-in tool works.
+	folder string
 }
 
 // find looks a tool up by its catalog name, the only thing ever matched. A
@@ -163,9 +174,10 @@ func (t *Toolbox) find(ctx context.Context, chatID, catalogName string, caller c
 	unknown := fmt.Errorf("there is no tool named %q here", catalogName)
 	serverName, toolName, ofServer := strings.Cut(catalogName, chat.NameSeparator)
 	if !ofServer {
-		for _, tool := range t.builtins() {
+		folder := t.folderOf(chatID)
+		for _, tool := range t.builtins(folder) {
 			if tool.Definition.Name == catalogName {
-				return entry{Tool: describe("", tool.Definition), definition: tool.Definition, builtin: &tool}, nil
+				return entry{Tool: describe("", tool.Definition), definition: tool.Definition, builtin: &tool, folder: folder}, nil
 			}
 		}
 		return entry{}, fmt.Errorf("%w; a server's tools are named SERVER%sTOOL", unknown, chat.NameSeparator)

@@ -14,7 +14,7 @@ import (
 const maxFound = 10
 
 func (t *Toolbox) sharedBuiltins() []builtin.Tool {
-	return slices.DeleteFunc(t.builtins(), func(tool builtin.Tool) bool { return !tool.Shared })
+	return slices.DeleteFunc(t.builtins(""), func(tool builtin.Tool) bool { return !tool.Shared })
 }
 
 // SharedCatalog is AwaitCatalog as the gateway's clients have it.

@@ -84,13 +84,13 @@ type Request struct {
 
 func (r Request) item() chat.Item {
 	if r.Draft != nil {
-		r.Draft.Call.Partial = ""
+		r.Draft.Call.Partial, r.Draft.Call.Replay = "", r.Replay
 		return *r.Draft
 	}
 	if r.ByClient {
 		r.ChatID = ""
 	}
 	return chat.Item{ChatID: r.ChatID, Kind: chat.KindTool, Status: chat.StatusRunning, Call: &chat.ToolCall{
-		CatalogName: r.CatalogName, Title: r.CatalogName, Caller: r.Caller, CallID: r.CallID, Batch: r.Batch, Arguments: json.RawMessage("{}"),
+		CatalogName: r.CatalogName, Title: r.CatalogName, Caller: r.Caller, CallID: r.CallID, Batch: r.Batch, Replay: r.Replay, Arguments: json.RawMessage("{}"),
 	}}
 }

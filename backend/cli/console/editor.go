@@ -22,7 +22,7 @@ type editor struct {
 	raw      bool
 	// draft holds the keys of a message that something came in the way of.
 	draft   []key
-	history term.History
+	history history
 }
 
 // makeRaw takes over the keyboard, unless that is done already.
@@ -51,10 +51,7 @@ func (e *editor) setAside() { e.draft = append(e.draft, e.keyboard.takeAll()...)
 func (e *editor) message(ctx context.Context) (string, error) {
 	keys := &keyFeed{ctx: ctx, keyboard: e.keyboard, first: e.draft, Writer: e.screen.file}
 	terminal := term.NewTerminal(keys, e.screen.paint(Accent, ">")+" ")
-	if e.history == nil {
-		e.history = terminal.History
-	}
-	terminal.History = e.history
+	terminal.History = &e.history
 	var unfinished string
 	terminal.AutoCompleteCallback = func(line string, _ int, pressed rune) (string, int, bool) {
 		if pressed != keyTakeLine || keys.err == nil {

@@ -20,7 +20,22 @@ const (
 	Green  Style = "32"
 	Yellow Style = "33"
 	Accent Style = "1;36"
+
+	Italic    Style = "3"
+	Underline Style = "4"
+	Struck    Style = "9"
+	Code      Style = "36"
+	Heading   Style = "1;4"
 )
+
+func (s Style) with(other Style) Style { return Style(strings.Trim(string(s+";"+other), ";")) }
+
+func styled(style Style, text string) string {
+	if style == Plain || text == "" {
+		return text
+	}
+	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
+}
 
 // Printer writes to one stream. All that it writes passes through a [Filter].
 type Printer struct {
@@ -31,6 +46,7 @@ type Printer struct {
 	raw     bool
 	midLine bool
 	stream  Filter
+	reply   markdown
 	err     error
 }
 
@@ -39,12 +55,19 @@ func newPrinter(file *os.File, colour bool) *Printer {
 	return &Printer{file: file, terminal: terminal, colour: colour && terminal}
 }
 
-// Stream writes the next piece of a text that EndLine ends.
-func (p *Printer) Stream(piece string) { p.write(p.stream.Clean(piece)) }
+// Stream writes the next piece of a text that EndLine ends. Where there is
+// colour it is rendered as Markdown.
+func (p *Printer) Stream(piece string) {
+	if piece = p.stream.Clean(piece); p.colour {
+		piece = p.reply.feed(piece)
+	}
+	p.write(piece)
+}
 
 // EndLine ends streamed text, with a line feed if it had none.
 func (p *Printer) EndLine() {
 	p.stream = Filter{}
+	p.write(p.reply.finish())
 	if p.midLine {
 		p.write("\n")
 	}
@@ -65,10 +88,10 @@ func (p *Printer) Linef(style Style, format string, args ...any) {
 func (p *Printer) Err() error { return p.err }
 
 func (p *Printer) paint(style Style, text string) string {
-	if !p.colour || style == Plain {
+	if !p.colour {
 		return text
 	}
-	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
+	return styled(style, text)
 }
 
 func (p *Printer) write(text string) {

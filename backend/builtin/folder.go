@@ -1,0 +1,81 @@
+package builtin
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// folder is a chat's folder, opened for one call. Every access goes through its
+// os.Root, so that not even a link that changes meanwhile leads out of it.
+type folder struct {
+	*os.Root
+	// given is the path that the user chose, and actual the same without links.
+	given, actual string
+	// private holds the folders of Dowser's own files.
+	private []fs.FileInfo
+}
+
+func openFolder(path string, private []string) (*folder, error) {
+	f := &folder{given: path}
+	var err error
+	if f.actual, err = filepath.EvalSymlinks(path); err == nil {
+		f.Root, err = os.OpenRoot(f.actual)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the chat's folder cannot be opened: %w", err)
+	}
+	for _, own := range private {
+		if info, err := os.Stat(own); err == nil {
+			f.private = append(f.private, info)
+		}
+	}
+	return f, nil
+}
+
+// isPrivate compares files and not names, which may differ in letter case.
+func (f *folder) isPrivate(info fs.FileInfo) bool {
+	return slices.ContainsFunc(f.private, func(own fs.FileInfo) bool { return os.SameFile(own, info) })
+}
+
+// resolve returns the name within the folder that path leads to. It need not exist.
+func (f *folder) resolve(path string) (string, error) {
+	outside := fmt.Errorf("%.200q is outside the chat's folder, %s", path, f.given)
+	name := filepath.Clean(filepath.FromSlash(path))
+	for _, base := range []string{f.given, f.actual} {
+		if within, err := filepath.Rel(base, name); filepath.IsAbs(name) && err == nil && filepath.IsLocal(within) {
+			name = within
+		}
+	}
+	if !filepath.IsLocal(name) {
+		return "", outside
+	}
+	existing, missing := filepath.Join(f.actual, name), ""
+	for _, err := os.Lstat(existing); errors.Is(err, fs.ErrNotExist) && existing != f.actual; _, err = os.Lstat(existing) {
+		existing, missing = filepath.Dir(existing), filepath.Join(filepath.Base(existing), missing)
+	}
+	existing, err := filepath.EvalSymlinks(existing)
+	if err != nil {
+		return "", fmt.Errorf("%.200q cannot be followed: %w", path, cause(err))
+	}
+	if name, err = filepath.Rel(f.actual, filepath.Join(existing, missing)); err != nil || !filepath.IsLocal(name) {
+		return "", outside
+	}
+	for at := existing; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if info, err := os.Stat(at); err == nil && f.isPrivate(info) {
+			return "", fmt.Errorf("%.200q is among Dowser's own files, which tools may not use", path)
+		}
+	}
+	return filepath.ToSlash(name), nil
+}
+
+// cause leaves out the system call and its path.
+func cause(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}

@@ -1,0 +1,133 @@
+package builtin
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dowser-app/dowser/backend/process"
+)
+
+const (
+	usualShellSeconds = 120
+	maxShellSeconds   = 3600
+	maxCommandBytes   = 100_000
+	// keptOutput is how much is kept of each end of a command's output.
+	keptOutput = 40_000
+	// drainTime ends the wait for a daemon that holds the output open.
+	drainTime = time.Second
+)
+
+func shellProgram() (name string, options []string) {
+	if runtime.GOOS == "windows" {
+		return "powershell", []string{"-NoProfile", "-NonInteractive", "-Command"}
+	}
+	return "/bin/sh", []string{"-c"}
+}
+
+func (w *workspace) shell() Tool {
+	program, _ := shellProgram()
+	tool := w.tool(&mcp.Tool{
+		Name: "shell", Title: "Run a command",
+		Description: "Run a command with " + program + " in the chat's folder, and get its output. It has no input, keeps no state between calls, " +
+			"and whatever it starts ends with it. Prefer the file tools to read, search and edit.",
+		InputSchema: json.RawMessage(`{"type": "object", "required": ["command"], "properties": {"command": {"type": "string"},
+			"timeout": {"type": "integer", "minimum": 1, "maximum": 3600, "description": "Seconds to wait; 120 if not given"}}}`),
+	}, reviewShell, w.runShell)
+	tool.Group = "shell"
+	return tool
+}
+
+func parseShell(arguments json.RawMessage) (command string, timeout time.Duration, err error) {
+	var asked struct {
+		Command string
+		Timeout int
+	}
+	err = json.Unmarshal(arguments, &asked)
+	if command = strings.TrimSpace(asked.Command); err != nil || command == "" || len(command) > maxCommandBytes || asked.Timeout < 0 || asked.Timeout > maxShellSeconds {
+		return "", 0, fmt.Errorf(`shell needs "command", of up to %d bytes, and may have "timeout", from 1 to %d seconds`, maxCommandBytes, maxShellSeconds)
+	}
+	return command, time.Duration(cmp.Or(asked.Timeout, usualShellSeconds)) * time.Second, nil
+}
+
+func reviewShell(call Call) Review {
+	command, _, err := parseShell(call.Arguments)
+	if err != nil {
+		return Review{Exempt: true, Refusal: err}
+	}
+	return Review{Scope: commandScope(command) + " in " + call.Folder}
+}
+
+func (w *workspace) runShell(ctx context.Context, call Call) (string, error) {
+	command, timeout, err := parseShell(call.Arguments)
+	if err != nil {
+		return "", err
+	}
+	program, options := shellProgram()
+	child, err := w.launcher.Start(ctx, process.Spec{
+		Command: program, Args: append(options, command), Dir: call.Folder, UserEnviron: true,
+		Env: map[string]string{"NO_COLOR": "1", "PAGER": "cat", "GIT_PAGER": "cat", "GIT_TERMINAL_PROMPT": "0"},
+	})
+	if err != nil {
+		return "", err
+	}
+	_ = child.Stdin.Close() // A command that reads gets the end of input at once.
+	var output clippedOutput
+	var readers sync.WaitGroup
+	for _, stream := range []io.Reader{child.Stdout, child.Stderr} {
+		readers.Go(func() { _, _ = io.Copy(&output, stream) }) // It fails only once Close has ended it.
+	}
+	var failure string
+	select {
+	case <-child.Exited():
+		cutOff := time.AfterFunc(drainTime, child.Close)
+		readers.Wait()
+		cutOff.Stop()
+		if !child.State().Success() {
+			failure = "The command failed: " + child.State().String()
+		}
+	case <-time.After(timeout):
+		failure = fmt.Sprintf("The command was ended after %v. A larger timeout gives it longer", timeout)
+	case <-ctx.Done():
+		failure = "The command was stopped"
+	}
+	child.Close()
+	readers.Wait()
+	if failure != "" {
+		return "", fmt.Errorf("%s.\n%s", failure, output.String())
+	}
+	return cmp.Or(output.String(), "[The command succeeded, with no output.]"), nil
+}
+
+// clippedOutput keeps the start and the end of what is written to it.
+type clippedOutput struct {
+	mu         sync.Mutex
+	head, tail []byte
+	dropped    int
+}
+
+func (o *clippedOutput) Write(data []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	room := min(len(data), keptOutput-len(o.head))
+	o.head, o.tail = append(o.head, data[:room]...), append(o.tail, data[room:]...)
+	if extra := len(o.tail) - keptOutput; extra > 0 {
+		o.tail, o.dropped = o.tail[extra:], o.dropped+extra
+	}
+	return len(data), nil
+}
+
+func (o *clippedOutput) String() string {
+	if o.dropped == 0 {
+		return shown(string(o.head) + string(o.tail))
+	}
+	return shown(fmt.Sprintf("%s\n[%d bytes are left out here.]\n%s", o.head, o.dropped, o.tail))
+}

@@ -1,0 +1,131 @@
+package builtin
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dowser-app/dowser/backend/config"
+	"github.com/dowser-app/dowser/backend/process"
+	"github.com/dowser-app/dowser/backend/secrets"
+)
+
+// One "always" covers all the tools that read a folder, and another those that change it.
+const (
+	subjectRead   = "read_files"
+	subjectChange = "change_files"
+)
+
+// workspace is what the tools that work in a chat's folder share.
+type workspace struct {
+	paths    config.Paths
+	launcher *process.Launcher
+	// withheld holds the keys that were taken out of the shell's environment.
+	withheld []string
+	// changing keeps parallel edits of one file from undoing each other.
+	changing sync.Mutex
+}
+
+// FolderTools returns the tools that read and change a chat's folder, and run commands in it.
+func FolderTools(paths config.Paths, environ []string) []Tool {
+	w := &workspace{paths: paths}
+	w.launcher = process.NewLauncher(slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		isKey := strings.HasSuffix(strings.ToUpper(name), "_API_KEY")
+		if isKey {
+			w.withheld = append(w.withheld, value)
+		}
+		return isKey
+	}))
+	return []Tool{w.readFile(), w.listFiles(), w.searchFiles(), w.writeFile(), w.editFile(), w.shell()}
+}
+
+// redactor masks the secrets that a command or a stray copy could show.
+func (w *workspace) redactor() secrets.Redactor {
+	redactor := secrets.NewRedactor(w.withheld...)
+	var saved map[string]string
+	if data, err := os.ReadFile(w.paths.SecretsFile); err == nil && json.Unmarshal(data, &saved) == nil {
+		for _, value := range saved {
+			redactor = redactor.With(value)
+		}
+	}
+	return redactor
+}
+
+// tool returns a tool whose result is the text that run returns.
+func (w *workspace) tool(definition *mcp.Tool, review func(Call) Review, run func(context.Context, Call) (string, error)) Tool {
+	return Tool{
+		Definition: definition, Group: "files", InFolder: true, Review: review,
+		Run: func(ctx context.Context, call Call) (*mcp.CallToolResult, error) {
+			text, err := run(ctx, call)
+			if err != nil {
+				return nil, w.redactor().Error(err)
+			}
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: w.redactor().String(text)}}}, nil
+		},
+	}
+}
+
+// fileArguments holds the arguments of every file tool.
+type fileArguments struct {
+	Path, Glob, Pattern string
+	Line, Limit         int
+	IgnoreCase          bool `json:"ignore_case"`
+	Content             *string
+	OldText             string  `json:"old_text"`
+	NewText             *string `json:"new_text"`
+	ReplaceAll          bool    `json:"replace_all"`
+}
+
+// target is the place that a call names. Its folder must be closed.
+type target struct {
+	*folder
+	fileArguments
+	name string
+}
+
+func (w *workspace) locate(call Call) (t target, err error) {
+	if err := json.Unmarshal(call.Arguments, &t.fileArguments); err != nil {
+		return t, fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
+	}
+	if t.folder, err = openFolder(call.Folder, []string{w.paths.DataDir, filepath.Dir(w.paths.ConfigFile)}); err != nil {
+		return t, err
+	}
+	if t.name, err = t.resolve(t.Path); err != nil {
+		t.close()
+	}
+	return t, err
+}
+
+func (t target) close() { _ = t.Close() } // Nothing is written through the folder's own handle.
+
+// reader returns a tool that only reads.
+func (w *workspace) reader(definition *mcp.Tool, read func(context.Context, target) (string, error)) Tool {
+	definition.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true}
+	return w.tool(definition, func(call Call) Review {
+		t, err := w.locate(call)
+		if err != nil {
+			return Review{Exempt: true, Refusal: err}
+		}
+		t.close()
+		return reviewRead(call)
+	}, func(ctx context.Context, call Call) (string, error) {
+		t, err := w.locate(call)
+		if err != nil {
+			return "", err
+		}
+		defer t.close()
+		return read(ctx, t)
+	})
+}
+
+func reviewRead(call Call) Review {
+	return Review{Subject: subjectRead, Scope: "reading " + call.Folder}
+}

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/backend/host"
+)
+
+func (p *program) chatsCommand() *cobra.Command {
+	list := listing[chat.Chat, chatJSON]{
+		short:   "List chats, newest first",
+		empty:   "There are no chats yet. `dowser chat` starts one.",
+		load:    chatsByUse,
+		toJSON:  newChatJSON,
+		heading: []string{"ID", "UPDATED", "TITLE"},
+		row: func(c chat.Chat) []string {
+			if c.Pinned {
+				c.Title += " (pinned)"
+			}
+			return []string{c.ID, localTime(c.UpdatedAt), c.Title}
+		},
+	}
+	change := func(use, short, done string, change func(*host.Host, string) error) *cobra.Command {
+		command := p.changeCommand(use, short, done, func(h *host.Host, id string) error { return explainChatID(id, change(h, id)) })
+		command.ValidArgsFunction = p.completeChatID
+		return command
+	}
+	pin := func(pinned bool) func(*host.Host, string) error {
+		return func(h *host.Host, id string) error { return h.PinChat(id, pinned) }
+	}
+	return group("chats", "List, search, export and organise saved chats",
+		list.command(p), p.searchCommand(), p.exportCommand(), p.renameCommand(),
+		change("pin ID", "Keep a chat at the top of the window's list", "Pinned %s.", pin(true)),
+		change("unpin ID", "Undo pin", "Unpinned %s.", pin(false)),
+		change("delete ID", "Delete a chat", "Deleted. For an hour, this brings it back: dowser chats restore %s", (*host.Host).DeleteChat),
+		p.changeCommand("restore ID", "Bring back a chat that was deleted in the last hour", "Restored %s.", (*host.Host).RestoreChat))
+}
+
+// chatsByUse gives pinned chats no special place, as scripts take the first for the newest.
+func chatsByUse(h *host.Host) ([]chat.Chat, error) {
+	chats, err := h.Chats()
+	slices.SortStableFunc(chats, func(a, b chat.Chat) int { return int(b.UpdatedAt - a.UpdatedAt) })
+	return chats, err
+}
+
+func explainChatID(id string, err error) error {
+	if errors.Is(err, chat.ErrNotFound) {
+		return fmt.Errorf("no chat has the ID %q; `dowser chats list` shows them", id)
+	}
+	return err
+}
+
+func (p *program) searchCommand() *cobra.Command {
+	var query string
+	command := listing[chat.Match, matchJSON]{
+		short: "Find titles and messages that have all of the words", empty: "Nothing was found.",
+		load:    func(h *host.Host) ([]chat.Match, error) { return h.Search(query) },
+		toJSON:  newMatchJSON,
+		heading: []string{"ID", "TITLE", "MATCH"},
+		row: func(match chat.Match) []string {
+			return []string{match.ChatID, console.OneLine(match.Title, 40), strings.Join(match.Snippet, "")}
+		},
+	}.command(p)
+	command.Use, command.Args = "search WORD... [--json]", cobra.MinimumNArgs(1)
+	command.PreRun = func(_ *cobra.Command, words []string) { query = strings.Join(words, " ") }
+	return command
+}
+
+func (p *program) exportCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use: "export ID [--json]", Short: "Print a chat as Markdown or JSON", Args: cobra.ExactArgs(1), ValidArgsFunction: p.completeChatID,
+		RunE: func(_ *cobra.Command, args []string) error {
+			return p.withHost(func(h *host.Host) error {
+				format, show := "markdown", func(text []byte) string { return string(text) }
+				if asJSON {
+					format, show = "json", console.EscapeJSON
+				}
+				text, err := h.Export(args[0], format)
+				if err == nil {
+					p.Out.Line(console.Plain, show(text))
+				}
+				return explainChatID(args[0], err)
+			})
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, which has everything")
+	return command
+}
+
+func (p *program) renameCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "rename ID TITLE...", Short: "Give a chat a title", Args: cobra.MinimumNArgs(2), ValidArgsFunction: p.completeChatID,
+		RunE: func(_ *cobra.Command, args []string) error {
+			err := p.withHost(func(h *host.Host) error { return h.RenameChat(args[0], strings.Join(args[1:], " ")) })
+			if err == nil {
+				p.Out.Linef(console.Plain, "Renamed %s.", args[0])
+			}
+			return explainChatID(args[0], err)
+		},
+	}
+}

@@ -1,0 +1,206 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/backend/config"
+	"github.com/dowser-app/dowser/backend/host"
+)
+
+const maxModelsShown = 30
+
+func (p *program) configureCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "configure", Short: "Choose a model, and how much Dowser discovers", Args: cobra.NoArgs,
+		Long: "Choose a model, test it, and choose how much Dowser discovers. Enter takes the value in brackets.\nFor a script, use `dowser config set`.",
+		RunE: func(command *cobra.Command, _ []string) error {
+			err := p.withHost(func(h *host.Host) error {
+				restore, err := p.Hold() // So that a key pasted early is not echoed.
+				if err != nil {
+					return err
+				}
+				defer restore()
+				noteProblem(p.Err, h.Settings())
+				if err := p.configureModel(command.Context(), h); err != nil {
+					return err
+				}
+				return p.configureDiscovery(command.Context(), h)
+			})
+			if errors.Is(err, io.EOF) {
+				return errors.New("the input ended before the last question; a script can use `dowser config set`")
+			}
+			return err
+		},
+	}
+}
+
+// menuEntry is one choice of a menu, picked by its number, its ID or its name.
+type menuEntry struct{ id, name, about string }
+
+func (p *program) menu(ctx context.Context, question string, entries []menuEntry, usual string) (int, error) {
+	var rows [][]string
+	for i, entry := range entries {
+		rows = append(rows, []string{strconv.Itoa(i + 1), entry.name, entry.about})
+	}
+	printTable(p.Out, rows)
+	for {
+		answer, err := p.askOr(ctx, question, usual)
+		if err != nil {
+			return 0, err
+		}
+		for i, entry := range entries {
+			if answer == strconv.Itoa(i+1) || strings.EqualFold(answer, entry.id) || strings.EqualFold(answer, entry.name) {
+				return i, nil
+			}
+		}
+		p.Out.Linef(console.Red, "Give a number from 1 to %d, or a name.", len(entries))
+	}
+}
+
+func (p *program) askOr(ctx context.Context, question, usual string) (string, error) {
+	if usual != "" {
+		question += " [" + console.OneLine(usual, nameLimit) + "]"
+	}
+	answer, err := p.Ask(ctx, question+":")
+	return cmp.Or(strings.TrimSpace(answer), usual), err
+}
+
+func (p *program) configureModel(ctx context.Context, h *host.Host) error {
+	for {
+		providers, now := h.Providers(), h.Settings().Values
+		var entries []menuEntry
+		for _, provider := range providers {
+			entries = append(entries, menuEntry{provider.ID, provider.Name, keySource(provider)})
+		}
+		p.Out.Line(console.Accent, "Model")
+		at, err := p.menu(ctx, "Provider", append(entries, menuEntry{"skip", "Skip", "leave the model as it is"}), cmp.Or(now.Provider, "skip"))
+		if err != nil || at == len(providers) {
+			return err
+		}
+		choice := host.ModelChoice{Provider: providers[at].ID}
+		if choice.Provider == now.Provider {
+			choice.BaseURL, choice.Model = now.BaseURL, now.Model
+		}
+		if err := p.askModel(ctx, h, providers[at], &choice); err != nil {
+			return err
+		}
+		if saved, err := p.testAndSave(ctx, h, choice); saved || err != nil {
+			return err
+		}
+	}
+}
+
+func keySource(provider host.ProviderView) string {
+	if provider.HasSavedKey {
+		return "key saved"
+	} else if provider.KeyVariable != "" {
+		return "key in " + provider.KeyVariable
+	}
+	return ""
+}
+
+func (p *program) askModel(ctx context.Context, h *host.Host, provider host.ProviderView, choice *host.ModelChoice) (err error) {
+	for ask := len(provider.KeyVariables) == 0 || choice.BaseURL != ""; ask; {
+		answer, err := p.askOr(ctx, "Base URL", cmp.Or(choice.BaseURL, provider.BaseURL))
+		if err != nil {
+			return err
+		}
+		if _, err = provider.Address(answer); err != nil {
+			p.Out.Line(console.Red, err.Error())
+		} else {
+			choice.BaseURL, ask = answer, false
+		}
+	}
+	if len(provider.KeyVariables) > 0 || provider.BaseURL == "" {
+		if provider.KeyPage != "" && keySource(provider) == "" {
+			p.Out.Linef(console.Dim, "Make a key at %s", provider.KeyPage)
+		}
+		if choice.APIKey, err = p.AskSecret(ctx, fmt.Sprintf("API key (hidden) [%s]:", cmp.Or(keySource(provider), "none"))); err != nil {
+			return err
+		}
+	}
+	names, err := h.ListModels(ctx, *choice)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	} else if err != nil {
+		p.Out.Linef(console.Yellow, "The models could not be listed: %v", err)
+	} else if choice.Model == "" && len(names) == 1 {
+		choice.Model = names[0]
+	}
+	choice.Model, err = p.pickModel(ctx, names, choice.Model)
+	return err
+}
+
+// pickModel takes a number, a name, or a part of some names, which narrows the list.
+func (p *program) pickModel(ctx context.Context, names []string, usual string) (string, error) {
+	for shown := names; ; {
+		var rows [][]string
+		for i, name := range shown[:min(len(shown), maxModelsShown)] {
+			rows = append(rows, []string{strconv.Itoa(i + 1), name})
+		}
+		if printTable(p.Out, rows); len(shown) > maxModelsShown {
+			p.Out.Linef(console.Dim, "… and %d more. Type a part of a name to narrow the list.", len(shown)-maxModelsShown)
+		}
+		answer, err := p.askOr(ctx, "Model", usual)
+		if number, _ := strconv.Atoi(answer); number >= 1 && number <= len(rows) {
+			return shown[number-1], err
+		}
+		shown = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(strings.ToLower(name), strings.ToLower(answer)) })
+		if err != nil || len(shown) == 0 || answer != "" && answer == usual || slices.Contains(names, answer) {
+			return answer, err
+		}
+	}
+}
+
+func (p *program) testAndSave(ctx context.Context, h *host.Host, choice host.ModelChoice) (saved bool, err error) {
+	p.Out.Line(console.Dim, "Testing the connection…")
+	if err := h.TestModel(ctx, choice); ctx.Err() != nil {
+		return false, context.Cause(ctx)
+	} else if err != nil {
+		p.Out.Linef(console.Red, "The test failed: %v", err)
+		if answer, err := p.Ask(ctx, "Save it anyway? [y/N]"); err != nil || !strings.HasPrefix(strings.ToLower(strings.TrimSpace(answer)), "y") {
+			return false, err
+		}
+	}
+	if err := h.SaveModel(choice); err != nil {
+		return false, err
+	}
+	p.Out.Linef(console.Green, "✓ Saved %s.", console.OneLine(choice.Model, nameLimit))
+	if strings.TrimSpace(choice.APIKey) != "" {
+		noteSecretsFile(p.Err, h)
+	}
+	for _, key := range []string{"provider", "base_url", "model", config.KeyAPIKey} {
+		p.noteOverride(h.Settings().Overridden, key)
+	}
+	return true, nil
+}
+
+func (p *program) configureDiscovery(ctx context.Context, h *host.Host) error {
+	modes := []menuEntry{
+		{config.DiscoveryOff, "Off", "never look for a site's tools"},
+		{config.DiscoveryLight, "Light-touch", "look at the sites that web tools such as fetch visit"},
+		{config.DiscoveryFull, "Full", "look at the sites that any tool call names"},
+	}
+	p.Out.Line(console.Accent, "\nDiscovery")
+	p.Out.Line(console.Plain, "Dowser can ask a site which tools it publishes. It installs nothing without your yes.")
+	at, err := p.menu(ctx, "Discovery", modes, h.Settings().Values.DiscoveryMode)
+	if err != nil {
+		return err
+	}
+	if err := h.SetSetting("discovery_mode", modes[at].id); err != nil {
+		return err
+	}
+	p.Out.Linef(console.Green, "✓ Discovery is %s. `dowser chat` starts a chat.", modes[at].name)
+	p.noteOverride(h.Settings().Overridden, "discovery_mode")
+	return nil
+}
