@@ -45,6 +45,11 @@ func (a *App) CheckAttachments(files []chat.Attachment) ([]chat.Attachment, erro
 	return a.host.CheckAttachments(files)
 }
 
+// ReadAttachment is CheckAttachments for a dropped file of which the page has only the path.
+func (a *App) ReadAttachment(path string) ([]chat.Attachment, error) {
+	return a.host.ReadAttachment(path)
+}
+
 // Drafts returns the unsent text by chat ID, and under "" that of a new chat.
 func (a *App) Drafts() (map[string]string, error) { return a.host.Drafts() }
 

@@ -152,14 +152,28 @@ func TestChatsTakeFiles(t *testing.T) {
 		document.body.dispatchEvent(new DragEvent("drop", {bubbles: true, dataTransfer: holding("dropped.md")}))`)
 	w.WaitText("@attachment", "pasted.md")
 	w.WaitText("@attachment", "dropped.md")
+	onDisk := filepath.Join(w.dir, "on disk.txt")
+	must(t, os.WriteFile(onDisk, []byte("text by path"), 0o600))
+	var opened bool
+	w.Eval(&opened, `
+		const dataTransfer = new DataTransfer();
+		dataTransfer.setData("text/uri-list", "file:///hidden");
+		const fire = type => document.body.dispatchEvent(new DragEvent(type, {bubbles: true, cancelable: true, dataTransfer}));
+		const unhandled = [fire("dragover"), fire("drop")].includes(true);
+		runtime.EventsEmit("wails:file-drop", 0, 0, arguments[0]);
+		return unhandled`, []string{onDisk, w.Home})
+	if opened {
+		t.Error("the web view would open a dropped file in place of the page")
+	}
+	w.WaitText("@composer-error", "it is not a file")
 	w.keepPicture("chats-files")
 	w.Send("Look")
 	w.WaitText("@item[data-kind=assistant]", "You said")
 	sent := lastRequest(model).Last()
-	for _, want := range []string{"buy milk", "text of pasted.md", "text of dropped.md"} {
+	for _, want := range []string{"buy milk", "text by path", "text of pasted.md", "text of dropped.md"} {
 		must(t, contains(sent.Content, want))
 	}
-	if len(sent.Images) != 1 || w.Count("@item @attachment") != 4 {
+	if len(sent.Images) != 1 || w.Count("@item @attachment") != 5 {
 		t.Errorf("the model got %d images, and the message shows %q", len(sent.Images), w.Text("@item @attachment"))
 	}
 }
@@ -214,4 +228,18 @@ func TestChatsPageBackAndSearch(t *testing.T) {
 	w.WaitText("@search-status", "No title or message")
 	w.Type("@chat-search", webdriver.Escape)
 	w.Wait("@chat-row")
+}
+
+func TestChatsWorkInAFolder(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(folder, "list.txt"), []byte("buy milk"), 0o600))
+	w, _ := openWithModel(t, replies{"Read it": call("read_file", `{"path": "list.txt"}`)}, "DOWSER_APPROVAL_MODE=auto")
+	w.Click("@open-agents")
+	w.Type("@chat-folder", folder+webdriver.Enter)
+	w.WaitText("@open-agents", filepath.Base(folder))
+	w.keepPicture("chats-folder")
+	w.Type("@chat-folder", webdriver.Escape)
+	w.Send("Read it")
+	w.WaitText("@item[data-kind=assistant]", "buy milk")
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -25,6 +27,25 @@ const (
 // file is refused when it is chosen and not when the message is sent.
 func (*Host) CheckAttachments(given []chat.Attachment) ([]chat.Attachment, error) {
 	return checkAttachments(given)
+}
+
+// ReadAttachment returns a file that the user chose as a message would carry it.
+func (*Host) ReadAttachment(path string) ([]chat.Attachment, error) {
+	name := filepath.Base(path)
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s cannot be attached: %w", name, err)
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s cannot be attached: it is not a file", name)
+	case info.Size() > maxImageBytes:
+		return nil, fmt.Errorf("%s cannot be attached: it is larger than %d MiB", name, maxImageBytes>>20)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be attached: %w", name, err)
+	}
+	return checkAttachments([]chat.Attachment{{Name: name, Data: base64.StdEncoding.EncodeToString(data)}})
 }
 
 // checkAttachments goes by content, not by name or type: data that is text

@@ -16,6 +16,8 @@ import {
   useSetup,
 } from "@/features/chat";
 import { Nudges } from "@/features/discovery";
+import { ModelButton } from "@/features/models/ModelButton";
+import { TokenUse } from "@/features/models/TokenUse";
 import { ToolsButton } from "@/features/servers/ToolsButton";
 import type { Item, Tool } from "@/shared/api";
 import { useSettings } from "@/shared/settings";
@@ -80,6 +82,7 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
     <main className="flex min-w-0 flex-1 flex-col">
       <header className="flex h-11 shrink-0 items-center gap-2 border-b border-line px-5">
         <h1 className="truncate font-medium">{chatTitle(chat)}</h1>
+        {!chat?.demo && <TokenUse usage={chat?.setup.usage} />}
         {chat?.demo && (
           <span className="ml-auto flex shrink-0 items-center gap-2 text-xs text-faint">
             <span className="max-[899px]:hidden">Its site runs on this computer</span>
@@ -123,6 +126,7 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
             onChange={changeSetup}
             onOpenSettings={onOpenSettings}
           />
+          {!setup.agent && <ModelButton onOpenSettings={() => onOpenSettings("model")} />}
         </Composer>
       </div>
     </main>

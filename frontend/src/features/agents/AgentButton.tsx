@@ -1,7 +1,6 @@
 import { Bot, Folder } from "lucide-react";
 import { lazy, Suspense, startTransition, useState } from "react";
 import { api } from "@/shared/api";
-import { useSettings } from "@/shared/settings";
 import { Button } from "@/shared/ui";
 import { useData } from "@/shared/useData";
 import type { SetupProps } from "./AgentPopover";
@@ -18,7 +17,6 @@ function AgentName({ id }: { id: string }) {
 export function AgentButton(props: SetupProps) {
   const { agent, folder, mode, modes } = props.setup;
   const [wanted, setWanted] = useState(false);
-  const model = useSettings((view) => (view?.modelReady ? view.values.model : "No model"));
   const modeName = modes?.find(({ id }) => id === mode)?.name;
   const button = (
     <Button
@@ -31,7 +29,7 @@ export function AgentButton(props: SetupProps) {
     >
       <Bot className="size-3.5" />
       <span className="max-w-72 truncate">
-        {agent ? <AgentName id={agent} /> : model}
+        {agent ? <AgentName id={agent} /> : "Dowser"}
         {modeName && <span className="font-normal"> · {modeName}</span>}
       </span>
       {folder && (

@@ -1,4 +1,4 @@
-import { Search } from "lucide-react";
+import { Search, X } from "lucide-react";
 import { Fragment, type KeyboardEvent, useCallback, useRef, useState } from "react";
 import { api, type Chat } from "@/shared/api";
 import { errorText } from "@/shared/errors";
@@ -132,11 +132,22 @@ export function ChatList({ onOpen }: { onOpen: (id: string) => void }) {
           aria-label="Search chats"
           placeholder="Search"
           spellCheck={false}
-          className="min-w-0 flex-1 appearance-none outline-none"
+          className="min-w-0 flex-1 appearance-none outline-none [&::-webkit-search-cancel-button]:hidden"
           value={query}
           onChange={(event) => setQuery(event.target.value)}
           onKeyDown={handleSearchKey}
         />
+        {query && (
+          <button
+            type="button"
+            aria-label="Clear the search"
+            tabIndex={-1}
+            className="text-faint hover:text-ink"
+            onClick={() => setQuery("")}
+          >
+            <X className="size-3.5" />
+          </button>
+        )}
       </label>
       <div ref={list} className="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
         {query.trim() ? (

@@ -4,7 +4,7 @@ import { api } from "@/shared/api";
 import { Callout, cx, GrowingTextarea, IconButton, useAction } from "@/shared/ui";
 import { Attachments } from "./Attachments";
 import { FileButton } from "./FileButton";
-import { attachFiles, pastedFiles } from "./files";
+import { attachFiles, type Chosen, pastedFiles } from "./files";
 import { changeAttachments, sendDraft, setDraft, useChats } from "./store";
 import { useCommands } from "./useCommands";
 import { useFileDrop } from "./useFileDrop";
@@ -49,7 +49,7 @@ export function Composer({ inputRef, children }: ComposerProps) {
     void run(action);
   }
 
-  const attach = (files: File[] | Promise<File[]>) => act(async () => attachFiles(chatId, await files));
+  const attach = (files: Chosen[] | Promise<File[]>) => act(async () => attachFiles(chatId, await files));
   const dragging = useFileDrop(attach);
 
   function submit(event: FormEvent) {
@@ -111,6 +111,8 @@ export function Composer({ inputRef, children }: ComposerProps) {
         </p>
       )}
       <div className="relative rounded-xl border border-edge bg-surface shadow-card has-[textarea:focus]:border-accent">
+        {/* An App’s frame would take the drop for itself. */}
+        {dragging && <div className="fixed inset-0 z-20" />}
         {dragging && (
           <p
             data-testid="drop-hint"

@@ -8,7 +8,8 @@ import { showMessage, useChats } from "./store";
 const maxLead = 24;
 
 function Snippet({ parts }: { parts: string[] }) {
-  return parts.map((part, index) => {
+  return parts.map((source, index) => {
+    const part = source.replace(/\*\*|`/g, "");
     if (index % 2 === 0) {
       const long = index === 0 && parts.length > 1 && part.length > maxLead;
       return long ? `…${part.slice(-maxLead).replace(/^\S*\s/, "")}` : part;

@@ -15,7 +15,11 @@ function base64Of(file: File): Promise<string> {
   });
 }
 
-async function read(file: File): Promise<Attachment[]> {
+/** A file, or the path of one. */
+export type Chosen = File | string;
+
+async function read(file: Chosen): Promise<Attachment[]> {
+  if (typeof file === "string") return api.ReadAttachment(file);
   if (file.size > maxFileMiB * 2 ** 20) {
     throw new Error(`${file.name} cannot be attached: it is larger than ${maxFileMiB} MiB`);
   }
@@ -23,7 +27,7 @@ async function read(file: File): Promise<Attachment[]> {
 }
 
 /** Attaches the files that can be to a chat's draft, and then fails with the reasons for the rest. */
-export async function attachFiles(chatId: string, files: File[]): Promise<void> {
+export async function attachFiles(chatId: string, files: Chosen[]): Promise<void> {
   if (files.length + (useChats.getState().attachments[chatId]?.length ?? 0) > maxAttachments) {
     throw new Error(`A message may have ${maxAttachments} attachments.`);
   }

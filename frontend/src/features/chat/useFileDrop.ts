@@ -1,30 +1,49 @@
 import { useEffect, useEffectEvent, useState } from "react";
+import { onDroppedPaths } from "@/shared/api";
+import type { Chosen } from "./files";
 
-const hasFiles = (event: DragEvent) => event.dataTransfer?.types.includes("Files") ?? false;
+/** WebKitGTK shows files only as a list of addresses, which unlike a link comes with no text. */
+function hasFiles({ dataTransfer }: DragEvent): boolean {
+  const types = dataTransfer?.types ?? [];
+  return types.includes("Files") || (types.includes("text/uri-list") && !types.includes("text/plain"));
+}
+
+/** Left alone, the web view would open a file or link in place of the page. Only a field may take text. */
+function keepPage(event: DragEvent): void {
+  const inField = event.target instanceof Element && event.target.matches("textarea, input");
+  if (hasFiles(event) || !inField) event.preventDefault();
+}
 
 /** Takes the files dropped anywhere in the window, and reports whether some are over it. */
-export function useFileDrop(onDrop: (files: File[]) => void): boolean {
+export function useFileDrop(onDrop: (files: Chosen[]) => void): boolean {
   const [dragging, setDragging] = useState(false);
-  const dropped = useEffectEvent(onDrop);
+  const dropped = useEffectEvent((files: Chosen[]) => files.length > 0 && onDrop(files));
 
   useEffect(() => {
     const listening = new AbortController();
     const on = (type: "dragover" | "dragleave" | "drop", handle: (event: DragEvent) => void) =>
       window.addEventListener(type, handle, { signal: listening.signal });
+    // Wails reports the paths of an earlier drag again when text is dropped.
+    let expected = false;
     on("dragover", (event) => {
-      if (!hasFiles(event)) return;
-      // Left alone, the web view would open the file in place of the page.
-      event.preventDefault();
-      setDragging(true);
+      keepPage(event);
+      expected = hasFiles(event) && !event.dataTransfer?.types.includes("Files");
+      setDragging(hasFiles(event));
     });
     on("dragleave", (event) => event.relatedTarget || setDragging(false));
     on("drop", (event) => {
+      keepPage(event);
       setDragging(false);
-      if (!hasFiles(event)) return;
-      event.preventDefault();
       dropped([...(event.dataTransfer?.files ?? [])]);
     });
-    return () => listening.abort();
+    const unsubscribe = onDroppedPaths((paths) => {
+      if (expected) dropped(paths);
+      expected = false;
+    });
+    return () => {
+      listening.abort();
+      unsubscribe();
+    };
   }, []);
 
   return dragging;

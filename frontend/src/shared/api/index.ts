@@ -52,3 +52,10 @@ export const api = {
 export function onEvents(handler: (batch: HostEvent[]) => void): () => void {
   return EventsOn("events", handler);
 }
+
+/** Calls `handler` with the paths of dropped files on Linux, where the web view keeps them from the page. */
+export function onDroppedPaths(handler: (paths: string[]) => void): () => void {
+  return EventsOn("wails:file-drop", (_x: number, _y: number, paths: string[]) =>
+    handler(paths.filter(Boolean)),
+  );
+}
