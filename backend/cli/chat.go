@@ -143,11 +143,12 @@ func (d *dialogue) greet() error {
 
 func (d *dialogue) describeSetup(setup chat.Setup, settings host.SettingsView) {
 	noteProblem(d.Err, settings)
-	if setup.Agent != "" {
+	switch {
+	case setup.Agent != "":
 		d.talk.Linef(console.Dim, "Dowser with the agent %s, discovery %s. /help lists the commands.", setup.Agent, settings.Values.DiscoveryMode)
-	} else if settings.ModelReady {
+	case settings.ModelReady:
 		d.talk.Linef(console.Dim, "Dowser with %s, discovery %s. /help lists the commands.", settings.Values.Model, settings.Values.DiscoveryMode)
-	} else {
+	default:
 		d.talk.Line(console.Dim, "Dowser has no model yet (`dowser configure` sets one up). /fetch and /tool work without one; /help lists the commands.")
 	}
 	if setup.Folder != "" {

@@ -132,7 +132,8 @@ func (p *program) askModel(ctx context.Context, h *host.Host, provider host.Prov
 	names, err := h.ListModels(ctx, *choice)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
-	} else if err != nil {
+	}
+	if err != nil {
 		p.Out.Linef(console.Yellow, "The models could not be listed: %v", err)
 	} else if choice.Model == "" && len(names) == 1 {
 		choice.Model = names[0]

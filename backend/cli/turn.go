@@ -62,11 +62,12 @@ func (c *conversation) pendingNudges() ([]chat.Nudge, error) {
 // send runs one turn and shows it. Cancelling ctx stops the turn.
 func (c *conversation) send(ctx context.Context, text string) error {
 	turn, err := c.host.Send(c.id, text, c.attachments...)
-	if errors.Is(err, host.ErrNoModel) {
+	switch {
+	case errors.Is(err, host.ErrNoModel):
 		return errors.New("no model is set up: run `dowser configure`. /fetch, /tool and `dowser demo` work without a model")
-	} else if err != nil && len(c.attachments) > 0 && c.Typed() && c.talk == c.Out {
+	case err != nil && len(c.attachments) > 0 && c.talk == c.Out: // In `chat`, which goes on.
 		return fmt.Errorf("%w (/detach drops the attachments)", err)
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	if name, _ := splitCommand(text); name != "/fetch" && name != "/tool" {

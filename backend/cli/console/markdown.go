@@ -91,7 +91,7 @@ func (m *markdown) begin(ended bool) bool {
 	case opening != nil:
 		m.fence = opening[1]
 		return m.rule(strings.TrimSpace("─── " + opening[2]))
-	case len(bare) >= 3 && strings.Contains("-*_", bare[:1]) && strings.Trim(bare, bare[:1]) == "":
+	case len(bare) >= 3 && strings.ContainsAny(bare[:1], "-*_") && strings.Trim(bare, bare[:1]) == "":
 		return m.rule(strings.Repeat("─", 40))
 	default:
 		start := lineStart.FindStringSubmatch(m.line)
