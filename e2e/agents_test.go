@@ -56,7 +56,7 @@ func TestAgentsAreAddedChosenAndRemoved(t *testing.T) {
 		w.WaitGone("@agent-row[data-agent=broken]")
 	})
 	w.choose(func() { w.Click("@agent-dowser") })
-	w.WaitText("@open-agents", "No model")
+	w.WaitText("@open-models", "No model")
 }
 
 func TestAgentSignsInThinksPlansAndAsks(t *testing.T) {

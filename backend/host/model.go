@@ -78,7 +78,7 @@ func (h *Host) modelOptions(choice ModelChoice) (options llm.Options, err error)
 		options.APIKey, err = h.keyFor(provider, options.BaseURL)
 	}
 	if err == nil && options.APIKey == "" && len(provider.KeyVariables) > 0 && provider.IsOwn(options.BaseURL) {
-		err = fmt.Errorf("%s needs an API key: enter one in Settings or `dowser configure`, or set %s", provider.Name, provider.KeyVariables[0])
+		err = fmt.Errorf("%s needs an API key: enter one in the model settings, or set %s", provider.Name, provider.KeyVariables[0])
 	}
 	return options, err
 }

@@ -176,3 +176,16 @@ func TestAConnectionTestSaysWhatToDo(t *testing.T) {
 		require.ErrorContains(t, err, "it redirects to")
 	})
 }
+
+func TestATurnEndsAtTheStepLimitAndTheChatGoesOn(t *testing.T) {
+	eachAPI(t, func(t *testing.T, f *fixture, use func(modelScript)) {
+		use(func(request scriptedmodel.Request) scriptedmodel.Reply {
+			if request.Last().Content == "enough" {
+				return scriptedmodel.Reply{Text: "Done"}
+			}
+			return calls("no such tool!", "{}")
+		})
+		require.ErrorContains(t, f.await(f.begin("loop")), "after 50 steps")
+		require.Equal(t, "Done", f.say("enough").Text)
+	})
+}

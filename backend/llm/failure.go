@@ -72,9 +72,9 @@ func (f *failure) Error() string {
 	case f.noCredit():
 		advice = "; add credit to the account, or choose another provider"
 	case f.status == http.StatusUnauthorized, f.status == http.StatusForbidden, f.mentions("api key"):
-		advice = "; check the API key in Settings, or with `dowser configure`"
+		advice = "; check the API key in the model settings"
 	case f.mentions("model") && (f.status == http.StatusNotFound || f.mentions("not a valid model", "invalid model", "not exist", "not found")):
-		advice = "; choose a model from the provider's list in Settings, or with `dowser configure`"
+		advice = "; choose a model from the provider's list"
 	case f.status == http.StatusNotFound:
 		advice = "; check the base URL and the model's name"
 	case f.passing() && f.wait > maxWait:
