@@ -19,8 +19,11 @@ import { useChats } from "./store";
 import { useEarlier } from "./useEarlier";
 import { usePinnedToBottom } from "./usePinnedToBottom";
 
-// An App's row is guessed at its own size, or opening a chat would start a screenful of Apps too many.
-const estimateHeight = (item: Item | undefined) => (item?.call?.app ? 420 : 72);
+// Tall rows are guessed tall, or opening a chat would draw a screenful of Apps and long replies too many.
+function estimateHeight(item: Item | undefined): number {
+  if (item?.call?.app) return 420;
+  return 72 + (item?.kind === "assistant" ? Math.floor(item.text.length / 4) : 0);
+}
 
 // The page before is asked for this many rows before the user gets there.
 const rowsAhead = 20;
@@ -97,7 +100,7 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
     if (foundIndex < 0 || shown.current === found) return;
     shown.current = found;
     release();
-    list.scrollToIndex(foundIndex, { align: "center" });
+    list.scrollToIndex(foundIndex, { align: "start" });
   }, [found, foundIndex, list, release]);
 
   return (

@@ -16,6 +16,9 @@ function Editor({ item, onClose }: { item: Item; onClose: () => void }) {
   useEffect(() => {
     area.current?.focus();
     area.current?.setSelectionRange(area.current.value.length, area.current.value.length);
+    // The list moves once it has measured the taller row, which takes a frame.
+    const reveal = () => area.current?.form?.scrollIntoView({ block: "nearest" });
+    requestAnimationFrame(() => requestAnimationFrame(reveal));
   }, []);
 
   function submit(event: FormEvent) {
