@@ -4,6 +4,7 @@ import { type Approval, api, type Decision } from "@/shared/api";
 import { Button, Callout, CodeBlock, useAction } from "@/shared/ui";
 import { AgentQuestion } from "./AgentQuestion";
 import { wordsFor } from "./approvalWords";
+import { Diffs } from "./Diffs";
 import { QuestionCard } from "./QuestionCard";
 import { useChats } from "./store";
 
@@ -29,7 +30,11 @@ function ApprovalCard({ approval, queued, onAnswered }: ApprovalCardProps) {
       detail={`${approval.server ? `Server: ${approval.server}` : "Built in"} · ${words.detail}`}
       queued={queued}
     >
-      <CodeBlock label="Request" text={words.request} compact />
+      {approval.diffs ? (
+        <Diffs diffs={approval.diffs} compact />
+      ) : (
+        <CodeBlock label="Request" text={words.request} compact />
+      )}
       {approval.warning && <Callout tone="warning">{approval.warning}</Callout>}
       {error && <Callout tone="danger">{error}</Callout>}
       <div className="flex flex-wrap items-center gap-2">
