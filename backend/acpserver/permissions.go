@@ -76,8 +76,12 @@ func (s *session) decide(ctx context.Context, approval chat.Approval) chat.Decis
 		return s.decideForServer(ctx, approval)
 	}
 	call := acp.ToolCallUpdate{ToolCallId: callID(approval.ItemID), Title: acp.PatchSet(approval.CatalogName), RawInput: acp.PatchSet(approval.Arguments)}
+	content := diffsOf(approval.Diffs)
 	if approval.Warning != "" {
-		call.Content = acp.PatchSet(plain(approval.Warning))
+		content = append(content, plain(approval.Warning)...)
+	}
+	if content != nil {
+		call.Content = acp.PatchSet(content)
 	}
 	always := acp.PermissionOption{
 		OptionId: acp.PermissionOptionId(chat.DecisionAlways), Kind: acp.PermissionOptionKindAllowAlways,

@@ -65,7 +65,7 @@ func callUpdate(item chat.Item, seen bool) acp.SessionUpdate {
 	call, status := item.Call, callStatus(item.Status)
 	var content []acp.ToolCallContent
 	if item.Status.Final() {
-		content = plain(chat.ResultText(call.Result))
+		content = append(plain(chat.ResultText(call.Result)), diffsOf(call.Diffs)...)
 	} else if progress := progressOf(item); progress != "" {
 		content = plain(progress)
 	}
@@ -111,6 +111,13 @@ func callStatus(status chat.Status) acp.ToolCallStatus {
 	default:
 		return acp.ToolCallStatusFailed
 	}
+}
+
+func diffsOf(diffs []chat.Diff) (content []acp.ToolCallContent) {
+	for _, diff := range diffs {
+		content = append(content, acp.ToolDiffContent(diff.Path, diff.New, diff.Old))
+	}
+	return content
 }
 
 func plain(text string) []acp.ToolCallContent {

@@ -13,7 +13,9 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 )
 
-var agentName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]{0,39}$`)
+var agentName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]*$`)
+
+const maxAgentNameLength = 40
 
 func presetAgents() []chat.ExternalAgent {
 	return []chat.ExternalAgent{
@@ -61,7 +63,7 @@ func (h *Host) findAgent(id string) (chat.ExternalAgent, error) {
 func (h *Host) AddAgent(name, command string, args []string) (chat.ExternalAgent, error) {
 	agent := chat.ExternalAgent{ID: agentID(name), Name: strings.TrimSpace(name), Command: strings.TrimSpace(command), Args: append([]string{}, args...)}
 	switch _, err := h.findAgent(agent.ID); {
-	case !agentName.MatchString(agent.Name):
+	case !agentName.MatchString(agent.Name) || len([]rune(agent.Name)) > maxAgentNameLength:
 		return agent, errors.New("an agent's name has 1 to 40 letters, digits, spaces, dots, dashes and underscores")
 	case err == nil || agent.ID == "":
 		return agent, fmt.Errorf("an agent named %s exists already", agent.Name)
