@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/dowser-app/dowser/backend/demo"
@@ -38,6 +39,7 @@ func (w *window) auditAsItIs(screen string) {
 	w.Eval(&problems, `return axe.run(document, {iframes: false, preload: false, resultTypes: ["violations"]}).then(({violations, passes}) => [
 			...(passes.length ? [] : ["axe checked nothing"]),
 			...(document.body.scrollWidth > innerWidth ? ["the page is wider than the window"] : []),
+			...(document.querySelector("[data-testid=send], [data-testid=stop]")?.getBoundingClientRect().bottom > innerHeight - 16 ? ["the composer is pushed out"] : []),
 			...violations.filter(v => ["serious", "critical"].includes(v.impact))
 				.flatMap(v => v.nodes.map(n => v.id + ": " + n.html.slice(0, 200) + " " + n.failureSummary))])`)
 	for _, problem := range problems {
@@ -82,6 +84,13 @@ func TestAccessOfTheFirstRun(t *testing.T) {
 	w.audit("discovered-sites")
 	w.Click("@settings-tab-servers")
 	w.audit("installed-servers")
+	w.Click("@close-settings")
+	w.Click("@app-inspect")
+	w.Wait("@inspector-entry")
+	w.audit("inspector")
+	w.Click("@app-mode-fullscreen")
+	w.Wait("[data-mode=fullscreen]")
+	w.audit("app-fullscreen")
 }
 
 func TestAccessOfSettings(t *testing.T) {
@@ -169,6 +178,24 @@ func TestAccessOfSkills(t *testing.T) {
 	w.Click("@skills-install")
 	w.Wait("@nudge[data-state=installed]")
 	w.InSettings("skills", func() { w.audit("installed-skills") })
+}
+
+func TestAccessOfAFileChange(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(folder, "list.txt"), []byte("milk\n"+strings.Repeat("bread\n", 40)), 0o600))
+	w, _ := openWithModel(t, replies{"Swap it": call("write_file", `{"path": "list.txt", "content": "milk\nrice\n"}`)})
+	w.resize(720, 520)
+	w.Click("@open-agents")
+	w.Type("@chat-folder", folder+webdriver.Enter)
+	w.WaitText("@open-agents", filepath.Base(folder))
+	w.Type("@chat-folder", webdriver.Escape)
+	w.Send("Swap it")
+	w.WaitText("@approval", "bread")
+	w.audit("diff")
+	w.Click("@approve-once")
+	w.Wait("@item[data-tool=write_file][data-status=done]")
+	w.audit("changed")
 }
 
 // tabTo presses a key until the focus is on a match.

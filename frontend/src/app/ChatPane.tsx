@@ -95,7 +95,7 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
           <Callout tone="warning">Check your settings: {settingsProblem}</Callout>
         </div>
       )}
-      <div className="min-h-22 flex-1 basis-0 overflow-hidden">
+      <div className="min-h-22 flex-1 basis-0 overflow-hidden [@media(height<600px)]:min-h-12">
         <Content focusComposer={focusComposer} onOpenSettings={onOpenSettings} />
       </div>
       <Nudges

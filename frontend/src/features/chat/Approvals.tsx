@@ -37,14 +37,14 @@ function ApprovalCard({ approval, queued, onAnswered }: ApprovalCardProps) {
       )}
       {approval.warning && <Callout tone="warning">{approval.warning}</Callout>}
       {error && <Callout tone="danger">{error}</Callout>}
-      <div className="flex flex-wrap items-center gap-2">
+      <div className="flex items-center gap-2">
         <Button variant="primary" data-testid="approve-once" onClick={answer("once")}>
           {words.once}
         </Button>
         {words.always && (
           <Button
             data-testid="approve-always"
-            className="max-w-full"
+            className="min-w-0 shrink!"
             title={approval.scope}
             onClick={answer("always")}
           >
