@@ -44,7 +44,7 @@ const timeChat = `return (async () => {
 
 // BenchmarkLongChat compares a chat of 10,000 messages with one of 100, in alternate rounds, among 1,000 other chats.
 func BenchmarkLongChat(b *testing.B) {
-	const rounds = 9
+	const rounds = 21
 	model := scriptedmodel.Start(b, func(request scriptedmodel.Request) scriptedmodel.Reply {
 		if strings.HasPrefix(request.Last().Content, "ggg") {
 			return scriptedmodel.Reply{Text: strings.Repeat("A **streamed** paragraph of some ten words, more or less.\n\n", 100)}
@@ -70,7 +70,7 @@ func BenchmarkLongChat(b *testing.B) {
 			var measured map[string]float64
 			w.Eval(&measured, timeChat, title)
 			for what, elapsed := range measured {
-				if round > 0 { // The first round loads code, and compacts the long chat.
+				if round > 0 { // The first round loads code.
 					times[title+what] = append(times[title+what], elapsed)
 				}
 			}
