@@ -53,6 +53,8 @@ func run() error {
 		Logger:           discreetLogger{logger.NewDefaultLogger()},
 		OnStartup:        func(window context.Context) { app.attach(window) },
 		Bind:             []any{app},
+		// WebKitGTK gives the page no dropped files, so Wails passes on their paths.
+		DragAndDrop: &options.DragAndDrop{EnableFileDrop: runtime.GOOS == "linux"},
 		// Wails shows it only over inputs and selected text.
 		EnableDefaultContextMenu: true,
 		// GPU compositing leaves the window blank with some drivers.

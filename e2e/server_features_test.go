@@ -71,7 +71,7 @@ func TestFormsResultsPromptsAndResources(t *testing.T) {
 	w.Type("@composer", "rev"+webdriver.Enter)
 	w.WaitText("@prompt-usage", "product=")
 	w.Type("@composer", "tea"+webdriver.Enter)
-	w.WaitText("@item @attachment", "Prompt shop__review")
+	w.WaitText("@item @attachment", "Prompt /shop__review")
 	w.WaitGone("form @attachment")
 	w.WaitText("@item[data-kind=assistant]", "You said")
 	require.Contains(t, lastRequest(model).Body, "Be fair to tea")
