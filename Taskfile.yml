@@ -2,9 +2,14 @@ version: "3"
 
 run: once
 
+includes:
+  package: {taskfile: build/package.yml, dir: .}
+
 vars:
-  VERSION:
-    sh: git describe --tags --dirty 2>/dev/null || echo dev
+  DESCRIBED:
+    # Packages need a number, so a tree with no tag is 0.1.0 and its commit.
+    sh: git describe --tags --match 'v[0-9]*' 2>/dev/null || echo "0.1.0+g$(git rev-parse --short HEAD 2>/dev/null || echo 0)"
+  VERSION: '{{trimPrefix "v" .DESCRIBED}}'
   LDFLAGS: -s -w -X main.version={{.VERSION}}
   WINDOW_TAGS: desktop{{if eq OS "linux"}},webkit2_41{{end}}
   GOLANGCI_VERSION: v2.15.0
@@ -28,6 +33,11 @@ tasks:
     cmds:
       - task: build:window
       - go build -ldflags "{{.LDFLAGS}}" -o build/bin/dowser{{exeExt}} ./cmd/dowser
+
+  install:
+    desc: Install both programs for this user; on Linux, PREFIX=DIR replaces ~/.local
+    cmds:
+      - task: package:install
 
   dev:
     desc: Open the window with the inspector, and rebuild the page on each change (Ctrl+C ends both)
@@ -75,8 +85,11 @@ tasks:
   bench:window:
     desc: Run the real-window benchmarks alone (Linux)
     platforms: [linux]
-    deps: [e2e:setup]
-    cmd: go test -tags e2e -timeout 20m -run '^$' -bench . -benchtime 1x ./e2e {{.CLI_ARGS}}
+    cmds:
+      - task: e2e:setup
+      - task: build
+      - go build -tags {{.WINDOW_TAGS}},production -ldflags "-s -w" -o build/bin/empty-window ./e2e/emptywindow
+      - go test -tags e2e -timeout 30m -run '^$' -bench . -benchtime 1x ./e2e {{.CLI_ARGS}}
 
   conformance:
     desc: Run the official MCP conformance suite against Dowser's client (Linux, macOS)

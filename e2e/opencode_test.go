@@ -18,7 +18,7 @@ import (
 )
 
 // openCode returns the settings that put the pinned OpenCode on PATH, and keep it to loopback and to model.
-func openCode(t *testing.T, model *scriptedmodel.Server) []string {
+func openCode(t testing.TB, model *scriptedmodel.Server) []string {
 	t.Helper()
 	bin, err := filepath.Abs("node_modules/opencode-linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1) + "/bin")
 	must(t, err)

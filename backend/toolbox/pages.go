@@ -2,7 +2,6 @@ package toolbox
 
 import (
 	"context"
-	"maps"
 	"sync"
 	"time"
 
@@ -15,33 +14,33 @@ import (
 // enough for an author who edits the page under a running server.
 const pageLifetime = time.Minute
 
-// recentPages remembers stored pages by tool definition, which is a new one
-// after each connection and each list_changed.
+// recentPages remembers stored pages by catalog name.
 type recentPages struct {
 	mu    sync.Mutex
-	pages map[*mcp.Tool]recentPage
+	pages map[string]recentPage
 }
 
 type recentPage struct {
-	digest string
-	read   time.Time
+	// definition is a new one after each connection and each list_changed.
+	definition *mcp.Tool
+	digest     string
+	read       time.Time
 }
 
 // pageOf returns the digest of a tool's stored page.
 func (t *Toolbox) pageOf(ctx context.Context, tool entry) (string, error) {
 	recent := &t.recent
 	recent.mu.Lock()
-	maps.DeleteFunc(recent.pages, func(_ *mcp.Tool, page recentPage) bool { return time.Since(page.read) > pageLifetime })
-	page, known := recent.pages[tool.definition]
+	page := recent.pages[tool.CatalogName]
 	recent.mu.Unlock()
-	if known && t.options.Journal.HasPage(page.digest) {
+	if page.definition == tool.definition && time.Since(page.read) < pageLifetime && t.options.Journal.HasPage(page.digest) {
 		return page.digest, nil
 	}
 	digest, err := t.storePage(ctx, tool.conn, mcpapps.ResourceURI(tool.definition))
 	if err == nil {
 		recent.mu.Lock()
 		defer recent.mu.Unlock()
-		recent.pages[tool.definition] = recentPage{digest, time.Now()}
+		recent.pages[tool.CatalogName] = recentPage{tool.definition, digest, time.Now()}
 	}
 	return digest, err
 }

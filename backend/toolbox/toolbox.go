@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/journal"
@@ -63,7 +61,7 @@ type Toolbox struct {
 func New(options Options) *Toolbox {
 	return &Toolbox{
 		options: options, questions: map[string]*question{}, refusedApps: map[int64]time.Time{},
-		recent: recentPages{pages: map[*mcp.Tool]recentPage{}}, mounted: map[int64]mounted{}, appCalls: map[string]*appCall{},
+		recent: recentPages{pages: map[string]recentPage{}}, mounted: map[int64]mounted{}, appCalls: map[string]*appCall{},
 	}
 }
 

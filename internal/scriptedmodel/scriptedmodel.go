@@ -247,3 +247,10 @@ func answerOpenAI(w http.ResponseWriter, r *http.Request, request Request, reply
 	}
 	_, _ = io.WriteString(w, "data: [DONE]\n\n")
 }
+
+// Forget drops the requests so far.
+func (s *Server) Forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requests = nil
+}

@@ -1,0 +1,108 @@
+package host_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/demo"
+	"github.com/dowser-app/dowser/internal/testserver"
+)
+
+// BenchmarkSoak runs 2,000 turns in chats of 20. Each chat gets two nudges,
+// installs one server and dismisses the other, calls a stdio tool, loads Apps and
+// removes the server again. It fails unless the figures after 2,000 turns are
+// near those after 1,000.
+func BenchmarkSoak(b *testing.B) {
+	if runtime.GOOS != "linux" {
+		b.Skip("it counts descriptors in /proc")
+	}
+	site, err := demo.Start(0)
+	require.NoError(b, err)
+	b.Cleanup(func() { require.NoError(b, site.Close()) })
+	f := start(b, script{"look": calls("fetch", `{"url":"`+site.URL()+`"}`), "plan": calls("plan_budget", `{}`), "echo": calls("echo", `{}`)},
+		"DOWSER_APPROVAL_MODE=auto", "DOWSER_DISCOVERY_MODE=full", "DOWSER_DISCOVERY_ALLOW_HOSTS="+site.Host())
+	require.NoError(b, f.AddServer("test", testserver.Stdio()))
+	thousandTurns := func() map[string]float64 {
+		for range 50 {
+			f.soakChat()
+			f.model.Forget()
+		}
+		return resourcesInUse(b)
+	}
+	for b.Loop() {
+		half := thousandTurns()
+		for name, end := range thousandTurns() {
+			b.ReportMetric(end, name)
+			b.ReportMetric(end/half[name], "x-"+name)
+			require.LessOrEqual(b, end, half[name]*1.15+2, name)
+		}
+	}
+}
+
+func (f *fixture) soakChat() {
+	f.newChat()
+	f.say("look")
+	nudges := f.nudges()
+	installed, err := f.Install(f.t.Context(), nudges[0].ID, nil)
+	require.NoError(f.t, errors.Join(err, f.Dismiss(nudges[1].ID)))
+	for turn := 1; turn < 20; turn++ {
+		if turn%2 == 0 {
+			f.say("echo")
+			continue
+		}
+		f.say("plan")
+		calls := f.itemsOf(chat.KindTool)
+		app := calls[len(calls)-1]
+		frame, err := f.OpenApp(f.t.Context(), app.ID)
+		require.NoError(f.t, errors.Join(err, f.SetAppContext(app.ID, textContent(fmt.Sprint(turn)))))
+		require.Contains(f.t, f.get(guestAddress.FindStringSubmatch(f.get(frame.URL))[1]), "Budget planner")
+	}
+	require.NoError(f.t, f.RemoveServer(installed.Server))
+}
+
+var guestAddress = regexp.MustCompile(`data-guest="([^"]+)"`)
+
+func (f *fixture) get(address string) string {
+	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+	response, err := client.Get(address)
+	require.NoError(f.t, err)
+	body, err := io.ReadAll(response.Body)
+	require.NoError(f.t, errors.Join(err, response.Body.Close()))
+	return string(body)
+}
+
+func resourcesInUse(b *testing.B) map[string]float64 {
+	time.Sleep(100 * time.Millisecond) // Connections that were just closed.
+	runtime.GC()
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	descriptors, err := os.ReadDir("/proc/self/fd")
+	require.NoError(b, err)
+	sockets, err := os.ReadFile("/proc/self/net/tcp")
+	require.NoError(b, err)
+	listeners := 0
+	for _, descriptor := range descriptors {
+		target, _ := os.Readlink("/proc/self/fd/" + descriptor.Name()) // The listing's own is gone.
+		for line := range strings.Lines(string(sockets)) {
+			if fields := strings.Fields(line); fields[3] == "0A" && target == "socket:["+fields[9]+"]" {
+				listeners++
+			}
+		}
+	}
+	return map[string]float64{
+		"goroutines": float64(runtime.NumGoroutine()), "descriptors": float64(len(descriptors)),
+		"listeners": float64(listeners), "heap-KiB": float64(stats.HeapAlloc >> 10),
+	}
+}

@@ -1,0 +1,164 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/host"
+	"github.com/dowser-app/dowser/internal/scriptedmodel"
+	"github.com/dowser-app/dowser/internal/testserver"
+)
+
+// built is a program as users get it, which `build/task bench` has written.
+func built(b *testing.B, name string) string {
+	path, err := filepath.Abs(filepath.Join("..", "build", "bin", name))
+	must(b, err)
+	return path
+}
+
+// usedHome returns the environment of a Dowser with this many chats and HTTP servers.
+func usedHome(b *testing.B, model *scriptedmodel.Server, chats, servers int) []string {
+	environ := []string{
+		"HOME=" + b.TempDir(), "DOWSER_HOME=" + b.TempDir(), "DOWSER_DISABLE_KEYRING=1", "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8",
+		"DOWSER_PROVIDER=openai", "DOWSER_MODEL=scripted", "DOWSER_BASE_URL=" + model.URL, "DOWSER_APPROVAL_MODE=auto",
+	}
+	h, err := host.Open(host.Options{Environ: environ})
+	must(b, err)
+	for i := range chats {
+		created, err := h.NewChat()
+		must(b, err)
+		turn, err := h.Send(created.ID, fmt.Sprint("Chat number ", i))
+		must(b, err)
+		must(b, turn.Err())
+	}
+	for i := range servers {
+		server := testserver.New()
+		must(b, h.AddServer(fmt.Sprint("server", i), chat.Launch{URL: server.Listen(b, server.Handler("")).URL}))
+	}
+	must(b, h.Close())
+	return environ
+}
+
+// launch starts a window and returns once it says that it is ready.
+func launch(b *testing.B, program string, environ []string) (pid string, milliseconds float64, stop func()) {
+	command := exec.Command(program)
+	command.Env = environ
+	output, err := command.StderrPipe()
+	must(b, err)
+	began := time.Now()
+	stop = startGroup(b, command)
+	b.Cleanup(stop)
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if lines.Text() == "window ready" {
+			return strconv.Itoa(command.Process.Pid), time.Since(began).Seconds() * 1000, stop
+		}
+	}
+	b.Fatalf("%s ended before it was ready", program)
+	return "", 0, nil
+}
+
+// BenchmarkLaunch compares Dowser, with 1,000 chats and 10 servers, with an empty
+// window, in alternate launches: the time to "window ready", and then idle memory and CPU.
+func BenchmarkLaunch(b *testing.B) {
+	const rounds, idleRounds, settling, watching = 11, 3, 5 * time.Second, 5 * time.Second
+	w := &window{t: b}
+	w.startDisplay()
+	environ := append(usedHome(b, scriptedmodel.Start(b, scriptedmodel.ByPrompt(nil)), 1000, 10),
+		"DISPLAY="+w.display, "DBUS_SESSION_BUS_ADDRESS=disabled:", "NO_AT_BRIDGE=1", "GSETTINGS_BACKEND=memory")
+	var start, memory, cpu [2][]float64
+	for round := range rounds {
+		for i, name := range []string{"empty-window", "dowser-desktop"} {
+			pid, milliseconds, stop := launch(b, built(b, name), environ)
+			if start[i] = append(start[i], milliseconds); round >= rounds-idleRounds {
+				time.Sleep(settling)
+				before := treeCPU(pid)
+				time.Sleep(watching)
+				cpu[i], memory[i] = append(cpu[i], 100*float64(treeCPU(pid)-before)/float64(watching)), append(memory[i], treeMiB(pid))
+			}
+			stop()
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	reportRatio(b, "ms", start)
+	reportRatio(b, "MiB", memory)
+	b.ReportMetric(median(cpu[1]), "idle-%CPU")
+	b.ReportMetric(median(cpu[0]), "baseline-idle-%CPU")
+}
+
+// reportRatio takes the baseline's readings first.
+func reportRatio(b *testing.B, unit string, readings [2][]float64) {
+	b.ReportMetric(median(readings[1]), unit)
+	b.ReportMetric(median(readings[0]), "baseline-"+unit)
+	b.ReportMetric(median(readings[1])/median(readings[0]), "x-"+unit)
+}
+
+// treeCPU is the time that a process and its descendants have run for.
+func treeCPU(pid string) (total time.Duration) {
+	threads, _ := filepath.Glob("/proc/" + pid + "/task/*")
+	for _, thread := range threads {
+		var ran time.Duration
+		stats, _ := os.ReadFile(thread + "/schedstat") // One that has just ended counts as nothing.
+		_, _ = fmt.Sscan(string(stats), &ran)
+		children, _ := os.ReadFile(thread + "/children")
+		for child := range strings.FieldsSeq(string(children)) {
+			ran += treeCPU(child)
+		}
+		total += ran
+	}
+	return total
+}
+
+// BenchmarkRun compares `dowser run` with `opencode run`, in alternation: one
+// turn with one call to an HTTP MCP server, in wall time and peak resident memory.
+func BenchmarkRun(b *testing.B) {
+	const rounds = 5
+	model := scriptedmodel.Start(b, func(request scriptedmodel.Request) scriptedmodel.Reply {
+		if request.Last().Role == "user" && len(request.Tools) > 0 {
+			return call("echo", `{"text":"pong"}`)
+		}
+		return scriptedmodel.ByPrompt(nil)(request)
+	})
+	server := testserver.New()
+	address := server.Listen(b, server.Handler("")).URL
+	environ := slices.Concat(usedHome(b, model, 0, 0), openCode(b, model),
+		[]string{fmt.Sprintf(`OPENCODE_CONFIG_CONTENT={"mcp": {"test": {"type": "remote", "url": %q}}}`, address)})
+	run := func(args ...string) (output string, milliseconds, peakMiB float64) {
+		peak := filepath.Join(b.TempDir(), "peak")
+		// A child of this process would start with this process's own peak.
+		command := exec.Command("time", append([]string{"-f", "%M", "-o", peak}, args...)...)
+		command.Env, command.Dir = environ, b.TempDir()
+		began := time.Now()
+		text, err := command.Output()
+		milliseconds = time.Since(began).Seconds() * 1000
+		must(b, err)
+		kib, err := os.ReadFile(peak)
+		must(b, err)
+		_, err = fmt.Sscan(string(kib), &peakMiB)
+		must(b, err)
+		return string(text), milliseconds, peakMiB / 1024
+	}
+	run(built(b, "dowser"), "server", "add", "test", address)
+	var wall, memory [2][]float64
+	for round := range rounds + 1 {
+		for i, program := range []string{"opencode", built(b, "dowser")} {
+			output, milliseconds, peak := run(program, "run", "ping")
+			if must(b, contains(output, "Result: pong")); round > 0 { // The first round fills caches.
+				wall[i], memory[i] = append(wall[i], milliseconds), append(memory[i], peak)
+			}
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	reportRatio(b, "ms", wall)
+	reportRatio(b, "MiB", memory)
+}
