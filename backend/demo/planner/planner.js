@@ -114,7 +114,9 @@ function setShare(moved, share) {
 
 function describeSplit() {
   const shares = rows.map(({ id, share }) => `${id} ${Math.round(share)}%`).join(", ");
-  return [{ type: "text", text: `The planner now splits ${dollars.format(plan.monthly_budget)}: ${shares}.` }];
+  return [
+    { type: "text", text: `The planner now splits ${dollars.format(plan.monthly_budget)}: ${shares}.` },
+  ];
 }
 
 function tellModel() {
