@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/secrets"
 )
 
 var errChangeTooLarge = fmt.Errorf("the new text is larger than the limit of %d MiB", maxChangeBytes>>20)
@@ -67,6 +68,10 @@ func (w *workspace) plan(t target, change rewrite) (file textFile, raw string, d
 		err = errChangeTooLarge
 	}
 	redactor := w.redactor()
+	// The model read a mask where the secret is, and the diff would show a mask on both sides.
+	if err == nil && strings.Count(raw, secrets.Mask) > strings.Count(file.raw, secrets.Mask) && redactor.String(file.raw) != file.raw {
+		err = fmt.Errorf("%s holds a secret that you see as %s, and writing that would destroy it; use edit_file on the other parts", t.name, secrets.Mask)
+	}
 	return file, raw, chat.Diff{Path: filepath.Join(t.given, t.name), Old: redactor.String(shown(file.raw)), New: redactor.String(shown(raw))}, err
 }
 

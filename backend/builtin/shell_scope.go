@@ -15,7 +15,7 @@ func commandScope(command string) string {
 	// No character that chains, redirects, expands or escapes, even within quotes.
 	plain := regexp.MustCompile(`^[\pL\pN _.,:=+/'"-]+$`)
 	leavesFolder := regexp.MustCompile(`(^|[ =:,]|\s-\w+)(/|\.\.(/| |$))|/\.\.(/| |$)`)
-	runsProgram := regexp.MustCompile(` --?(\w*exec|ext-diff|upload|receive|config|eval|script-shell|node-options|vettool|ldflags)`)
+	runsProgram := regexp.MustCompile(` --?(\w*exec|ext-diff|upload|receive|config|eval|script-shell|node-options|vettool|ldflags|output)`)
 	unquoted := strings.NewReplacer(`"`, "", "'", "").Replace(command)
 	if !plain.MatchString(command) || leavesFolder.MatchString(unquoted) || runsProgram.MatchString(unquoted) {
 		return exact

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/process"
@@ -54,6 +55,12 @@ func (w *workspace) redactor() secrets.Redactor {
 	if data, err := os.ReadFile(w.paths.SecretsFile); err == nil && json.Unmarshal(data, &saved) == nil {
 		for _, value := range saved {
 			redactor = redactor.With(value)
+			// The entry of a server or a sign-in is JSON, with the tokens inside.
+			for _, found := range gjson.GetMany(value, "secrets", "ClientSecret", "Token.access_token", "Token.refresh_token") {
+				for _, token := range found.Array() {
+					redactor = redactor.With(token.Str)
+				}
+			}
 		}
 	}
 	return redactor

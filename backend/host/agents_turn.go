@@ -55,6 +55,7 @@ func (h *Host) answerExternally(ctx context.Context, s *session, setup chat.Setu
 	defer cancel()
 	watcher.Go(func() { h.WatchServers(ctx, h.refreshGateways) })
 	external := externalChat{s}
+	s.reply.mask(s.redactor())
 	err = h.agents.Run(ctx, acp.Job{ChatID: s.chatID, Chat: external, Setup: setup, Agent: agent, Folder: folder})
 	return s.redactor().Error(err)
 }
@@ -77,10 +78,14 @@ func (s *session) redactor() secrets.Redactor {
 type externalChat struct{ *session }
 
 func (e externalChat) Record(item *chat.Item) (err error) {
-	saved := *item
+	saved, redactor := *item, e.redactor()
+	saved.Plan = slices.Clone(saved.Plan)
+	for i, step := range saved.Plan {
+		saved.Plan[i].Text = redactor.String(step.Text)
+	}
 	if saved.ChatID = e.chatID; saved.Call != nil {
-		call, redactor := *saved.Call, e.redactor()
-		call.Title, call.Arguments = redactor.String(call.Title), redactor.JSON(call.Arguments)
+		call := *saved.Call
+		call.Title, call.Arguments, call.Diffs = redactor.String(call.Title), redactor.JSON(call.Arguments), redactDiffs(redactor, call.Diffs)
 		if saved.Call = &call; call.Result != nil {
 			call.Result = redactor.JSON(call.Result)
 		}
@@ -96,6 +101,13 @@ func (e externalChat) Record(item *chat.Item) (err error) {
 	return err
 }
 
+func redactDiffs(redactor secrets.Redactor, diffs []chat.Diff) (clean []chat.Diff) {
+	for _, diff := range diffs {
+		clean = append(clean, chat.Diff{Path: redactor.String(diff.Path), Old: redactor.String(diff.Old), New: redactor.String(diff.New)})
+	}
+	return clean
+}
+
 func (e externalChat) Notify(text string) error {
 	if err := e.reply.end(chat.StatusDone); err != nil {
 		return err
@@ -109,6 +121,13 @@ func (e externalChat) Ask(ctx context.Context, question chat.Approval) (chat.Opt
 	}
 	if question.ChatID = e.chatID; question.Arguments == nil {
 		question.Arguments = json.RawMessage("{}")
+	}
+	redactor := e.redactor()
+	question.Title, question.Message = redactor.String(question.Title), redactor.String(question.Message)
+	question.Arguments, question.Diffs = redactor.JSON(question.Arguments), redactDiffs(redactor, question.Diffs)
+	question.Options = slices.Clone(question.Options)
+	for i, option := range question.Options { // "Always allow …" may quote the command.
+		question.Options[i].Name, question.Options[i].Description = redactor.String(option.Name), redactor.String(option.Description)
 	}
 	return e.host.toolbox.Offer(ctx, question)
 }
@@ -152,6 +171,7 @@ func (e externalChat) Gateway() (url, token string, err error) {
 	endpoint, err := e.host.AgentEndpoint(e.chatID)
 	if err == nil {
 		e.gatewayToken.Store(&endpoint.Token)
+		e.reply.mask(e.redactor())
 	}
 	return endpoint.URL, endpoint.Token, err
 }

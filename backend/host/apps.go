@@ -95,8 +95,17 @@ func (h *Host) SetAppTools(itemID int64, tools json.RawMessage) error {
 	return h.toolbox.SetAppTools(item, tools)
 }
 
-// ResetApps withdraws the tools of every App, for a page that has loaded anew.
-func (h *Host) ResetApps() { h.toolbox.Unmount(func(int64) bool { return true }) }
+// CloseApp withdraws the tools and the open questions of an App that has left the page.
+func (h *Host) CloseApp(itemID int64) { h.closeApps(func(id int64) bool { return id == itemID }) }
+
+// ResetApps closes every App, for a page that has loaded anew.
+func (h *Host) ResetApps() { h.closeApps(func(int64) bool { return true }) }
+
+func (h *Host) closeApps(chosen func(itemID int64) bool) {
+	if err := h.toolbox.CloseApps(chosen); err != nil {
+		h.log.Warn("an App's question was not closed", "error", err)
+	}
+}
 
 // AnswerAppCall ends a chat.AppCall with a result, or with failure if that is not empty.
 func (h *Host) AnswerAppCall(id string, result json.RawMessage, failure string) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/journal"
+	"github.com/dowser-app/dowser/backend/secrets"
 )
 
 // flushInterval batches streamed text: smooth to read, and a crash loses no more.
@@ -25,6 +26,14 @@ type reply struct {
 	item  chat.Item
 	text  strings.Builder
 	timer *time.Timer
+	// redactor reads the whole text, since a secret may arrive in pieces.
+	redactor secrets.Redactor
+}
+
+func (r *reply) mask(redactor secrets.Redactor) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.redactor = redactor
 }
 
 func (r *reply) add(kind chat.Kind, text string) {
@@ -79,7 +88,15 @@ func (r *reply) close(status chat.Status) error {
 }
 
 func (r *reply) save(status chat.Status) error {
-	r.item.ChatID, r.item.Kind, r.item.Status, r.item.Text = r.chatID, r.kind, status, r.text.String()
+	redact := r.redactor.String
+	if status == chat.StatusRunning {
+		redact = r.redactor.Unfinished
+	}
+	text := redact(r.text.String())
+	if text == "" {
+		return nil
+	}
+	r.item.ChatID, r.item.Kind, r.item.Status, r.item.Text = r.chatID, r.kind, status, text
 	if r.item.ID != 0 {
 		return r.journal.UpdateItem(r.item)
 	}

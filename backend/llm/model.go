@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,8 @@ type Options struct {
 	// APIKey may be empty, as it is for local servers.
 	APIKey string
 	Client *http.Client
+	// silence replaces maxSilence in tests.
+	silence time.Duration
 }
 
 // origin names whose Replay a model can read.
@@ -42,6 +45,9 @@ type model struct{ wire wire }
 
 // New returns a model, for one caller at a time.
 func New(options Options) Model {
+	client := *options.Client
+	client.Transport = impatient{cmp.Or(client.Transport, http.DefaultTransport), cmp.Or(options.silence, maxSilence)}
+	options.Client = &client
 	if options.Anthropic {
 		return model{newAnthropic(options)}
 	}

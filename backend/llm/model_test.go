@@ -1,10 +1,12 @@
 package llm
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
@@ -73,5 +75,25 @@ func TestAReplyThatHasBegunIsNotRetried(t *testing.T) {
 		require.ErrorContains(t, err, want)
 		require.Empty(t, calls)
 		require.Len(t, bodies, 1)
+	}
+}
+
+func TestAStalledReplyEnds(t *testing.T) {
+	for _, anthropic := range []bool{false, true} {
+		for _, begun := range []bool{false, true} {
+			model, _ := serveBodies(t, Options{Anthropic: anthropic, silence: 50 * time.Millisecond}, func(gjson.Result) http.HandlerFunc {
+				return func(w http.ResponseWriter, r *http.Request) {
+					if begun {
+						w.Header().Set("Content-Type", "text/event-stream")
+						_ = http.NewResponseController(w).Flush()
+					}
+					<-r.Context().Done()
+				}
+			})
+			ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+			_, err := model.Reply(ctx, Request{}, Listener{})
+			cancel()
+			require.ErrorContains(t, err, "sent nothing for 50ms")
+		}
 	}
 }

@@ -93,7 +93,10 @@ func (c *Conn) exchange(ctx context.Context, attendant Attendant, send func(cont
 // explain passes on what the server itself answered, and asks the link about
 // any other failure.
 func (c *Conn) explain(ctx context.Context, err error, delivered bool) error {
-	if _, answered := errors.AsType[*jsonrpc.Error](err); ctx.Err() != nil || !c.wire.broke(err) && (answered || !delivered) {
+	answer, answered := errors.AsType[*jsonrpc.Error](err)
+	// The SDK reports an HTTP 5xx in this shape too, and a proxy's 504 may hide a call that ran.
+	answered = answered && answer.Message != "rejected by transport"
+	if ctx.Err() != nil || !c.wire.broke(err) && (answered || !delivered) {
 		return err
 	}
 	reason := c.wire.explain(err)
@@ -136,6 +139,7 @@ func (c *Conn) elicit(ctx context.Context, asked *mcp.ElicitRequest) (*mcp.Elici
 	r, known := ctx.Value(requestKey{}).(*request)
 	if !known {
 		c.requestsMu.Lock()
+		c.owed = append(slices.DeleteFunc(c.owed, func(earlier context.Context) bool { return earlier.Err() != nil }), ctx)
 		for _, other := range c.requests {
 			if other.Ask != nil {
 				r = other
@@ -144,6 +148,21 @@ func (c *Conn) elicit(ctx context.Context, asked *mcp.ElicitRequest) (*mcp.Elici
 		c.requestsMu.Unlock()
 	}
 	return c.ask(ctx, r, asked.Params), nil
+}
+
+// awaitAnswers lets the answers to the server's questions leave. A session that is closing sends none.
+func (c *Conn) awaitAnswers() {
+	c.requestsMu.Lock()
+	owed := slices.Clone(c.owed)
+	c.requestsMu.Unlock()
+	impatience := time.After(stuckAfter)
+	for _, question := range owed {
+		select {
+		case <-question.Done():
+		case <-impatience:
+			return
+		}
+	}
 }
 
 func (c *Conn) ask(ctx context.Context, r *request, params *mcp.ElicitParams) *mcp.ElicitResult {

@@ -49,6 +49,8 @@ type Conn struct {
 
 	requestsMu sync.Mutex
 	requests   []*request
+	// owed holds the contexts of the server's questions. Each ends once its answer is sent.
+	owed []context.Context
 }
 
 // Started returns when connecting began.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -152,7 +153,7 @@ func (l *httpLink) sendWith(request *http.Request, token string) (*http.Response
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	response, err := l.target.Transport.RoundTrip(request)
-	turnedAway := err == nil && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden || response.StatusCode == http.StatusNotFound)
+	turnedAway := err == nil && slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusTooManyRequests}, response.StatusCode)
 	if request.Method == http.MethodPost && !turnedAway && !isDialError(err) {
 		traceOf(request.Context()).markDelivered()
 	}
@@ -188,6 +189,8 @@ func (l *httpLink) explain(err error) error {
 		return refusal
 	case errors.Is(err, mcp.ErrSessionMissing), errors.Is(err, mcp.ErrConnectionClosed), errors.Is(err, io.EOF), err == nil:
 		return fmt.Errorf("%s ended the session", l.endpoint.Host)
+	case strings.HasSuffix(err.Error(), "request terminated without response"): // The SDK has no value for it.
+		return fmt.Errorf("the connection to %s broke off before it answered", l.endpoint.Host)
 	case status >= http.StatusBadRequest:
 		return fmt.Errorf("%s answered %d %s", l.endpoint.Host, status, http.StatusText(status))
 	}

@@ -81,6 +81,7 @@ func (p *Pool) serve(ctx context.Context, c *Conn, resolve func() (Target, error
 		close(ended)
 	}()
 	defer func() {
+		c.awaitAnswers()
 		hangUp(session, wire)
 		<-ended
 	}()

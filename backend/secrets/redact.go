@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	mask = "[redacted]"
+	// Mask stands in for a secret.
+	Mask = "[redacted]"
 	// minSecretLength keeps values such as "true" or "eu" from riddling ordinary text.
 	minSecretLength = 6
 )
@@ -80,11 +81,25 @@ func (r Redactor) String(text string) string {
 	done := 0
 	for _, span := range spans {
 		if span[0] >= done {
-			out.WriteString(text[done:span[0]] + mask)
+			out.WriteString(text[done:span[0]] + Mask)
 		}
 		done = max(done, span[1])
 	}
 	return out.String() + text[done:]
+}
+
+// Unfinished is String for text that is still arriving. It holds back an end that may be the start of a secret.
+func (r Redactor) Unfinished(text string) string {
+	text = r.String(text)
+	end := len(text)
+	for _, form := range r.forms {
+		for at := max(0, len(text)-len(form)); at < end; at++ {
+			if strings.HasPrefix(form, text[at:]) {
+				end = at
+			}
+		}
+	}
+	return text[:end]
 }
 
 // JSON masks the secrets in the strings and keys of a document, however they

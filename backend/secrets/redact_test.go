@@ -45,3 +45,12 @@ func TestRedactErrorKeepsItsCause(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestNoPartOfASecretShowsWhileItArrives(t *testing.T) {
+	const text, want = "key: sk-secret, ok", "key: [redacted], ok"
+	for end := range len(text) + 1 {
+		if shown := NewRedactor("sk-secret").Unfinished(text[:end]); shown != want[:min(len(shown), len(want))] || end == len(text) && shown != want {
+			t.Errorf("%q shows as %q", text[:end], shown)
+		}
+	}
+}

@@ -202,11 +202,21 @@ func (t *Toolbox) Answer(approvalID string, decision chat.Decision, values json.
 
 // Withdraw denies every open question of a chat that is going away.
 func (t *Toolbox) Withdraw(chatID string) error {
+	return t.withdraw(func(approval chat.Approval) bool { return approval.ChatID == chatID })
+}
+
+// CloseApps withdraws the tools and the open questions of the chosen Apps. A call that is running goes on.
+func (t *Toolbox) CloseApps(chosen func(itemID int64) bool) error {
+	t.Unmount(chosen)
+	return t.withdraw(func(approval chat.Approval) bool { return approval.Caller == chat.CallerApp && chosen(approval.ItemID) })
+}
+
+func (t *Toolbox) withdraw(chosen func(chat.Approval) bool) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var err error
 	for _, q := range t.questions {
-		if q.approval.ChatID == chatID {
+		if chosen(q.approval) {
 			err = errors.Join(err, t.settle(q, chat.DecisionDeny))
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/url"
 
 	"github.com/dowser-app/dowser/backend/chat"
@@ -37,6 +36,7 @@ func (t *Toolbox) Use(ctx context.Context, asker Asker, use func(*mcpconn.Conn, 
 		return t.elicit(context.WithValue(asking, answererKey{}, ctx.Value(answererKey{})), asker, question)
 	}}
 	for signIns, reconnected := 0, false; ; {
+		round := t.nextSignIn(asker.Server)
 		conn, err := t.connect(ctx, asker.ChatID, asker.Server)
 		if err == nil {
 			err = use(conn, attendant)
@@ -46,10 +46,7 @@ func (t *Toolbox) Use(ctx context.Context, asker Asker, use func(*mcpconn.Conn, 
 		case ctx.Err() != nil:
 			return err
 		case refused && signIns < maxSignIns && t.options.CanSignIn(ctx, asker.Server, refusal):
-			if _, declined := t.question(ctx, chat.Grant{}, asker.approval(chat.ApprovalSignIn)); declined != nil {
-				return fmt.Errorf("%w, and the user did not sign in", err)
-			}
-			if err := t.options.SignIn(ctx, asker.Server, refusal); err != nil {
+			if err := t.signIn(ctx, asker, round, refusal); err != nil {
 				return err
 			}
 			signIns++

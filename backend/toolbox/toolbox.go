@@ -55,12 +55,13 @@ type Toolbox struct {
 	refusedApps map[int64]time.Time
 	mounted     map[int64]mounted
 	appCalls    map[string]*appCall
+	signIns     map[string]*signInRound
 }
 
 // New returns a toolbox.
 func New(options Options) *Toolbox {
 	return &Toolbox{
-		options: options, questions: map[string]*question{}, refusedApps: map[int64]time.Time{},
+		options: options, questions: map[string]*question{}, refusedApps: map[int64]time.Time{}, signIns: map[string]*signInRound{},
 		recent: recentPages{pages: map[string]recentPage{}}, mounted: map[int64]mounted{}, appCalls: map[string]*appCall{},
 	}
 }

@@ -1,0 +1,34 @@
+//go:build unix
+
+package builtin
+
+import (
+	"encoding/json"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestTheTokensInsideASavedEntryAreMasked(t *testing.T) {
+	p := newProject(t, map[string]string{".env": "server-token access-token refresh-token client-secret"})
+	saved, err := json.Marshal(map[string]string{
+		"server/1": `{"launch":{},"secrets":["server-token"]}`,
+		"oauth/1":  `{"ClientSecret":"client-secret","Token":{"access_token":"access-token","refresh_token":"refresh-token"}}`,
+	})
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(p.path("home/secrets.json"), saved, 0o600))
+	require.Contains(t, p.use("read_file", args{"path": ".env"}), "[redacted] [redacted] [redacted] [redacted]")
+}
+
+func TestAMaskIsNotWrittenOverItsSecret(t *testing.T) {
+	p := newProject(t, map[string]string{".env": "KEY=usual-key\nPORT=1\n"})
+	require.Contains(t, p.use("write_file", args{"path": ".env", "content": "KEY=[redacted]\nPORT=2\n"}), "edit_file")
+	p.use("edit_file", args{"path": ".env", "old_text": "PORT=1", "new_text": "PORT=3"})
+	require.Equal(t, "KEY=usual-key\nPORT=3\n", p.read(".env"))
+	require.Contains(t, p.use("write_file", args{"path": "notes", "content": "[redacted]"}), "Created")
+}
+
+func TestLeaveToReadTheLogIsNoLeaveToWriteAFile(t *testing.T) {
+	require.NotEqual(t, commandScope("git log"), commandScope("git log --output=notes.txt"))
+}
