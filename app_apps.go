@@ -33,6 +33,9 @@ func (a *App) SetAppTools(itemID int64, toolsJSON string) error {
 	return a.host.SetAppTools(itemID, json.RawMessage(toolsJSON))
 }
 
+// CloseApp withdraws an App's tools and its open questions.
+func (a *App) CloseApp(itemID int64) { a.host.CloseApp(itemID) }
+
 // ResetApps withdraws the tools of every App.
 func (a *App) ResetApps() { a.host.ResetApps() }
 

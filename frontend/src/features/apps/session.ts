@@ -15,7 +15,7 @@ import { noteAppActive, noteAppGone } from "./watchdog";
 
 const TEARDOWN_TIMEOUT_MS = 400;
 
-export interface SessionOptions {
+interface SessionOptions {
   item: Item;
   /** An empty frame that is already in the page. */
   iframe: HTMLIFrameElement;
@@ -101,6 +101,7 @@ export class AppSession {
     this.lifetime.abort();
     this.sizeObserver.disconnect();
     void this.bridge.close();
+    void api.CloseApp(this.item.id);
     noteAppGone(this.item.id);
     // The messages of an App that never started say why.
     if (this.started) forgetTraffic(this.item.id);
