@@ -3,7 +3,7 @@ import {
   type McpUiDisplayMode,
   type McpUiHostContext,
 } from "@modelcontextprotocol/ext-apps/app-bridge";
-import type { Frame, Item } from "@/shared/api";
+import { api, type Frame, type Item } from "@/shared/api";
 import { asRecord } from "@/shared/json";
 import { offerAppTools } from "./appTools";
 import { callDelivery } from "./delivery";
