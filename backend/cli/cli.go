@@ -1,5 +1,5 @@
 // Package cli is Dowser's terminal front end. Its commands, flags, exit codes
-// and JSON (see output.go) are what scripts rely on: add to them, and change none.
+// and JSON (see output*.go) are what scripts rely on: add to them, and change none.
 package cli
 
 import (
@@ -119,9 +119,13 @@ func (p *program) rootCommand() *cobra.Command {
 	}
 	root.SetVersionTemplate("dowser {{.Version}}\n")
 	root.PersistentPreRun = p.addSettingFlags(root)
-	root.AddCommand(p.chatCommand(), p.runCommand(), p.demoCommand(), p.callCommand(),
-		p.serverCommand(), p.agentCommand(), p.approvalsCommand(), p.mcpCommand(), p.acpCommand(), p.serveCommand(), p.discoverCommand(), p.checkCommand(), p.skillsCommand(), p.sitesCommand(), p.chatsCommand(), p.configCommand(),
-		p.configureCommand(), p.doctorCommand())
+	root.AddCommand(
+		p.chatCommand(), p.runCommand(), p.demoCommand(), p.callCommand(), p.chatsCommand(),
+		p.serverCommand(), p.agentCommand(), p.approvalsCommand(),
+		p.mcpCommand(), p.acpCommand(), p.serveCommand(),
+		p.discoverCommand(), p.checkCommand(), p.skillsCommand(), p.sitesCommand(),
+		p.configCommand(), p.configureCommand(), p.doctorCommand(),
+	)
 	return root
 }
 

@@ -1,8 +1,38 @@
 package cli
 
-import "github.com/dowser-app/dowser/backend/chat"
+import (
+	"github.com/dowser-app/dowser/backend/chat"
+)
 
-// As in output.go, scripts rely on these types.
+type serverJSON struct {
+	Name         string   `json:"name"`
+	Transport    string   `json:"transport"`
+	URL          string   `json:"url"`
+	Command      string   `json:"command,omitempty"`
+	Args         []string `json:"args,omitempty"`
+	HeaderNames  []string `json:"header_names,omitempty"`
+	EnvNames     []string `json:"env_names,omitempty"`
+	Source       string   `json:"source,omitempty"`
+	AllChats     bool     `json:"all_chats"`
+	Enabled      bool     `json:"enabled"`
+	SignedIn     bool     `json:"signed_in"`
+	ImportedFrom string   `json:"imported_from,omitempty"`
+	Dir          string   `json:"dir,omitempty"`
+	Roots        []string `json:"roots,omitempty"`
+	ClientID     string   `json:"client_id,omitempty"`
+}
+
+func newServerJSON(server chat.Server) serverJSON {
+	transport := "http"
+	if server.Command != "" {
+		transport = "stdio"
+	}
+	return serverJSON{
+		Name: server.Name, Transport: transport, URL: server.URL, Command: server.Command, Args: server.Args,
+		HeaderNames: server.HeaderNames, EnvNames: server.EnvNames, Source: server.Source, AllChats: server.AllChats,
+		Enabled: !server.Disabled, SignedIn: server.SignedIn, ImportedFrom: server.ImportedFrom, Dir: server.Dir, Roots: server.Roots, ClientID: server.ClientID,
+	}
+}
 
 type statusJSON struct {
 	serverJSON
@@ -48,10 +78,4 @@ type grantJSON struct {
 
 func newGrantJSON(grant chat.Grant) grantJSON {
 	return grantJSON{Subject: grant.Subject, Server: grant.Server, Scope: grant.Scope, ChatID: grant.ChatID}
-}
-
-type progressJSON struct {
-	Done    float64 `json:"done"`
-	Total   float64 `json:"total,omitempty"`
-	Message string  `json:"message,omitempty"`
 }

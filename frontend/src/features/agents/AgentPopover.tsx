@@ -1,9 +1,9 @@
 import { Check } from "lucide-react";
-import { Popover } from "radix-ui";
 import { type ComponentProps, type ReactElement, type ReactNode, useState } from "react";
 import { api, type Setup } from "@/shared/api";
 import { useSettings } from "@/shared/settings";
-import { Button, Callout, cx, Input, moveFocus, Spinner, useAction } from "@/shared/ui";
+import { Button, Callout, cx, Input, Spinner, useAction } from "@/shared/ui";
+import { Popover } from "@/shared/ui/Popover";
 import { useData } from "@/shared/useData";
 
 /** What the choice of agent, mode and folder needs from the window. */
@@ -152,30 +152,23 @@ function Choices({ setup, running, onChange, onOpenSettings }: SetupProps) {
 export default function AgentPopover({ trigger, ...props }: SetupProps & { trigger: ReactElement }) {
   const [open, setOpen] = useState(true);
   return (
-    <Popover.Root open={open} onOpenChange={setOpen}>
-      <Popover.Trigger asChild>{trigger}</Popover.Trigger>
-      <Popover.Portal>
-        <Popover.Content
-          aria-label="Agent"
-          data-testid="agents"
-          side="top"
-          align="start"
-          sideOffset={6}
-          collisionPadding={12}
-          className="z-10 flex max-h-(--radix-popover-content-available-height) w-88 flex-col rounded-lg border border-edge bg-surface shadow-popover outline-none"
-          onKeyDown={moveFocus}
-          // The folder is saved on blur, which a field that is removed never hears.
-          onPointerDownOutside={() => (document.activeElement as HTMLElement | null)?.blur()}
-        >
-          <Choices
-            {...props}
-            onOpenSettings={(tab) => {
-              setOpen(false);
-              props.onOpenSettings(tab);
-            }}
-          />
-        </Popover.Content>
-      </Popover.Portal>
-    </Popover.Root>
+    <Popover
+      trigger={trigger}
+      open={open}
+      onOpenChange={setOpen}
+      aria-label="Agent"
+      data-testid="agents"
+      className="max-h-(--radix-popover-content-available-height) w-88"
+      // The folder is saved on blur, which a field that is removed never hears.
+      onPointerDownOutside={() => (document.activeElement as HTMLElement | null)?.blur()}
+    >
+      <Choices
+        {...props}
+        onOpenSettings={(tab) => {
+          setOpen(false);
+          props.onOpenSettings(tab);
+        }}
+      />
+    </Popover>
   );
 }

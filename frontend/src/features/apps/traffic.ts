@@ -4,7 +4,7 @@ import { asRecord, asString } from "@/shared/json";
 const MAX_ENTRIES = 200;
 const MAX_TEXT = 8000;
 
-export type Sender = "app" | "host";
+type Sender = "app" | "host";
 
 /** One line of the inspector. */
 export interface Entry {

@@ -10,7 +10,6 @@ export {
   loadSnapshot,
   openChat,
   runTool,
-  showMessage,
   startDemo,
   switchServer,
   useChats,

@@ -1,10 +1,10 @@
 import { useState } from "react";
 import { api, type SettingsView } from "@/shared/api";
+import { count } from "@/shared/count";
 import { Button, Callout, Empty, Input, Section, Spinner } from "@/shared/ui";
 import ConfirmDialog from "@/shared/ui/ConfirmDialog";
 import { useData } from "@/shared/useData";
 import { SiteRow } from "./SiteRow";
-import { count } from "./words";
 
 const shownAtFirst = 50;
 const filterFrom = 8;

@@ -1,8 +1,9 @@
 import { BookOpen, KeyRound, Radar, TriangleAlert } from "lucide-react";
 import type { Nudge } from "@/shared/api";
+import { count } from "@/shared/count";
 import { Badge, cx } from "@/shared/ui";
 import { FixtureBadge } from "./FixtureBadge";
-import { count, offerTitle } from "./words";
+import { offerTitle } from "./words";
 
 function Fact({ label, value, title }: { label: string; value: string; title?: string }) {
   return (

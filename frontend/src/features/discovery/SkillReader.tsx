@@ -1,9 +1,10 @@
 import { FileText, X } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import type { SkillFile } from "@/shared/api";
+import { count } from "@/shared/count";
 import { Button, IconButton } from "@/shared/ui";
 import { Dialog, DialogTitle } from "@/shared/ui/Dialog";
-import { count, showHidden } from "./words";
+import { showHidden } from "./words";
 
 // Laying out megabytes of text stalls the window, so the rest waits for a click.
 const shownAtFirst = 100_000;

@@ -1,12 +1,12 @@
 import { Check, CircleAlert } from "lucide-react";
 import { useCallback, useState } from "react";
 import { api, type Nudge, type SkillFile, type SkillPreview } from "@/shared/api";
+import { count } from "@/shared/count";
 import { errorText } from "@/shared/errors";
 import { Button, Callout, cx, Spinner, useAction } from "@/shared/ui";
 import { useData } from "@/shared/useData";
 import { FixtureBadge } from "./FixtureBadge";
 import { FileList, FileView, ReaderDialog } from "./SkillReader";
-import { count } from "./words";
 
 interface ReviewProps {
   nudge: Nudge;

@@ -1,6 +1,7 @@
 import { ChevronsDownUp, ChevronsUpDown } from "lucide-react";
 import type { Nudge } from "@/shared/api";
-import { count, offerTitle } from "./words";
+import { count } from "@/shared/count";
+import { offerTitle } from "./words";
 
 interface StackBarProps {
   stacked: Nudge[];

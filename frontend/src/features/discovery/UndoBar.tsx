@@ -1,7 +1,8 @@
 import { X } from "lucide-react";
+import { count } from "@/shared/count";
 import { Button, IconButton } from "@/shared/ui";
 import type { Declined } from "./useDecline";
-import { count, offerTitle } from "./words";
+import { offerTitle } from "./words";
 
 interface UndoBarProps {
   declined: Declined;

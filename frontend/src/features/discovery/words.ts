@@ -1,10 +1,5 @@
 import type { Field, Offer } from "@/shared/api";
 
-/** Counts a thing whose plural takes an s. */
-export function count(number: number, thing: string): string {
-  return `${number.toLocaleString()} ${thing}${number === 1 ? "" : "s"}`;
-}
-
 /** What an offer is called. */
 export function offerTitle(offer: Offer): string {
   return offer.title || offer.name || offer.source;

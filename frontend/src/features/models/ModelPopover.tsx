@@ -1,8 +1,8 @@
-import { Popover } from "radix-ui";
 import { type ReactElement, useState } from "react";
 import type { SettingsView } from "@/shared/api";
 import { overriddenNote, saveSetting } from "@/shared/settings";
-import { Button, Callout, Input, moveFocus, useAction } from "@/shared/ui";
+import { Button, Callout, Input, useAction } from "@/shared/ui";
+import { Popover } from "@/shared/ui/Popover";
 import { ModelList } from "./ModelList";
 
 interface ModelPopoverProps {
@@ -56,34 +56,27 @@ function Switcher({ view, onDone }: { view: SettingsView; onDone: () => void }) 
 export default function ModelPopover({ trigger, view, onOpenSettings }: ModelPopoverProps) {
   const [open, setOpen] = useState(true);
   return (
-    <Popover.Root open={open} onOpenChange={setOpen}>
-      <Popover.Trigger asChild>{trigger}</Popover.Trigger>
-      <Popover.Portal>
-        <Popover.Content
-          aria-label="Model"
-          data-testid="models"
-          side="top"
-          align="start"
-          sideOffset={6}
-          collisionPadding={12}
-          className="z-10 flex max-h-(--radix-popover-content-available-height) w-80 flex-col rounded-lg border border-edge bg-surface shadow-popover outline-none"
-          onKeyDown={moveFocus}
+    <Popover
+      trigger={trigger}
+      open={open}
+      onOpenChange={setOpen}
+      aria-label="Model"
+      data-testid="models"
+      className="max-h-(--radix-popover-content-available-height) w-80"
+    >
+      <Switcher view={view} onDone={() => setOpen(false)} />
+      <div className="flex border-t border-line p-1">
+        <Button
+          variant="ghost"
+          className="flex-1"
+          onClick={() => {
+            setOpen(false);
+            onOpenSettings();
+          }}
         >
-          <Switcher view={view} onDone={() => setOpen(false)} />
-          <div className="flex border-t border-line p-1">
-            <Button
-              variant="ghost"
-              className="flex-1"
-              onClick={() => {
-                setOpen(false);
-                onOpenSettings();
-              }}
-            >
-              Change provider or key
-            </Button>
-          </div>
-        </Popover.Content>
-      </Popover.Portal>
-    </Popover.Root>
+          Change provider or key
+        </Button>
+      </div>
+    </Popover>
   );
 }

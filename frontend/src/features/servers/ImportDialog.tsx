@@ -1,11 +1,11 @@
 import { type FormEvent, useState } from "react";
 import { api, type ImportPreview } from "@/shared/api";
+import { count } from "@/shared/count";
 import { errorText } from "@/shared/errors";
 import { Button, Callout, CodeArea, Field, Spinner, useAction } from "@/shared/ui";
 import { Dialog, DialogDescription, DialogTitle } from "@/shared/ui/Dialog";
 import { useData } from "@/shared/useData";
 import { ImportReview } from "./ImportReview";
-import { count } from "./words";
 
 /** Imports another client's servers: first where from, then which. */
 export function ImportDialog({ onClose }: { onClose: () => void }) {

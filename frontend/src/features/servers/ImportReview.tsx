@@ -1,9 +1,9 @@
 import { type FormEvent, useState } from "react";
 import { api, type ImportEntry, type ImportPreview } from "@/shared/api";
+import { count } from "@/shared/count";
 import { errorText } from "@/shared/errors";
 import { Badge, Button, Callout, Checkbox, Empty, Field, Input, useAction } from "@/shared/ui";
 import { addressOf } from "./launch";
-import { count } from "./words";
 
 /** All that an entry would run or send, a line for each thing. */
 function describe(entry: ImportEntry): string {

@@ -1,6 +1,6 @@
 import { api, type Tool } from "@/shared/api";
+import { count } from "@/shared/count";
 import { Badge, Callout, Switch, useAction } from "@/shared/ui";
-import { count } from "./words";
 
 /** A server's tools, each with its cost and its switch. */
 export function ServerTools({ tools }: { tools: Tool[] }) {

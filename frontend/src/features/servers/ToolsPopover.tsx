@@ -1,8 +1,8 @@
 import { Search } from "lucide-react";
-import { Popover } from "radix-ui";
 import { type ReactElement, type ReactNode, useCallback, useState } from "react";
 import { api, type Server, type Tool } from "@/shared/api";
-import { Badge, Button, Callout, moveFocus, Spinner, Switch, useAction } from "@/shared/ui";
+import { Badge, Button, Callout, Spinner, Switch, useAction } from "@/shared/ui";
+import { Popover } from "@/shared/ui/Popover";
 import { useData } from "@/shared/useData";
 
 /** What the list of tools needs from the window. */
@@ -152,32 +152,25 @@ export default function ToolsPopover({
 }: ToolListProps & { trigger: ReactElement }) {
   const [open, setOpen] = useState(true);
   return (
-    <Popover.Root open={open} onOpenChange={setOpen}>
-      <Popover.Trigger asChild>{trigger}</Popover.Trigger>
-      <Popover.Portal>
-        <Popover.Content
-          aria-label="Tools"
-          side="top"
-          align="start"
-          sideOffset={6}
-          collisionPadding={12}
-          className="z-10 flex max-h-[min(28rem,var(--radix-popover-content-available-height))] w-88 flex-col rounded-lg border border-edge bg-surface shadow-popover outline-none"
-          onKeyDown={moveFocus}
-        >
-          <ToolList
-            chatId={chatId}
-            onSwitch={onSwitch}
-            onPick={(tool) => {
-              setOpen(false);
-              onPick(tool);
-            }}
-            onManage={() => {
-              setOpen(false);
-              onManage();
-            }}
-          />
-        </Popover.Content>
-      </Popover.Portal>
-    </Popover.Root>
+    <Popover
+      trigger={trigger}
+      open={open}
+      onOpenChange={setOpen}
+      aria-label="Tools"
+      className="max-h-[min(28rem,var(--radix-popover-content-available-height))] w-88"
+    >
+      <ToolList
+        chatId={chatId}
+        onSwitch={onSwitch}
+        onPick={(tool) => {
+          setOpen(false);
+          onPick(tool);
+        }}
+        onManage={() => {
+          setOpen(false);
+          onManage();
+        }}
+      />
+    </Popover>
   );
 }

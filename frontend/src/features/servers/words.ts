@@ -1,9 +1,5 @@
 import type { Grant, Server, Tool } from "@/shared/api";
-
-/** A number with its noun, as in "1 tool" and "2 tools". */
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString()} ${noun}${amount === 1 ? "" : "s"}`;
-}
+import { count } from "@/shared/count";
 
 /** How many tools are on, and what their definitions cost. */
 export function toolsSummary(tools: Tool[]): string {

@@ -1,7 +1,6 @@
 import type { chat, config, host, mcpapps, serverimport } from "../../../wailsjs/go/models";
 
 // Generated from the Go types of the same names, which document them.
-export type AppRef = chat.AppRef;
 export type AppState = chat.AppState;
 export type Approval = chat.Approval;
 export type Catalog = chat.Catalog;
@@ -22,7 +21,6 @@ export type ImportEntry = serverimport.Entry;
 export type ImportPreview = serverimport.Preview;
 export type Item = chat.Item;
 export type Launch = chat.Launch;
-export type Match = chat.Match;
 export type Page = chat.Page;
 export type ModelChoice = host.ModelChoice;
 export type ProviderView = host.ProviderView;

@@ -2,7 +2,7 @@ import { create } from "zustand";
 import { useSettings } from "../settings";
 
 /** A theme as shown: "system" is resolved to one of these. */
-export type ResolvedTheme = "light" | "dark";
+type ResolvedTheme = "light" | "dark";
 
 const useTheme = create<ResolvedTheme>(() => "light");
 

@@ -1,4 +1,4 @@
-// Dialog is left out: importing it by its own path keeps Radix out of the first bundle.
+// The dialogs and Popover are left out: importing them by path keeps Radix out of the first bundle.
 export { Badge } from "./Badge";
 export { Boundary } from "./Boundary";
 export { Button, IconButton } from "./Button";
