@@ -1,4 +1,4 @@
-// Package layout_test holds the import graph to docs/architecture.md.
+// Package layout_test holds the tree to docs/architecture.md, and checks the links of the manual.
 package layout_test
 
 import (
