@@ -13,7 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/dowser-app/dowser/backend/mcpapps/loopback"
+	"github.com/dowser-app/dowser/internal/loopback"
 )
 
 // Token opens the loan calculator. It is no secret: the server's card says it.

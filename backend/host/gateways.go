@@ -13,8 +13,8 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/gateway"
-	"github.com/dowser-app/dowser/backend/mcpapps/loopback"
 	"github.com/dowser-app/dowser/backend/toolbox"
+	"github.com/dowser-app/dowser/internal/loopback"
 )
 
 // agentGateways gives each external agent's chat an endpoint, on one loopback port.

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/dowser-app/dowser/backend/mcpapps/loopback"
+	"github.com/dowser-app/dowser/internal/loopback"
 )
 
 const (

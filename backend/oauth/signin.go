@@ -16,7 +16,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/dowser-app/dowser/backend/chat"
-	"github.com/dowser-app/dowser/backend/mcpapps/loopback"
+	"github.com/dowser-app/dowser/internal/loopback"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/gateway"
 	"github.com/dowser-app/dowser/backend/host"
-	"github.com/dowser-app/dowser/backend/mcpapps/loopback"
+	"github.com/dowser-app/dowser/internal/loopback"
 )
 
 // Options configure Run. The tokens must differ: an agent holds the first, and

@@ -20,7 +20,7 @@ const module = "github.com/dowser-app/dowser/"
 // layers lists the packages from the bottom up. A package may import those of
 // lower layers, and its own subpackages.
 var layers = [][]string{
-	{"backend/chat", "internal/lockedfile", "internal/jsonc"},
+	{"backend/chat", "internal/lockedfile", "internal/jsonc", "internal/loopback"},
 	{"backend/config", "backend/secrets", "backend/netguard", "backend/store", "backend/llm", "backend/mcpapps", "backend/serverspec", "backend/export", "backend/process"},
 	{"backend/serverimport", "backend/oauth", "backend/toolsearch"},
 	{"backend/journal", "backend/agent", "backend/acp", "backend/builtin", "backend/discovery", "backend/demo", "backend/mcpconn"},

@@ -1,19 +1,20 @@
 import { chatTitle, useChats } from "@/features/chat";
-import { api, onEvents } from "@/shared/api";
+import { api, type Chat, onEvents } from "@/shared/api";
 
 // Parallel calls ask together, and one notification is enough for them.
 const quietTime = 5000;
 
 /** Notifies the user of a question that they cannot see, and of a turn that ends while they are in another program. */
 export function watchForAttention(): void {
-  const running = new Set<string>();
+  // Kept here, since the chat list may hear of a chat only after this does.
+  const running = new Map<string, Chat>();
   let last = { about: "", at: 0 };
 
   const notify = (chatId: string, headline: string) => {
     const about = chatId + headline;
     if (about === last.about && Date.now() - last.at < quietTime) return;
     last = { about, at: Date.now() };
-    const chat = useChats.getState().chats?.find(({ id }) => id === chatId);
+    const chat = running.get(chatId) ?? useChats.getState().chats?.find(({ id }) => id === chatId);
     // Where the system shows none, the mark in the chat list remains.
     api.Notify(chatId, headline, chatTitle(chat)).catch(console.warn);
   };
@@ -25,7 +26,7 @@ export function watchForAttention(): void {
         const { chatId } = event.approval;
         if (away || chatId !== useChats.getState().activeId) notify(chatId, "A chat needs your answer");
       } else if (event.type === "chat") {
-        if (event.chat.running) running.add(event.chat.id);
+        if (event.chat.running) running.set(event.chat.id, event.chat);
         else if (running.delete(event.chat.id) && away) notify(event.chat.id, "A chat has finished");
       }
     }
