@@ -61,6 +61,8 @@ static gboolean isolate_bridge(gpointer unused) {
 		"  window.dispatchEvent(new CustomEvent('host-ipc', {detail: String(message)}))"
 		"}}}}})",
 		WEBKIT_USER_CONTENT_INJECT_TOP_FRAME, WEBKIT_USER_SCRIPT_INJECT_AT_DOCUMENT_START, NULL, NULL));
+	// WebKitGTK never stops blinking the caret, and repaints for it twice a second.
+	g_object_set(gtk_settings_get_default(), "gtk-cursor-blink", FALSE, NULL);
 	g_signal_connect(view, "decide-policy", G_CALLBACK(refuse_framed_page), NULL);
 	g_signal_connect(view, "permission-request", G_CALLBACK(allow_agreed_device), NULL);
 	return G_SOURCE_REMOVE;

@@ -1,4 +1,4 @@
-import { lazy, Suspense, startTransition, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { lazy, Suspense, startTransition, useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { teardownApps, useAppIsFullscreen } from "@/features/apps";
 import { openChat, runTool, useChats } from "@/features/chat";
@@ -44,7 +44,8 @@ export function Window() {
     [focusComposer],
   );
 
-  useEffect(() => {
+  // Before the first paint, so that no key pressed from here on is lost.
+  useLayoutEffect(() => {
     focusComposer();
     void api.Ready();
   }, [focusComposer]);

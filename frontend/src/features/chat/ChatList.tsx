@@ -1,5 +1,5 @@
 import { Search, X } from "lucide-react";
-import { Fragment, type KeyboardEvent, useCallback, useRef, useState } from "react";
+import { Fragment, type KeyboardEvent, useCallback, useEffect, useRef, useState } from "react";
 import { api, type Chat } from "@/shared/api";
 import { errorText } from "@/shared/errors";
 import { Button, Callout } from "@/shared/ui";
@@ -97,6 +97,9 @@ export function ChatList({ onOpen }: { onOpen: (id: string) => void }) {
   const [error, setError] = useState("");
   const [deleted, setDeleted] = useState<Chat[]>([]);
   const lastDeleted = deleted.at(-1);
+
+  // Asked for only now, so that a long list does not hold up the composer at the start.
+  useEffect(() => void loadChats(), []);
 
   const onError = useCallback((cause: unknown) => setError(errorText(cause)), []);
   const onDelete = useCallback(

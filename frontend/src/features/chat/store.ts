@@ -154,7 +154,7 @@ async function noticeOutsideChanges(): Promise<void> {
   }
 }
 
-/** Loads the chat list and keeps the store in step with the backend. */
+/** Keeps the store in step with the backend. */
 export function watchChats(): void {
   // After a reload, the Apps of the page before are gone without a word.
   void api.ResetApps();
@@ -178,7 +178,6 @@ export function watchChats(): void {
   useChats.subscribe((now, before) => {
     if (now.activeId !== before.activeId || now.drafts !== before.drafts) keepPlace(now);
   });
-  void loadChats();
 }
 
 /** Keeps a chat's unsent text. */
