@@ -81,9 +81,8 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
   // At the end there is no place to keep, and the list's correction would read as the user scrolling up.
   list.shouldAdjustScrollPositionOnItemSizeChange = (row) => away && row.start < (list.scrollOffset ?? 0);
 
-  // Whoever sends something wants to see what comes of it.
-  const last = items.at(-1);
-  const ownLastId = last?.kind === "user" || last?.call?.caller === "user" ? last.id : undefined;
+  // Whoever sends something wants to see what comes of it, even if the answer arrives in the same batch.
+  const ownLastId = items.findLast(({ kind, fromApp }) => kind === "user" && !fromApp)?.id;
   useLayoutEffect(() => {
     if (ownLastId !== undefined) pin();
   }, [ownLastId, pin]);
