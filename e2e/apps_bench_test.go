@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 //go:embed testdata/bare_frame.html
@@ -29,7 +30,14 @@ func officialPage(b *testing.B, name string) string {
 
 // BenchmarkAppStart compares the time from a tool's result to its App's
 // "initialized" with that of the same HTML in a bare iframe, in alternate rounds.
+// An App starts loading while its tool runs, so an instant tool is the worst case.
 func BenchmarkAppStart(b *testing.B) {
+	for _, delay := range []time.Duration{0, 50 * time.Millisecond} {
+		b.Run(fmt.Sprint("tool=", delay), func(b *testing.B) { benchmarkAppStart(b, delay) })
+	}
+}
+
+func benchmarkAppStart(b *testing.B, toolDelay time.Duration) {
 	const rounds = 15
 	page := officialPage(b, "budget-allocator")
 	bare := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -41,6 +49,7 @@ func BenchmarkAppStart(b *testing.B) {
 
 	w := open(b)
 	server := w.connectPage("page", page, map[string]any{})
+	server.delay.Store(int64(toolDelay))
 	// The window may frame only its sandbox, so the bare iframe is put in an App that has already started.
 	w.connectPage("baseline", bareFramePage, map[string]any{"csp": map[string]any{"frameDomains": []string{bare.URL}}})
 	w.Eval(nil, `

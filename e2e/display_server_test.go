@@ -19,6 +19,8 @@ import (
 type pageServer struct {
 	*httptest.Server
 	calls atomic.Int64
+	// delay is how long the tool takes, in nanoseconds.
+	delay atomic.Int64
 	// lastResult is when the tool last returned, in Unix microseconds.
 	lastResult atomic.Int64
 }
@@ -31,6 +33,7 @@ func (w *window) connectPage(name, page string, ui map[string]any) *pageServer {
 	server := mcp.NewServer(&mcp.Implementation{Name: name}, nil)
 	mcp.AddTool(server, &mcp.Tool{Name: "show", Meta: mcp.Meta{"ui": map[string]any{"resourceUri": uri}}},
 		func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
+			time.Sleep(time.Duration(site.delay.Load()))
 			site.lastResult.Store(time.Now().UnixMicro())
 			text := fmt.Sprintf("Result %d.", site.calls.Add(1))
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil, nil

@@ -1,4 +1,14 @@
-import { lazy, Suspense, startTransition, useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
+import {
+  lazy,
+  Suspense,
+  startTransition,
+  useCallback,
+  useEffect,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import { flushSync } from "react-dom";
 import { teardownApps, useAppIsFullscreen } from "@/features/apps";
 import { openChat, runTool, useChats } from "@/features/chat";

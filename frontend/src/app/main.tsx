@@ -1,6 +1,7 @@
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { watchChats } from "@/features/chat";
+import { prepareApps } from "@/features/apps";
+import { useChats, watchChats } from "@/features/chat";
 import { api } from "@/shared/api";
 import { errorText } from "@/shared/errors";
 import { watchSettings } from "@/shared/settings";
@@ -18,6 +19,7 @@ async function connect(): Promise<string> {
   const problem = await api.StartupProblem();
   if (problem) return problem;
   watchChats();
+  prepareApps((chatId) => chatId === useChats.getState().activeId);
   watchSignIns();
   watchForAttention();
   watchLook();

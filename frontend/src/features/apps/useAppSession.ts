@@ -1,11 +1,12 @@
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { type RefObject, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
-import { api, type Frame, type Item } from "@/shared/api";
+import type { Frame, Item } from "@/shared/api";
 import { errorText } from "@/shared/errors";
 import { useResolvedTheme } from "@/shared/theme";
 import { displayModeOf, modesFor, setDisplayMode, useDisplayMode } from "./displayMode";
 import { HeightFollower } from "./height";
 import { hostContext } from "./hostContext";
+import { loadBridge, takeFrame } from "./prepare";
 import type { AppSession } from "./session";
 import { setAppHeight, useAppHeight } from "./useAppHeight";
 
@@ -97,8 +98,8 @@ export function useAppSession(options: AppOptions, iframeRef: RefObject<HTMLIFra
     };
     const load = async () => {
       const [opened, [{ AppSession }, version]] = await Promise.all([
-        api.OpenApp(item.id),
-        Promise.all([import("./session"), api.Version()]).catch((error) => {
+        takeFrame(item.id),
+        loadBridge().catch((error) => {
           step = steps.bridge;
           throw error;
         }),
