@@ -62,7 +62,8 @@ static gboolean isolate_bridge(gpointer unused) {
 		"}}}}})",
 		WEBKIT_USER_CONTENT_INJECT_TOP_FRAME, WEBKIT_USER_SCRIPT_INJECT_AT_DOCUMENT_START, NULL, NULL));
 	// WebKitGTK never stops blinking the caret, and repaints for it twice a second.
-	g_object_set(gtk_settings_get_default(), "gtk-cursor-blink", FALSE, NULL);
+	// With blinking off it wakes for every frame instead, so the blink is made endless.
+	g_object_set(gtk_settings_get_default(), "gtk-cursor-blink", TRUE, "gtk-cursor-blink-time", G_MAXINT, NULL);
 	g_signal_connect(view, "decide-policy", G_CALLBACK(refuse_framed_page), NULL);
 	g_signal_connect(view, "permission-request", G_CALLBACK(allow_agreed_device), NULL);
 	return G_SOURCE_REMOVE;

@@ -71,7 +71,7 @@ func launch(b *testing.B, program string, environ []string) (pid string, millise
 // BenchmarkLaunch compares Dowser, with 1,000 chats and 10 servers, with an empty
 // window, in alternate launches: the time to "window ready", and then idle memory and CPU.
 func BenchmarkLaunch(b *testing.B) {
-	const rounds, idleRounds, settling, watching = 11, 3, 5 * time.Second, 5 * time.Second
+	const rounds, idleRounds, settling, watching = 11, 3, 10 * time.Second, 5 * time.Second
 	w := &window{t: b}
 	w.startDisplay()
 	environ := append(usedHome(b, scriptedmodel.Start(b, scriptedmodel.ByPrompt(nil)), 1000, 10),
