@@ -120,12 +120,8 @@ func treeMiB(pid string) (total float64) {
 		kib, _ := strconv.ParseFloat(fields[slices.Index(fields, "Pss:")+1], 64)
 		total = kib / 1024
 	}
-	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for child := range strings.FieldsSeq(string(children)) {
-			total += treeMiB(child)
-		}
+	for _, child := range childrenOf(pid) {
+		total += treeMiB(child)
 	}
 	return total
 }

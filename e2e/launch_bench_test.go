@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/host"
 	"github.com/dowser-app/dowser/internal/scriptedmodel"
@@ -103,20 +105,25 @@ func reportRatio(b *testing.B, unit string, readings [2][]float64) {
 	b.ReportMetric(median(readings[1])/median(readings[0]), "x-"+unit)
 }
 
-// treeCPU is the time that a process and its descendants have run for.
-func treeCPU(pid string) (total time.Duration) {
-	threads, _ := filepath.Glob("/proc/" + pid + "/task/*")
-	for _, thread := range threads {
-		var ran time.Duration
-		stats, _ := os.ReadFile(thread + "/schedstat") // One that has just ended counts as nothing.
-		_, _ = fmt.Sscan(string(stats), &ran)
-		children, _ := os.ReadFile(thread + "/children")
-		for child := range strings.FieldsSeq(string(children)) {
-			ran += treeCPU(child)
-		}
-		total += ran
+// treeCPU is the time that a process and its descendants have run for, threads that have ended included.
+func treeCPU(pid string) time.Duration {
+	number, _ := strconv.Atoi(pid)
+	var ran unix.Timespec
+	_ = unix.ClockGettime(int32(^number<<3|2), &ran) // As clock_getcpuclockid names it. One that has just ended counts as nothing.
+	total := time.Duration(ran.Nano())
+	for _, child := range childrenOf(pid) {
+		total += treeCPU(child)
 	}
 	return total
+}
+
+func childrenOf(pid string) (children []string) {
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, list := range lists {
+		text, _ := os.ReadFile(list)
+		children = append(children, strings.Fields(string(text))...)
+	}
+	return children
 }
 
 // BenchmarkRun compares `dowser run` with `opencode run`, in alternation: one

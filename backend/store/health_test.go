@@ -27,7 +27,6 @@ func withChat(t testing.TB) (s *Store, path string, say func(string) (chat.Item,
 	c, err := s.AddChat(chat.Chat{})
 	require.NoError(t, err)
 	return s, path, func(text string) (chat.Item, error) {
-		require.NoError(b, s.Recover()) // A run of nothing but inserts leaves its checkpoint to the next statement.
 		return s.AddItem(chat.Item{ChatID: c.ID, Kind: chat.KindUser, Status: chat.StatusDone, Text: text})
 	}
 }
@@ -120,6 +119,7 @@ func BenchmarkSearch(b *testing.B) {
 			_, err := say(text.String())
 			require.NoError(b, err)
 		}
+		require.NoError(b, s.Recover()) // A run of nothing but inserts leaves its checkpoint to the next statement.
 		return s
 	}
 	stores := [2]*Store{fill(10_000), fill(100_000)}
