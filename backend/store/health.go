@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"syscall"
-
-	"github.com/mattn/go-sqlite3"
 )
 
 // maxCheckedWhole is the size up to which a check of every page adds nothing
@@ -30,13 +27,10 @@ func (d database) Exec(query string, args ...any) (sql.Result, error) {
 }
 
 func (d database) explain(err error) error {
-	failure, ok := errors.AsType[sqlite3.Error](err)
-	switch {
-	case !ok:
-		return err
-	case failure.Code == sqlite3.ErrFull, errors.Is(failure.SystemErrno, syscall.ENOSPC):
+	switch full, damaged := causeOf(err); {
+	case full:
 		return ErrDiskFull
-	case failure.Code == sqlite3.ErrCorrupt, failure.Code == sqlite3.ErrNotADB:
+	case damaged:
 		_, _ = d.DB.Exec("PRAGMA query_only = ON") // If even this fails, so will a write.
 		return fmt.Errorf("%w (%w)", ErrDamaged, err)
 	}
