@@ -3,7 +3,6 @@ package acpserver
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/coder/acp-go-sdk"
 
@@ -43,7 +42,7 @@ func (t transcript) updates(item chat.Item) []acp.SessionUpdate {
 	case item.Kind == chat.KindThought:
 		return []acp.SessionUpdate{acp.UpdateAgentThoughtText(added)}
 	case item.Kind == chat.KindNotice:
-		return []acp.SessionUpdate{acp.UpdateAgentMessageText("\n\n" + verbatim(added) + "\n\n")}
+		return []acp.SessionUpdate{acp.UpdateAgentMessageText("\n\n" + chat.Fenced(added) + "\n\n")}
 	}
 	return nil
 }
@@ -120,19 +119,7 @@ func diffsOf(diffs []chat.Diff) (content []acp.ToolCallContent) {
 	return content
 }
 
+// plain fences a site's or a server's text, which clients would read as Markdown.
 func plain(text string) []acp.ToolCallContent {
-	return []acp.ToolCallContent{acp.ToolContent(acp.TextBlock(verbatim(text)))}
-}
-
-// verbatim fences a site's or a server's text, which clients would read as Markdown.
-func verbatim(text string) string {
-	longest, run := 2, 0
-	for _, letter := range text {
-		if run++; letter != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + "\n" + text + "\n" + fence
+	return []acp.ToolCallContent{acp.ToolContent(acp.TextBlock(chat.Fenced(text)))}
 }

@@ -26,7 +26,7 @@ func (d *dialogue) offerCommand(name string) func(argument string) error {
 
 func (d *dialogue) reopenOffers(string) error {
 	clear(d.askAt)
-	pending, err := d.pendingNudges()
+	pending, err := d.host.Pending(d.id)
 	if err == nil && len(pending) == 0 {
 		d.talk.Line(console.Plain, "No offer is waiting.")
 	}

@@ -23,12 +23,8 @@ type serverJSON struct {
 }
 
 func newServerJSON(server chat.Server) serverJSON {
-	transport := "http"
-	if server.Command != "" {
-		transport = "stdio"
-	}
 	return serverJSON{
-		Name: server.Name, Transport: transport, URL: server.URL, Command: server.Command, Args: server.Args,
+		Name: server.Name, Transport: server.Transport(), URL: server.URL, Command: server.Command, Args: server.Args,
 		HeaderNames: server.HeaderNames, EnvNames: server.EnvNames, Source: server.Source, AllChats: server.AllChats,
 		Enabled: !server.Disabled, SignedIn: server.SignedIn, ImportedFrom: server.ImportedFrom, Dir: server.Dir, Roots: server.Roots, ClientID: server.ClientID,
 	}

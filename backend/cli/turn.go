@@ -47,18 +47,6 @@ func (c *conversation) isEmpty() bool {
 	return err == nil && len(snapshot.Items) == 0
 }
 
-// pendingNudges returns the offers that wait for an answer.
-func (c *conversation) pendingNudges() ([]chat.Nudge, error) {
-	snapshot, err := c.host.Snapshot(c.id)
-	var pending []chat.Nudge
-	for _, nudge := range snapshot.Nudges {
-		if nudge.State == chat.NudgePending {
-			pending = append(pending, nudge)
-		}
-	}
-	return pending, err
-}
-
 // send runs one turn and shows it. Cancelling ctx stops the turn.
 func (c *conversation) send(ctx context.Context, text string) error {
 	turn, err := c.host.Send(c.id, text, c.attachments...)

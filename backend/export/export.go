@@ -94,10 +94,4 @@ func Markdown(c chat.Chat, items []chat.Item) []byte {
 	return text
 }
 
-func fenced(text string) string {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += fence
-	}
-	return fence + "\n" + strings.TrimRight(text, "\n") + "\n" + fence + "\n"
-}
+func fenced(text string) string { return chat.Fenced(strings.TrimRight(text, "\n")) + "\n" }

@@ -63,13 +63,14 @@ func (h *Host) workFor(message chat.Item) (work, error) {
 			return nil, errors.New("/fetch takes one address, as in /fetch https://example.com")
 		}
 		arguments, _ := json.Marshal(map[string]string{"url": rest}) // Strings always marshal.
-		return h.toolWork("fetch", arguments)
+		return h.toolWork("fetch", arguments), nil
 	case "/tool":
 		name, arguments := firstWord(rest)
 		if name == "" {
 			return nil, errors.New(`/tool takes a tool's name and its arguments, as in /tool server__tool {"name": "value"}`)
 		}
-		return h.toolWork(name, []byte(arguments))
+		parsed, err := toolbox.ParseArguments([]byte(arguments))
+		return h.toolWork(name, parsed), err
 	}
 	if !h.canAnswer(message.ChatID) {
 		return nil, ErrNoModel
@@ -82,23 +83,21 @@ func (h *Host) workFor(message chat.Item) (work, error) {
 
 // RunTool starts a turn that is one call by the user, recorded as the command that would have made it.
 func (h *Host) RunTool(chatID, catalogName string, arguments json.RawMessage) (*Turn, error) {
-	work, err := h.toolWork(catalogName, arguments)
+	arguments, err := toolbox.ParseArguments(arguments)
 	if err != nil {
 		return nil, err
 	}
-	arguments, _ = toolbox.ParseArguments(arguments) // toolWork has checked them.
-	return h.startTurn(userMessage(chatID, fmt.Sprintf("/tool %s %s", catalogName, arguments)), work)
+	return h.startTurn(userMessage(chatID, fmt.Sprintf("/tool %s %s", catalogName, arguments)), h.toolWork(catalogName, arguments))
 }
 
-func (h *Host) toolWork(catalogName string, arguments json.RawMessage) (work, error) {
-	arguments, err := toolbox.ParseArguments(arguments)
+func (h *Host) toolWork(catalogName string, arguments json.RawMessage) work {
 	return func(ctx context.Context, s *session) error {
 		_, err := h.toolbox.Call(ctx, toolbox.Request{
 			ChatID: s.chatID, Caller: chat.CallerUser,
 			CallRequest: chat.CallRequest{CatalogName: catalogName, Arguments: arguments},
 		})
 		return cmp.Or(err, ctx.Err())
-	}, err
+	}
 }
 
 func firstWord(text string) (word, rest string) {
