@@ -12,6 +12,8 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	"github.com/dowser-app/dowser/backend/confine"
 )
 
 // exitGrace is how long a child has to leave by itself once its input closes,
@@ -28,6 +30,8 @@ type Spec struct {
 	UserEnviron bool
 	// Withhold, if set, chooses the user's variables that the child does not get.
 	Withhold func(name, value string) bool
+	// Confine, if set, limits what the child may touch. If it cannot be enforced, Start fails.
+	Confine *confine.Policy
 }
 
 // Launcher starts children. It is safe for concurrent use.
@@ -35,7 +39,8 @@ type Launcher struct {
 	// Adapt, if set, changes the variables that children inherit. Set it before the first Start.
 	Adapt func(environ []string) []string
 
-	environ []string
+	environ  []string
+	confiner *confine.Confiner
 	// asking is a lock that a context can stop waiting for. It guards the rest.
 	asking chan struct{}
 	asked  bool
@@ -44,7 +49,7 @@ type Launcher struct {
 
 // NewLauncher returns a launcher for a Dowser that has this environment.
 func NewLauncher(environ []string) *Launcher {
-	return &Launcher{environ: environ, asking: make(chan struct{}, 1)}
+	return &Launcher{environ: environ, confiner: confine.New(environ), asking: make(chan struct{}, 1)}
 }
 
 // Process is a running child. Its owner must read Stdout and Stderr, and call Close.
@@ -56,6 +61,9 @@ type Process struct {
 	tree    *tree
 	exited  chan struct{}
 	closing sync.Once
+	// confined is nil unless the child is.
+	confined *confine.Run
+	setAside []string
 }
 
 // Start runs a program. ctx bounds only the search for it.
@@ -83,11 +91,11 @@ func (l *Launcher) Start(ctx context.Context, spec Spec) (*Process, error) {
 		p.Stdin, err = p.command.StdinPipe()
 	}
 	if err == nil {
-		p.tree, err = startTree(p.command)
+		err = l.start(p, spec.Confine)
 	}
 	if err != nil {
 		_, _ = stdout.Close(), stderr.Close()
-		if errors.Is(err, os.ErrNotExist) {
+		if errors.Is(err, os.ErrNotExist) && spec.Confine == nil {
 			return nil, fmt.Errorf("the interpreter that %s needs was not found", file)
 		}
 		return nil, err
@@ -95,6 +103,9 @@ func (l *Launcher) Start(ctx context.Context, spec Spec) (*Process, error) {
 	go func() {
 		_ = p.command.Wait() // State reports how the child ended.
 		p.tree.release()
+		if p.confined != nil {
+			p.setAside = p.confined.Finish()
+		}
 		close(p.exited)
 	}()
 	return p, nil
