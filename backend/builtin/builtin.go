@@ -45,6 +45,8 @@ type Call struct {
 	Reviewed []chat.Diff
 	// Changed, if set, is told of each file that the call changed.
 	Changed func(chat.Diff)
+	// Printed, if set, is told of a command's last lines as they change, and at last of its Ending. Its calls do not overlap.
+	Printed func(chat.CommandOutput)
 	// Confirm asks about something that Review could not know. It is nil where nobody is asked.
 	Confirm func(context.Context, Review) error
 	// Catalog returns what the chat can call.

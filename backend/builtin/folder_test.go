@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dowser-app/dowser/backend/config"
+	"github.com/dowser-app/dowser/backend/termtext"
 )
 
 type args = map[string]any
@@ -171,7 +172,7 @@ func TestShell(t *testing.T) {
 	require.Equal(t, "left\n", p.use("shell", args{"command": "sleep 600 & echo left"}))
 	long := p.use("shell", args{"command": "seq 200000"})
 	require.Regexp(t, `(?s)^1\n2\n.*left out.*200000\n$`, long)
-	require.Less(t, len(long), 2*keptOutput+100)
+	require.Less(t, len(long), 2*termtext.KeptBytes+100)
 
 	ctx, stop := context.WithCancel(t.Context())
 	require.NoError(t, syscall.Mkfifo(p.path("started"), 0o600))

@@ -6,27 +6,23 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"runtime"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
+	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/process"
 	"github.com/dowser-app/dowser/backend/secrets"
-	"github.com/dowser-app/dowser/internal/plaintext"
 )
 
 const (
 	usualShellSeconds = 120
 	maxShellSeconds   = 3600
 	maxCommandBytes   = 100_000
-	// keptOutput is how much is kept of each end of a command's output.
-	keptOutput = 40_000
 	// drainTime ends the wait for a daemon that holds the output open.
 	drainTime = time.Second
 )
@@ -121,35 +117,41 @@ func (w *workspace) runShell(ctx context.Context, call Call) (string, error) {
 		return "", err
 	}
 	_ = child.Stdin.Close() // A command that reads gets the end of input at once.
-	var output clippedOutput
-	var readers sync.WaitGroup
-	for _, stream := range []io.Reader{child.Stdout, child.Stderr} {
-		readers.Go(func() { _, _ = io.Copy(&output, stream) }) // Copying fails only after Close has closed the stream.
-	}
+	output := w.readOutput(call, child.Stdout, child.Stderr)
+	// failure is for the model, and end for the person.
 	var failure string
+	var end chat.CommandOutput
 	select {
 	case <-child.Exited():
 		cutOff := time.AfterFunc(drainTime, child.Close)
-		readers.Wait()
+		output.readers.Wait()
 		cutOff.Stop()
+		end = exitOf(child.State())
 		if !child.State().Success() {
-			failure = "The command failed: " + child.State().String() + w.explainWithheld(ctx, command+"\n"+output.String())
+			failure = "The command failed: " + child.State().String()
+			if withheld := w.withheld(ctx, command+"\n"+output.String()); withheld != "" {
+				end.Note = "Dowser keeps these credentials from every command: " + withheld + "."
+				failure += ".\nDowser keeps these credentials of the user's from every command: " + withheld +
+					". If it needs one, ask the user to run it, or to use the program's own sign-in, such as `gh auth login`"
+			}
 		}
 	case <-time.After(timeout):
 		failure = fmt.Sprintf("The command was ended after %v. A larger timeout gives it longer", timeout)
+		end.Ending = fmt.Sprintf("Timed out after %v", timeout)
 	case <-ctx.Done():
-		failure = "The command was stopped"
+		failure = "The command was stopped before its end"
+		end.Ending = "Stopped"
 	}
 	child.Close()
-	readers.Wait()
+	output.finish(end)
 	if failure != "" {
 		return "", fmt.Errorf("%s.\n%s", failure, output.String())
 	}
 	return cmp.Or(output.String(), "[The command succeeded, with no output.]"), nil
 }
 
-// explainWithheld names the variables that a failed command did not get, if its text or output speaks of signing in.
-func (w *workspace) explainWithheld(ctx context.Context, said string) string {
+// withheld names the variables that a failed command did not get, if its text or output speaks of signing in.
+func (w *workspace) withheld(ctx context.Context, said string) string {
 	if !aboutSignIn.MatchString(said) {
 		return ""
 	}
@@ -160,35 +162,5 @@ func (w *workspace) explainWithheld(ctx context.Context, said string) string {
 			names = append(names, name)
 		}
 	}
-	if names == nil {
-		return ""
-	}
-	return ".\nDowser keeps these credentials of the user's from every command: " + strings.Join(names, ", ") +
-		". If it needs one, ask the user to run it, or to use the program's own sign-in, such as `gh auth login`"
-}
-
-// clippedOutput keeps the start and the end of what is written to it.
-type clippedOutput struct {
-	mu         sync.Mutex
-	head, tail []byte
-	dropped    int
-}
-
-func (o *clippedOutput) Write(data []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	room := min(len(data), keptOutput-len(o.head))
-	o.head, o.tail = append(o.head, data[:room]...), append(o.tail, data[room:]...)
-	if extra := len(o.tail) - keptOutput; extra > 0 {
-		o.tail, o.dropped = o.tail[extra:], o.dropped+extra
-	}
-	return len(data), nil
-}
-
-func (o *clippedOutput) String() string {
-	text := string(o.head) + string(o.tail)
-	if o.dropped > 0 {
-		text = fmt.Sprintf("%s\n[%d bytes are left out here.]\n%s", o.head, o.dropped, o.tail)
-	}
-	return shown(plaintext.WithLF(text))
+	return strings.Join(names, ", ")
 }

@@ -107,6 +107,8 @@ type ToolCall struct {
 	// Partial is the unfinished JSON of the arguments, while a model streams them.
 	Partial  string    `json:"partial,omitempty"`
 	Progress *Progress `json:"progress,omitempty"`
+	// Output is set on a command, once it has printed or ended. It is replaced, and never changed.
+	Output *CommandOutput `json:"output,omitempty"`
 	// Result is the whole MCP CallToolResult.
 	Result json.RawMessage `json:"result,omitempty" ts_type:"unknown"`
 	// App is set when the catalog says that the result renders as an App.

@@ -10,7 +10,7 @@ import (
 func (j *Journal) SaveItem(item *chat.Item) error {
 	err := j.record(func() ([]chat.Event, error) {
 		if item.ID != 0 {
-			return itemEvents(*item), j.store.UpdateItem(*item)
+			return itemEvents(*item), j.updateItem(*item)
 		}
 		added, err := j.store.AddItem(*item)
 		item.ID, item.CreatedAt = added.ID, added.CreatedAt

@@ -1,6 +1,7 @@
 // Package journal is the way to change what is stored: each change is written
 // first and then announced as a numbered event, so no view shows what a crash
-// would lose. It reads as the store does, but has only the writes listed here.
+// would lose, but for the newest output of a running command. It reads as the
+// store does, but has only the writes listed here.
 //
 // Its methods may be called concurrently. One lock keeps events in the order of
 // their writes. It is held across SQL, so take it before any other: never call
@@ -33,6 +34,8 @@ type Journal struct {
 	listeners []Listener
 	// order keeps events in the order of the writes that they report.
 	order sync.Mutex
+	// printing holds the running commands that have output, by item ID. It is guarded by order.
+	printing map[int64]printing
 	// unsaved holds a cause, by chat ID. See MarkUnsaved.
 	unsaved sync.Map
 	// closedApprovals holds the IDs of closed questions whose rows could not be removed.
@@ -41,7 +44,7 @@ type Journal struct {
 
 // New returns a journal that writes to s.
 func New(s *store.Store) *Journal {
-	return &Journal{Reader: &s.Reader, Bus: newBus(), Memos: s.Memos(), Loans: &Loans{}, Due: newDue(), store: s}
+	return &Journal{Reader: &s.Reader, Bus: newBus(), Memos: s.Memos(), Loans: &Loans{}, Due: newDue(), store: s, printing: map[int64]printing{}}
 }
 
 // record runs a write and, if it works, publishes the events that it returns.
@@ -70,6 +73,7 @@ func (j *Journal) Snapshot(chatID string) (chat.Snapshot, error) {
 	var errs [6]error
 	snapshot.Chat, errs[0] = j.Chat(chatID)
 	page, errs[1] = j.ItemsBefore(chatID, math.MaxInt64, PageSize)
+	j.addLatestOutput(page.Items)
 	snapshot.Items, snapshot.Earlier = page.Items, page.Earlier
 	snapshot.Approvals, errs[2] = j.Approvals(chatID)
 	snapshot.Nudges, errs[3] = j.Nudges(chatID)

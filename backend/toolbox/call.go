@@ -83,6 +83,12 @@ func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry, request 
 	call := builtin.Call{ChatID: chatID, Arguments: item.Call.Arguments, Allow: policy.Allow, Caller: request.Caller, Shared: request.Shared}
 	call.Folder = tool.folder
 	call.Changed = func(diff chat.Diff) { item.Call.Diffs = append(item.Call.Diffs, diff) }
+	call.Printed = func(output chat.CommandOutput) {
+		item.Call.Output = &output
+		if output.Ending == "" {
+			_ = t.save(item) // The final save reports a failure.
+		}
+	}
 	call.Catalog = func(ctx context.Context) (chat.Catalog, error) {
 		switch {
 		case request.Shared:
@@ -195,6 +201,8 @@ func conclude(ctx context.Context, item *chat.Item, err error) {
 		end(chat.StatusDenied, "The user denied this call. It did not run.")
 	case ctx.Err() == nil:
 		end(chat.StatusFailed, err.Error())
+	case item.Call.Output != nil:
+		end(chat.StatusCancelled, err.Error()) // It has what the command printed.
 	case item.ID == 0 || item.Status == chat.StatusWaiting:
 		end(chat.StatusCancelled, "Stopped before this call ran.")
 	default:

@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 )
 
+const escape = 0x1b
+
 // A key is a character, or the escape sequence of a key that has none.
 type key = string
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/term"
+
+	"github.com/dowser-app/dowser/backend/termtext"
 )
 
 // Style is how a line looks where there is colour.
@@ -37,7 +39,7 @@ func styled(style Style, text string) string {
 	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 }
 
-// Printer writes to one stream. All that it writes passes through a [Filter].
+// Printer writes to one stream. All that it writes passes through a [termtext.Filter].
 type Printer struct {
 	file     *os.File
 	terminal bool
@@ -45,7 +47,7 @@ type Printer struct {
 	// raw is set while the terminal does not turn \n into \r\n.
 	raw     bool
 	midLine bool
-	stream  Filter
+	stream  termtext.Filter
 	reply   markdown
 	err     error
 }
@@ -67,7 +69,7 @@ func (p *Printer) Stream(piece string) {
 
 // EndLine ends streamed text, with a line feed if it had none.
 func (p *Printer) EndLine() {
-	p.stream = Filter{}
+	p.stream = termtext.Filter{}
 	p.write(p.reply.finish())
 	if p.midLine {
 		p.write("\n")

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/backend/termtext"
 )
 
 func TestFilterGivesTheSameTextWhereverItIsSplit(t *testing.T) {
@@ -20,7 +21,7 @@ func TestFilterGivesTheSameTextWhereverItIsSplit(t *testing.T) {
 		"a\x1b]never ended\nthe next line still shows": "a\nthe next line still shows",
 	} {
 		for split := range text {
-			var filter console.Filter
+			var filter termtext.Filter
 			if got := filter.Clean(text[:split]) + filter.Clean(text[split:]); got != want {
 				t.Errorf("%q split at %d gives %q, want %q", text, split, got, want)
 			}
