@@ -50,9 +50,22 @@ func (a *App) SendQueued(chatID string) error { return a.host.Turns.SendQueued(c
 // Unqueue drops a message that waits.
 func (a *App) Unqueue(chatID string, id int64) error { return a.host.Turns.Unqueue(chatID, id) }
 
-// Answer decides an approval: once, always or deny.
+// Answer decides an approval with one of the chat.Decision values.
 func (a *App) Answer(approvalID, decision string) error {
 	return a.host.Tools.Answer(approvalID, chat.Decision(decision))
+}
+
+// Deny says no to an approval, and tells the model why.
+func (a *App) Deny(approvalID, reason string) error { return a.host.Tools.Deny(approvalID, reason) }
+
+// Confinement says whether a chat works confined in its folder.
+func (a *App) Confinement(chatID string) (chat.Confinement, error) {
+	return a.host.Tools.Confinement(chatID)
+}
+
+// SetConfinement says how far a chat's commands reach: confined, network or unconfined.
+func (a *App) SetConfinement(chatID, access string) error {
+	return a.host.Tools.SetConfinement(chatID, chat.Access(access))
 }
 
 // Choose answers an approval with one of its options.

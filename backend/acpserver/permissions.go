@@ -20,6 +20,10 @@ func allow(name string) acp.PermissionOption {
 	return acp.PermissionOption{OptionId: acp.PermissionOptionId(chat.DecisionOnce), Kind: acp.PermissionOptionKindAllowOnce, Name: name}
 }
 
+func lasting(decision chat.Decision, name string) acp.PermissionOption {
+	return acp.PermissionOption{OptionId: acp.PermissionOptionId(decision), Kind: acp.PermissionOptionKindAllowAlways, Name: name}
+}
+
 func reject(name string) acp.PermissionOption {
 	return acp.PermissionOption{OptionId: acp.PermissionOptionId(chat.DecisionDeny), Kind: acp.PermissionOptionKindRejectOnce, Name: name}
 }
@@ -87,18 +91,29 @@ func (s *session) decide(ctx context.Context, approval chat.Approval) chat.Decis
 	if content != nil {
 		call.Content = acp.PatchSet(content)
 	}
-	always := acp.PermissionOption{
-		OptionId: acp.PermissionOptionId(chat.DecisionAlways), Kind: acp.PermissionOptionKindAllowAlways,
-		Name: "Always allow " + cmp.Or(chat.Reveal(approval.Scope), "this tool"),
+	return cmp.Or(s.ask(ctx, call, append(waysToAllow(approval), reject("Deny"))...), chat.DecisionDeny)
+}
+
+// waysToAllow puts "always" first among the lasting answers, for an editor that picks by kind.
+func waysToAllow(approval chat.Approval) []acp.PermissionOption {
+	switch {
+	case approval.Needs == chat.AccessNetwork:
+		return []acp.PermissionOption{allow("Allow the network once"), lasting(chat.DecisionChat, "Allow the network in this chat")}
+	case approval.Needs != "":
+		return []acp.PermissionOption{allow("Allow once, unconfined")}
 	}
-	options := []acp.PermissionOption{allow("Allow once"), always}
+	scope := cmp.Or(chat.Reveal(approval.Scope), "this tool")
+	options := []acp.PermissionOption{allow("Allow once"), lasting(chat.DecisionAlways, "Always allow "+scope)}
 	if approval.Reads {
-		options = append(options, acp.PermissionOption{
-			OptionId: acp.PermissionOptionId(chat.DecisionReads), Kind: acp.PermissionOptionKindAllowAlways,
-			Name: "Always allow reading from " + approval.Server,
-		})
+		options = append(options, lasting(chat.DecisionReads, "Always allow reading from "+approval.Server))
 	}
-	return cmp.Or(s.ask(ctx, call, append(options, reject("Deny"))...), chat.DecisionDeny)
+	if approval.ForChat {
+		options = append(options, lasting(chat.DecisionChat, "Allow "+scope+" for this chat"))
+	}
+	if approval.CanConfine {
+		options = append(options, lasting(chat.DecisionConfine, "Run commands and edits in this chat without asking, confined to the folder"))
+	}
+	return options
 }
 
 func (s *session) decideForServer(ctx context.Context, approval chat.Approval) chat.Decision {

@@ -41,6 +41,10 @@ type Call struct {
 	Approved bool
 	// Folder is the chat's.
 	Folder string
+	// Access is how far a command may reach. It is empty unless the chat is confined.
+	Access chat.Access
+	// Obstructed, if set, is told what confinement kept a failed command from.
+	Obstructed func(chat.Obstacle)
 	// Reviewed holds the Diffs of the call's Review, if it had one.
 	Reviewed []chat.Diff
 	// Changed, if set, is told of each file that the call changed.
@@ -68,6 +72,10 @@ type Review struct {
 	FormerScope string
 	// Command is what a shell is to run.
 	Command string
+	// Confinable says that the question may offer to confine the chat.
+	Confinable bool
+	// Needs is set if the call asks for more than a confined chat allows.
+	Needs chat.Access
 	// Refusal, if set, is the call's result once it is approved or exempt. It does not run.
 	Refusal error
 }

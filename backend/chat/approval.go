@@ -28,6 +28,14 @@ type Approval struct {
 	Scope string `json:"scope,omitempty"`
 	// Reads says that the tool is an API's reading operation, so that DecisionReads is an answer too.
 	Reads bool `json:"reads,omitempty"`
+	// ForChat says that DecisionChat is an answer too.
+	ForChat bool `json:"forChat,omitempty"`
+	// CanConfine says that DecisionConfine is an answer too. Where it would be
+	// but for this computer or this folder, CannotConfine says why it is not.
+	CanConfine    bool   `json:"canConfine,omitempty"`
+	CannotConfine string `json:"cannotConfine,omitempty"`
+	// Needs is set if the call would go beyond its chat's confinement. No answer then holds for always.
+	Needs Access `json:"needs,omitempty" ts_type:"'network' | 'unconfined'"`
 	// Warning is a reason for care, to be shown with the question.
 	Warning string `json:"warning,omitempty"`
 	// Message, Schema and URL are a server's own, for a form or a link.
@@ -112,4 +120,8 @@ const (
 	DecisionDeny   Decision = "deny"
 	// DecisionReads allows, for always, every operation of an API that changes nothing.
 	DecisionReads Decision = "reads"
+	// DecisionChat allows what DecisionAlways would, but only in the chat that asks.
+	DecisionChat Decision = "chat"
+	// DecisionConfine turns on the chat's Confinement, under which the call then runs.
+	DecisionConfine Decision = "confine"
 )

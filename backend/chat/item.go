@@ -118,4 +118,8 @@ type ToolCall struct {
 	// Agent names the external agent if the tool is its own, and so in no catalog.
 	Agent string `json:"agent,omitempty"`
 	Diffs []Diff `json:"diffs,omitempty"`
+	// Access is what a command of a confined chat ran with. In any other chat it is empty.
+	Access Access `json:"access,omitempty" ts_type:"'confined' | 'network' | 'unconfined'"`
+	// Obstacle is set if confinement seems to be why the command failed.
+	Obstacle *Obstacle `json:"obstacle,omitempty"`
 }

@@ -65,6 +65,7 @@ func (p *program) addSetupFlags(command *cobra.Command, resume *string) {
 	command.Flags().StringVar(&p.setup.Mode, "mode", "", "put an external agent in this `MODE`; see dowser agent show")
 	command.Flags().StringVar(&p.setup.Model, "agent-model", "", "have an external agent use this `MODEL`")
 	command.Flags().StringVar(&p.setup.Effort, "effort", "", "have an external agent reason with this `EFFORT`")
+	command.Flags().BoolVar(&p.confine, "confine", false, "run commands confined to the folder, and change its files, without asking")
 	completeFlag(command, "resume", p.completeChatID)
 	completeFlag(command, "agent", p.completeAgent)
 	completeFlag(command, "folder", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
@@ -101,6 +102,11 @@ func (p *program) withSetup(ctx context.Context, c *conversation, use func(*conv
 			if err := c.host.Agents.SetChatChoice(ctx, c.id, kind, id); err != nil {
 				return err
 			}
+		}
+	}
+	if p.confine {
+		if err := p.startConfined(c); err != nil {
+			return err
 		}
 	}
 	return use(c)

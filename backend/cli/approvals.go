@@ -14,7 +14,7 @@ import (
 
 func (p *program) approvalsCommand() *cobra.Command {
 	list := listing[chat.Grant, grantJSON]{
-		short:   "List what you have allowed always",
+		short:   "List what you have allowed always, or for a chat",
 		empty:   "No approval is remembered.",
 		load:    func(h *host.Host) ([]chat.Grant, error) { return h.Servers.Grants() },
 		toJSON:  newGrantJSON,

@@ -91,11 +91,14 @@ func (a *attendant) answer(ctx context.Context, approval chat.Approval) error {
 		return a.choose(ctx, approval)
 	}
 	for {
-		decision, err := a.decide(ctx, approval)
+		decision, reason, err := a.decide(ctx, approval)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		if approval.Kind != chat.ApprovalForm || decision == chat.DecisionDeny {
+		if decision == chat.DecisionDeny {
+			return unlessClosed(a.host.Tools.Deny(approval.ID, reason))
+		}
+		if approval.Kind != chat.ApprovalForm {
 			return unlessClosed(a.host.Tools.Answer(approval.ID, decision))
 		}
 		if err = unlessClosed(a.submitForm(ctx, approval)); err == nil || ctx.Err() != nil {
@@ -130,28 +133,22 @@ func (a *attendant) submitForm(ctx context.Context, approval chat.Approval) erro
 	return a.host.Tools.SubmitForm(approval.ID, []byte(text))
 }
 
-// decide shows the whole of what is asked, and reads the user's decision.
-func (a *attendant) decide(ctx context.Context, approval chat.Approval) (chat.Decision, error) {
+// decide shows the whole of what is asked, and reads the user's decision. A no may have a reason.
+func (a *attendant) decide(ctx context.Context, approval chat.Approval) (decision chat.Decision, reason string, err error) {
 	if a.unattended {
 		a.declined = whyDeclined(approval)
-		return chat.DecisionDeny, nil
+		return chat.DecisionDeny, "", nil
 	}
 	a.Interject(ctx)
 	if ctx.Err() != nil {
-		return chat.DecisionDeny, context.Cause(ctx)
+		return chat.DecisionDeny, "", context.Cause(ctx)
 	}
 	answer, err := a.Ask(ctx, a.describe(approval))
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	switch {
-	case err != nil:
-	case slices.Contains([]string{"y", "yes", "o", "once"}, answer):
-		return chat.DecisionOnce, nil
-	case approval.Kind == "" && (answer == "a" || answer == "always"):
-		return chat.DecisionAlways, nil
-	case approval.Reads && (answer == "r" || answer == "reading"):
-		return chat.DecisionReads, nil
+	if err != nil {
+		return chat.DecisionDeny, "", err
 	}
-	return chat.DecisionDeny, err
+	decision, reason = readDecision(approval, answer)
+	return decision, reason, nil
 }
 
 // describe prints an approval and returns its question.
@@ -188,10 +185,7 @@ func (a *attendant) describe(approval chat.Approval) string {
 		if approval.Warning != "" {
 			a.talk.Linef(console.Yellow, "  %s", console.OneLine(approval.Warning, remarkLimit))
 		}
-		if approval.Reads {
-			return "Allow it? y once, a always for this tool, r always for all reading operations of this API, n deny [y/a/r/N]"
-		}
-		return fmt.Sprintf("Allow it? y once, a always for %s, n deny [y/a/N]", chat.RevealLine(cmp.Or(approval.Scope, "this tool")))
+		return a.offerAnswers(approval)
 	}
 }
 
@@ -242,6 +236,9 @@ func whyDeclined(approval chat.Approval) error {
 	case chat.ApprovalLink:
 		return fmt.Errorf("declined to open %s for %s (%q): %w. Run this in a terminal", approval.URL, approval.Server, message, errUnattended)
 	default:
+		if approval.Needs != "" {
+			return fmt.Errorf("denied a call of %s: it goes beyond the chat's confinement, and %w. Run this in a terminal", approval.CatalogName, errUnattended)
+		}
 		return fmt.Errorf("denied a call of %s: it needs approval, and %w. "+
 			"Run this in a terminal, or allow every call with --approval-mode auto (the approval_mode setting)", approval.CatalogName, errUnattended)
 	}

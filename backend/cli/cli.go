@@ -35,6 +35,8 @@ type program struct {
 	setup chat.Setup
 	// folderGiven tells --folder "" from no such flag.
 	folderGiven bool
+	// confine is --confine.
+	confine bool
 	// attached holds the files of --attach.
 	attached []string
 }

@@ -23,6 +23,13 @@ func (d *dialogue) greet() error {
 		d.describeSetup(snapshot.Chat.Setup, d.host.Settings.View())
 	}
 	if d.Typed() {
+		confinement, err := d.host.Tools.Confinement(d.id)
+		if err != nil {
+			return err
+		}
+		if confinement.On {
+			d.describeConfinement(confinement)
+		}
 		history, err := d.host.Chats.History()
 		if err != nil {
 			return err

@@ -38,6 +38,7 @@ func slashCommands() []slashCommand {
 		{name: "/never", usage: "[SITE]", description: "Never hear from the last offer's site again", run: (*dialogue).never, atOffer: true},
 		{name: "/undo", description: "Take back the last no, or /never", run: (*dialogue).undo, atOffer: true},
 		{name: "/skills", description: "List the installed skills", run: (*dialogue).listSkills, atOffer: true},
+		{name: "/confine", usage: "[on | network | off]", description: "Work confined to the folder, without approvals", run: (*dialogue).confine},
 		{name: "/model", usage: "[ID]", description: "List or choose an external agent's models", run: choosing(chat.ChoiceModel)},
 		{name: "/effort", usage: "[ID]", description: "List or choose its levels of effort", run: choosing(chat.ChoiceEffort)},
 		{name: "/mode", usage: "[ID]", description: "List or choose its modes", run: choosing(chat.ChoiceMode)},
@@ -63,7 +64,7 @@ func isExit(message string) bool {
 func chatHelp() string {
 	var help strings.Builder
 	for _, command := range slashCommands() {
-		fmt.Fprintf(&help, "  %-25s  %s\n", command.name+" "+command.usage, command.description)
+		fmt.Fprintf(&help, "  %-29s  %s\n", command.name+" "+command.usage, command.description)
 	}
 	return help.String() + "With no JSON, a terminal asks for a tool's arguments. Ctrl-C stops a reply."
 }

@@ -71,7 +71,7 @@ func (h *Host) wire(options Options, paths config.Paths, file *config.Config) {
 			builtin.FolderTools(paths, environ),
 			gateway.Describers(agents.Identity(h.config, options.Version)),
 		),
-		Policy: h.toolPolicy, Observe: h.Offers.Observe, ObservePage: h.Offers.ObservePage,
+		Policy: h.toolPolicy, CanConfine: builtin.CanConfine(paths, environ), Observe: h.Offers.Observe, ObservePage: h.Offers.ObservePage,
 		CanSignIn: h.Servers.CanSignIn, SignIn: h.Servers.SignInAfter, OpenLink: h.Browser.Open, MoveAPI: h.Servers.MoveAPI,
 	})
 	h.Apps = apps.New(apps.Options{Lifetime: life, Journal: changes, Config: h.config, Log: log, Toolbox: h.Tools, Models: h.Models})

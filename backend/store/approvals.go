@@ -27,13 +27,14 @@ func (r *Reader) Approvals(chatID string) ([]chat.Approval, error) {
 	return list(r.db, scanJSON[chat.Approval], "SELECT body FROM approvals WHERE chat_id = ? AND owner = ? ORDER BY rowid", chatID, r.owner.id)
 }
 
-// Grants returns every remembered yes.
+// Grants returns every remembered yes, but for those of deleted chats.
 func (r *Reader) Grants() ([]chat.Grant, error) {
 	return list(r.db, func(rows *sql.Rows) (chat.Grant, error) {
 		var g chat.Grant
 		err := rows.Scan(&g.ChatID, &g.Server, &g.Subject, &g.Scope)
 		return g, err
-	}, "SELECT chat_id, server, subject, scope FROM grants ORDER BY server, subject, scope, chat_id")
+	}, `SELECT chat_id, server, subject, scope FROM grants
+		WHERE chat_id NOT IN (SELECT id FROM chats WHERE deleted_at IS NOT NULL) ORDER BY server, subject, scope, chat_id`)
 }
 
 // Revoke forgets a grant.

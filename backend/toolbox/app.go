@@ -41,7 +41,7 @@ func (t *Toolbox) Draft(ctx context.Context, request Request) *chat.Item {
 	if err != nil || !tool.HasApp {
 		return nil
 	}
-	if granted, _ := t.options.Journal.Granted(tool.grant(request.ChatID, "")); !granted && !t.options.Policy(request.ChatID).Auto {
+	if granted, _ := t.granted(request.ChatID, tool.grant(request.ChatID, "")); !granted && !t.options.Policy(request.ChatID).Auto {
 		return nil
 	}
 	item := request.item()

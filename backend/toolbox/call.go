@@ -98,11 +98,10 @@ func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry, request 
 		}
 		return t.AwaitCatalog(ctx, chatID)
 	}
-	var err error
-	if call.Caller != chat.CallerUser && !request.ByClient && !policy.Auto {
-		if err := t.approve(ctx, item, tool, &call); err != nil {
-			return err
-		}
+	asks := call.Caller != chat.CallerUser && !request.ByClient && !policy.Auto
+	err := t.permit(ctx, item, tool, &call, asks)
+	if err != nil {
+		return err
 	}
 	if err := ctx.Err(); err != nil {
 		return err
@@ -198,7 +197,7 @@ func conclude(ctx context.Context, item *chat.Item, err error) {
 			item.Status = chat.StatusFailed
 		}
 	case errors.Is(err, ErrDenied):
-		end(chat.StatusDenied, "The user denied this call. It did not run.")
+		end(chat.StatusDenied, denialText(err))
 	case ctx.Err() == nil:
 		end(chat.StatusFailed, err.Error())
 	case item.Call.Output != nil:

@@ -7,14 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/dowser-app/dowser/backend/chat"
 )
 
 // appRefusalMemory is how long a no to an App holds before it may ask again.
 const appRefusalMemory = time.Minute
+
+const maxReasonLength = 10_000
 
 var errQuestionClosed = fmt.Errorf("that question is no longer open: %w", chat.ErrNotFound)
 
@@ -27,12 +30,20 @@ type question struct {
 	waiters int
 	// answered closes once decision is set.
 	answered chan struct{}
-	decision chat.Decision
-	values   map[string]any
+	reply
 	// option is the ID of the approval's option that was chosen, if one was.
 	option string
 	// failure is set if the question lost its server before it was answered.
 	failure error
+}
+
+// reply is what the user said to a question.
+type reply struct {
+	decision chat.Decision
+	// values are those of a form.
+	values map[string]any
+	// reason may come with a no.
+	reason string
 }
 
 // await returns once q is answered, or withdraws it when its last waiter leaves.
@@ -56,7 +67,7 @@ func (t *Toolbox) await(ctx context.Context, q *question) error {
 func (t *Toolbox) join(grant chat.Grant, approval chat.Approval) (*question, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if granted, err := t.options.Journal.Granted(grant); err != nil || granted {
+	if granted, err := t.granted(approval.ChatID, grant); err != nil || granted {
 		return nil, err
 	}
 	if granted, err := t.readingGranted(approval.Reads, approval.Server); err != nil || granted {
@@ -87,18 +98,27 @@ func (t *Toolbox) join(grant chat.Grant, approval chat.Approval) (*question, err
 
 // Answer gives the user's decision on an open approval.
 func (t *Toolbox) Answer(approvalID string, decision chat.Decision) error {
-	if !slices.Contains([]chat.Decision{chat.DecisionOnce, chat.DecisionAlways, chat.DecisionReads, chat.DecisionDeny}, decision) {
-		return fmt.Errorf("%q is no decision; use once, always or deny", decision)
+	return t.answer(approvalID, func(q *question) error { return t.decide(q, decision, nil) })
+}
+
+// Deny says no to an open approval. If a model made the call, it is told the reason, which may be empty.
+func (t *Toolbox) Deny(approvalID, reason string) error {
+	if utf8.RuneCountInString(reason) > maxReasonLength {
+		return fmt.Errorf("the reason is longer than the limit of %d characters", maxReasonLength)
 	}
-	return t.answer(approvalID, decision, nil)
+	return t.answer(approvalID, func(q *question) error {
+		q.reason = strings.TrimSpace(reason)
+		return t.decide(q, chat.DecisionDeny, nil)
+	})
 }
 
 // SubmitForm accepts a server's form with a JSON object of values. If they do not fit, the form stays open.
 func (t *Toolbox) SubmitForm(approvalID string, values json.RawMessage) error {
-	return t.answer(approvalID, chat.DecisionOnce, values)
+	return t.answer(approvalID, func(q *question) error { return t.decide(q, chat.DecisionOnce, values) })
 }
 
-func (t *Toolbox) answer(approvalID string, decision chat.Decision, values json.RawMessage) error {
+// answer runs settle on an open question, with t.mu held.
+func (t *Toolbox) answer(approvalID string, settle func(*question) error) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	q := t.questions[approvalID]
@@ -108,32 +128,52 @@ func (t *Toolbox) answer(approvalID string, decision chat.Decision, values json.
 	if t.closeIfServerIsGone(q) { // Another process has removed it.
 		return q.failure
 	}
-	if decision == chat.DecisionReads {
-		return t.allowReading(q)
-	}
+	return settle(q)
+}
+
+// decide acts on a decision and closes q, which an error leaves open. The caller holds t.mu.
+func (t *Toolbox) decide(q *question, decision chat.Decision, values json.RawMessage) error {
+	var err error
 	if q.approval.Kind == chat.ApprovalForm && decision != chat.DecisionDeny {
-		filled, err := readForm(q.approval.Schema, values)
+		q.values, err = readForm(q.approval.Schema, values)
 		if err != nil {
 			return err
 		}
-		q.values = filled
 	}
 	hasGrant := q.grant != (chat.Grant{})
-	if decision == chat.DecisionAlways && hasGrant || decision == chat.DecisionOnce && coversServer(q.approval) {
-		if err := t.options.Journal.AddGrant(q.grant); err != nil {
-			return err
-		}
-		// Parallel calls may have asked the same meanwhile.
-		for _, other := range t.questions {
-			if other != q && other.grant == q.grant {
-				t.settle(other, decision)
-			}
-		}
-	}
-	if decision == chat.DecisionDeny && q.approval.Caller == chat.CallerApp && hasGrant {
+	switch {
+	case decision == chat.DecisionReads:
+		return t.allowReading(q)
+	case decision == chat.DecisionConfine && q.approval.CanConfine:
+		err = t.SetConfinement(q.approval.ChatID, chat.AccessConfined)
+	case decision == chat.DecisionChat && q.approval.ForChat:
+		err = t.remember(q, q.approval.ChatID)
+	case decision == chat.DecisionAlways && hasGrant, decision == chat.DecisionOnce && coversServer(q.approval):
+		err = t.remember(q, q.grant.ChatID)
+	case decision == chat.DecisionDeny && q.approval.Caller == chat.CallerApp && hasGrant:
 		t.refusedApps[q.approval.ItemID] = time.Now()
+	case decision != chat.DecisionOnce && decision != chat.DecisionAlways && decision != chat.DecisionDeny:
+		err = fmt.Errorf("%q is no decision on this question; use once, always or deny", decision)
 	}
-	t.settle(q, decision)
+	if err == nil {
+		t.settle(q, decision)
+	}
+	return err
+}
+
+// remember stores q's grant for one chat, or with "" for all, and allows the
+// parallel calls that have asked the same meanwhile. The caller holds t.mu.
+func (t *Toolbox) remember(q *question, chatID string) error {
+	grant := q.grant
+	grant.ChatID = chatID
+	if err := t.options.Journal.AddGrant(grant); err != nil {
+		return err
+	}
+	for _, other := range t.questions {
+		if other != q && other.grant == q.grant && (chatID == "" || other.approval.ChatID == chatID) {
+			t.settle(other, chat.DecisionOnce)
+		}
+	}
 	return nil
 }
 

@@ -15,6 +15,7 @@ export type Approval = chat.Approval;
 export type Catalog = chat.Catalog;
 export type Chat = chat.Chat;
 export type Choices = chat.Choices;
+export type Confinement = chat.Confinement;
 export type Diff = chat.Diff;
 export type DirectoryEntry = directory.Entry;
 export type DirectoryStatus = directory.Status;
@@ -69,7 +70,7 @@ export interface SignIn {
 }
 
 /** An answer to an Approval. */
-export type Decision = "once" | "always" | "reads" | "deny";
+export type Decision = "once" | "always" | "chat" | "confine" | "reads" | "deny";
 
 /** One change in the backend, with the whole new value. `seq` counts up without gaps. */
 export type HostEvent = { seq: number; chatId?: string } & (
