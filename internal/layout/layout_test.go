@@ -21,7 +21,7 @@ const module = "github.com/dowser-app/dowser/"
 // lower layers, and its own subpackages.
 var layers = [][]string{
 	{"internal/plaintext", "internal/userpath"},
-	{"backend/chat", "internal/lockedfile", "internal/lines", "internal/memory", "internal/nesting", "internal/jsonc", "internal/httpcache", "internal/loopback", "internal/lifetime", "frontend"},
+	{"backend/chat", "internal/filetree", "internal/lockedfile", "internal/lines", "internal/memory", "internal/nesting", "internal/jsonc", "internal/httpcache", "internal/loopback", "internal/lifetime", "frontend"},
 	{"backend/termtext", "backend/toolresult", "backend/confine"},
 	{"backend/config", "backend/secrets", "backend/netguard", "backend/store", "backend/llm", "backend/mcpapps", "backend/export", "backend/process", "backend/picture", "backend/toolargs", "backend/installlink"},
 	{"backend/serverspec", "backend/mcpb"},
