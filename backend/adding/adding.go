@@ -11,9 +11,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"net/http"
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/dowser-app/dowser/backend/directory"
@@ -24,6 +22,7 @@ import (
 	"github.com/dowser-app/dowser/backend/serverimport"
 	"github.com/dowser-app/dowser/backend/servers"
 	"github.com/dowser-app/dowser/internal/lifetime"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 // maxShown is how many previews can wait for a yes.
@@ -176,15 +175,4 @@ func (s *Service) nameMissingRuntimes(ctx context.Context, entries []serverimpor
 	}
 }
 
-func (s *Service) home() string {
-	name := "HOME="
-	if runtime.GOOS == "windows" {
-		name = "USERPROFILE="
-	}
-	for _, pair := range slices.Backward(s.Environ) {
-		if home, isHome := strings.CutPrefix(pair, name); isHome {
-			return home
-		}
-	}
-	return ""
-}
+func (s *Service) home() string { return userpath.Home(s.Environ) }

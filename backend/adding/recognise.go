@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -22,6 +21,7 @@ import (
 	"github.com/dowser-app/dowser/backend/serverimport"
 	"github.com/dowser-app/dowser/backend/serverspec"
 	"github.com/dowser-app/dowser/internal/plaintext"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 // maxLine is the longest text that can be anything but a list.
@@ -48,13 +48,7 @@ func isBundleName(name string) bool {
 
 // fileIn returns the file that a pasted or dropped text names, unless that is a program to run.
 func (s *Service) fileIn(text string) string {
-	path := s.underHome(strings.Trim(strings.TrimSpace(text), `"'`))
-	if address, err := url.Parse(path); err == nil && address.Scheme == "file" {
-		path = address.Path
-		if filepath.VolumeName(strings.TrimPrefix(path, "/")) != "" {
-			path = path[1:]
-		}
-	}
+	path := userpath.Read(text, s.home())
 	isData := isBundleName(path) || slices.Contains([]string{".json", ".jsonc", ".yaml", ".yml", ".toml", ".txt", ".md"}, strings.ToLower(filepath.Ext(path)))
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || !isData {
 		return ""
@@ -62,16 +56,9 @@ func (s *Service) fileIn(text string) string {
 	return path
 }
 
-func (s *Service) underHome(path string) string {
-	if home := s.home(); home != "" && strings.HasPrefix(path, "~/") {
-		return home + path[1:]
-	}
-	return path
-}
-
 // recogniseFile is recognise for a file's content.
 func (s *Service) recogniseFile(ctx context.Context, path string) (serverimport.Found, error) {
-	path = s.underHome(path)
+	path = userpath.Read(path, s.home())
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return serverimport.Found{}, errList // Its reader names the fault.

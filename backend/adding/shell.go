@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 var (
@@ -42,8 +44,8 @@ func splitWords(line, home string) ([]string, error) {
 		text, wordErr := "", error(nil)
 		if word != nil {
 			text, wordErr = textOf(word.Parts, bareEscape)
-			if first, isBare := word.Parts[0].(*syntax.Lit); isBare && home != "" && (text == "~" || strings.HasPrefix(first.Value, "~/")) {
-				text = home + text[1:]
+			if first, isBare := word.Parts[0].(*syntax.Lit); isBare && strings.HasPrefix(first.Value, "~") {
+				text = userpath.Expand(text, home)
 			}
 		}
 		if wordErr != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/acp"
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/serverspec"
 )
 
 var agentName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]*$`)
@@ -45,7 +46,9 @@ func (s *Service) find(id string) (chat.ExternalAgent, error) {
 
 // Add adds a command of the user's that speaks ACP.
 func (s *Service) Add(name, command string, args []string) (chat.ExternalAgent, error) {
-	agent := chat.ExternalAgent{ID: chat.AgentID(name), Name: strings.TrimSpace(name), Command: strings.TrimSpace(command), Args: append([]string{}, args...)}
+	agent := chat.ExternalAgent{ID: chat.AgentID(name), Name: strings.TrimSpace(name)}
+	launch := serverspec.ExpandPaths(chat.Launch{Command: strings.TrimSpace(command), Args: args}, s.launcher.Home())
+	agent.Command, agent.Args = launch.Command, append([]string{}, launch.Args...)
 	switch _, err := s.find(agent.ID); {
 	case !agentName.MatchString(agent.Name) || len([]rune(agent.Name)) > maxAgentNameLength:
 		return agent, errors.New("an agent's name has 1 to 40 letters, digits, spaces, dots, dashes and underscores")

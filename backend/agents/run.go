@@ -11,6 +11,7 @@ import (
 	"github.com/dowser-app/dowser/backend/acp"
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/toolbox"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 // For returns the external agent of a chat with this setup.
@@ -101,7 +102,7 @@ func (s *Service) launch(setup chat.Setup, scratch string) (acp.Launch, error) {
 	if err != nil {
 		return acp.Launch{}, err
 	}
-	folder, err := filepath.Abs(cmp.Or(setup.Folder, s.scratchFolder(scratch)))
+	folder, err := filepath.Abs(cmp.Or(userpath.Read(setup.Folder, s.launcher.Home()), s.scratchFolder(scratch)))
 	if err == nil && setup.Folder == "" {
 		err = os.MkdirAll(folder, 0o700)
 	}

@@ -1,11 +1,8 @@
 package agents
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
-
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 // SetChatAgent moves a chat to another agent, which is then told the transcript.
@@ -24,12 +21,9 @@ func (s *Service) SetChatAgent(chatID, agent string) error {
 func (s *Service) SetChatFolder(chatID, folder string) error {
 	if folder != "" {
 		var err error
-		folder, err = filepath.Abs(folder)
+		folder, err = userpath.Folder(folder, s.launcher.Home())
 		if err != nil {
 			return err
-		}
-		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-			return fmt.Errorf("%s is not a folder", folder)
 		}
 	}
 	return s.changeIdleChat(chatID, func(setup *chat.Setup) {

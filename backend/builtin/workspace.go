@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -89,7 +88,7 @@ type target struct {
 }
 
 func (w *workspace) open(path string) (*folder, error) {
-	return openFolder(path, []string{w.paths.DataDir, filepath.Dir(w.paths.ConfigFile)})
+	return openFolder(path, w.launcher.Home(), w.paths)
 }
 
 func (w *workspace) locate(call Call) (t target, err error) {

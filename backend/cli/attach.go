@@ -8,12 +8,17 @@ import (
 	"path/filepath"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 // maxAttachedFile only bounds the read. The host has the limits of each kind.
 const maxAttachedFile = 8 << 20
 
-func readAttachment(path string) (chat.Attachment, error) {
+func readAttachment(typed string) (chat.Attachment, error) {
+	path, err := userpath.File(typed, userpath.Home(os.Environ()))
+	if err != nil {
+		return chat.Attachment{}, fmt.Errorf("cannot attach: %w", err)
+	}
 	file, err := os.Open(path) //nolint:gosec // The user named it.
 	if err != nil {
 		return chat.Attachment{}, fmt.Errorf("cannot attach: %w", err)
@@ -28,7 +33,7 @@ func readAttachment(path string) (chat.Attachment, error) {
 	return chat.Attachment{Name: filepath.Base(path), Data: base64.StdEncoding.EncodeToString(data)}, nil
 }
 
-func isFile(path string) bool {
-	info, err := os.Stat(path)
+func isFile(typed string) bool {
+	info, err := os.Stat(userpath.Read(typed, userpath.Home(os.Environ())))
 	return err == nil && info.Mode().IsRegular()
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/dowser-app/dowser/backend/discovery/format"
 	"github.com/dowser-app/dowser/backend/host"
 	"github.com/dowser-app/dowser/backend/netguard"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 func (p *program) discoverCommand() *cobra.Command {
@@ -79,7 +80,11 @@ func (p *program) readFile(ctx context.Context, name string, limit int64) ([]byt
 		text, err := p.ReadAll(ctx)
 		return []byte(text), err
 	}
-	file, err := os.Open(name)
+	path, err := userpath.File(name, userpath.Home(p.environ))
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -59,11 +59,11 @@ func (d *dialogue) listed(command, about string) {
 
 // attach reads a file's path, "SERVER URI", or the URI or name of one listed resource, for the next message.
 func (d *dialogue) attach(ctx context.Context, what string) error {
-	if path := strings.Trim(what, `"'`); isFile(path) { // A terminal quotes a file that is dropped on it.
-		attachment, err := readAttachment(path)
+	if isFile(what) {
+		attachment, err := readAttachment(what)
 		if err == nil {
 			d.attachments = append(d.attachments, attachment)
-			d.talk.Linef(console.Green, "✓ Attached %s to your next message.", console.OneLine(path, remarkLimit))
+			d.talk.Linef(console.Green, "✓ Attached %s to your next message.", console.OneLine(strings.Trim(what, `"'`), remarkLimit))
 		}
 		return err
 	}

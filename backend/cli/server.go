@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +13,7 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/cli/console"
 	"github.com/dowser-app/dowser/backend/host"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 const noServers = "There are no servers yet. `dowser server add` adds one, and `dowser server import` those of other clients."
@@ -103,24 +102,17 @@ func (p *program) applyOptions(ctx context.Context, options launchOptions, launc
 	launch.ClientID, launch.CallbackPort = options.clientID, options.callbackPort
 	launch.Protocol = options.protocol
 	for _, root := range options.roots {
-		if root, err = existingFolder(root); err != nil {
+		if root, err = userpath.Folder(root, userpath.Home(p.environ)); err != nil {
 			return err
 		}
 		launch.Roots = append(launch.Roots, root)
 	}
 	if options.dir != "" {
-		launch.Dir, err = existingFolder(options.dir)
+		launch.Dir, err = userpath.Folder(options.dir, userpath.Home(p.environ))
 	} else if options.clientSecret {
 		launch.ClientSecret, err = p.readSecret(ctx, "Client secret", "no client secret was given, so nothing was added")
 	}
 	return err
-}
-
-func existingFolder(path string) (string, error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return "", fmt.Errorf("%q is not a folder", path)
-	}
-	return filepath.Abs(path)
 }
 
 func (p *program) addServer(h *host.Host, name string, launch chat.Launch) error {

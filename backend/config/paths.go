@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 // Paths says where Dowser's files are.
@@ -20,7 +22,7 @@ func Locate(environ []string) (Paths, error) { return locate(runtime.GOOS, envir
 
 func locate(goos string, environ []string) (Paths, error) {
 	if home := variable(environ, "DOWSER_HOME"); home != "" {
-		home, err := filepath.Abs(home)
+		home, err := filepath.Abs(userpath.Expand(home, userpath.Home(environ)))
 		if err != nil {
 			return Paths{}, fmt.Errorf("DOWSER_HOME: %w", err)
 		}

@@ -133,6 +133,10 @@ func (b *Bundle) expand(text, dir string, values map[string]string) string {
 // A variable or argument that is only a blank value is left out, the argument with its flag.
 func (b *Bundle) Launch(dir string, values map[string]string) (chat.Launch, error) {
 	launch := chat.Launch{Command: b.program(dir), Dir: dir, Env: map[string]string{}}
+	values, err := b.readPaths(values)
+	if err != nil {
+		return launch, err
+	}
 	if b.leftToUV() {
 		launch.Args = []string{"run", "--directory", dir, filepath.Join(dir, b.manifest.Get("server.entry_point").Str)}
 	}

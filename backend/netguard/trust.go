@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/dowser-app/dowser/internal/plaintext"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 // trust adds the certificate authorities that the environment names to the system's.
@@ -54,10 +54,7 @@ func (t *trust) addAll(list string) error {
 	var firstErr error
 	added := false
 	for _, path := range filepath.SplitList(list) {
-		if rest, found := strings.CutPrefix(path, "~/"); found {
-			path = filepath.Join(t.home, rest)
-		}
-		err := t.addPath(path)
+		err := t.addPath(userpath.Expand(path, t.home))
 		firstErr, added = cmp.Or(firstErr, err), added || err == nil
 	}
 	if added {

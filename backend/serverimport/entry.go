@@ -14,6 +14,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/serverspec"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 // knownKeys holds the keys that are imported, or that say nothing of a launch.
@@ -127,7 +128,7 @@ func (r *reader) local(command string) chat.Launch {
 	lifted := serverspec.LiftVariables(chat.Launch{Command: words[0], Args: words[1:]})
 	maps.Copy(written, lifted.Env)
 	launch := chat.Launch{Env: r.variables(written)}
-	launch.Command = r.environment.underHome(r.expand(lifted.Command))
+	launch.Command = userpath.Expand(r.expand(lifted.Command), r.environment.home())
 	previous := ""
 	for _, arg := range lifted.Args {
 		word := r.markPlaceholders(previous, arg)
@@ -146,7 +147,7 @@ func (r *reader) local(command string) chat.Launch {
 
 // path resolves against the list's project, which is also what "" stands for.
 func (r *reader) path(text string) string {
-	text = r.environment.underHome(r.expand(text))
+	text = userpath.Expand(r.expand(text), r.environment.home())
 	if filepath.IsAbs(text) || r.workspace == "" {
 		return text
 	}

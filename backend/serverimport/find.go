@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 // environment holds a process's variables.
@@ -37,16 +39,8 @@ func (e environment) home() string {
 	return e["HOME"]
 }
 
-// underHome expands a leading ~, as a shell would have.
-func (e environment) underHome(path string) string {
-	if (path == "~" || strings.HasPrefix(path, "~/")) && e.home() != "" {
-		return e.home() + path[1:]
-	}
-	return path
-}
-
 func (e environment) absolute(path string) string {
-	if full, err := filepath.Abs(e.underHome(path)); err == nil && path != "" {
+	if full, err := filepath.Abs(userpath.Read(path, e.home())); err == nil && path != "" {
 		return full
 	}
 	return path

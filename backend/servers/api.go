@@ -14,6 +14,7 @@ import (
 	"github.com/dowser-app/dowser/backend/openapi"
 	"github.com/dowser-app/dowser/backend/secrets"
 	"github.com/dowser-app/dowser/backend/serverspec"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 // AddedAPI is what AddAPI found in a description.
@@ -33,7 +34,7 @@ func (s *Service) AddAPI(ctx context.Context, name string, launch chat.Launch) (
 	}
 	launch.URL, launch.API = strings.TrimSpace(launch.URL), &chat.API{Description: strings.TrimSpace(launch.API.Description)}
 	if !openapi.IsWebAddress(launch.API.Description) {
-		if launch.API.Description, err = filepath.Abs(launch.API.Description); err != nil {
+		if launch.API.Description, err = userpath.File(launch.API.Description, userpath.Home(s.environ)); err != nil {
 			return added, err
 		}
 	}

@@ -23,6 +23,10 @@ func (s *Service) List() ([]chat.ServerStatus, error) {
 
 // Add saves a server for all chats. It does not connect.
 func (s *Service) Add(name string, launch chat.Launch) error {
+	launch, err := s.readPaths(launch, chat.Launch{})
+	if err != nil {
+		return err
+	}
 	return s.add(name, launch, nil, func(*chat.Server) {})
 }
 
@@ -54,8 +58,8 @@ func (s *Service) Edit(name string, edited chat.Launch) error {
 		return err
 	}
 	launch, err := serverspec.Unmask(edited, old, saved.Launch)
-	launch = serverspec.LiftVariables(launch)
-	if err := cmp.Or(err, serverspec.CheckLaunch(launch)); err != nil {
+	launch, pathErr := s.readPaths(launch, saved.Launch)
+	if err := cmp.Or(err, pathErr, serverspec.CheckLaunch(launch)); err != nil {
 		return err
 	}
 	server, sealed := seal(launch, saved.KnownIn(launch))

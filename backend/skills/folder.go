@@ -3,7 +3,6 @@ package skills
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 func openFolder(ctx context.Context, typed string) ([]Candidate, error) {
@@ -55,25 +55,15 @@ func openFolder(ctx context.Context, typed string) ([]Candidate, error) {
 
 // resolveFolder also takes a skill's SKILL.md for its folder.
 func resolveFolder(typed string) (string, error) {
-	if home, err := os.UserHomeDir(); err == nil && (typed == "~" || strings.HasPrefix(typed, "~/")) {
-		typed = home + typed[1:]
-	}
-	dir, err := filepath.Abs(typed)
-	if err != nil {
-		return "", err
-	}
-	info, err := os.Stat(dir)
+	home := userpath.Home(os.Environ())
+	file, err := userpath.File(typed, home)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return "", fmt.Errorf("there is no folder %s", dir)
 	case err != nil:
-		return "", err
-	case info.IsDir():
-		return dir, nil
-	case strings.EqualFold(filepath.Base(dir), mainFile):
-		return filepath.Dir(dir), nil
+		return userpath.Folder(typed, home)
+	case strings.EqualFold(filepath.Base(file), mainFile):
+		return filepath.Dir(file), nil
 	}
-	return "", fmt.Errorf("%s is a file; give the folder that holds a SKILL.md", dir)
+	return "", fmt.Errorf("%s is a file; give the folder that holds a SKILL.md", file)
 }
 
 // listFolder follows no link.
