@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/netguard"
 )
 
 // builtinList has one server a line, the most used first, as a registry's server.json with these too:
@@ -34,7 +35,7 @@ func readBuiltin() []builtinEntry {
 		builtin := builtinEntry{Name: server.Get("name").Str, domains: stringsOf(server.Get("domains")), server: server}
 		brands := stringsOf(server.Get("products"))
 		for _, domain := range builtin.domains {
-			if domain == domainOf(domain) { // learn.microsoft.com does not speak for all of Microsoft.
+			if domain == netguard.Domain(domain) { // learn.microsoft.com does not speak for all of Microsoft.
 				brands = append(brands, brandOf(domain))
 			}
 		}

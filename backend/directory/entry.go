@@ -11,6 +11,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/discovery/format"
+	"github.com/dowser-app/dowser/backend/netguard"
 	"github.com/dowser-app/dowser/backend/store"
 )
 
@@ -90,7 +91,7 @@ func (e *Entry) attribute(publisher string, standing chat.Standing) {
 	e.Publisher, e.Standing, e.Label = publisher, standing, standing.Label(publisher)
 	if e.Remote != nil {
 		e.Remote.Source, e.Remote.Standing, e.Remote.Via = publisher, standing, chat.ViaDirectory
-		e.Remote.OffSite = domainOf(e.Remote.EndpointHost) != domainOf(publisher)
+		e.Remote.OffSite = netguard.Domain(e.Remote.EndpointHost) != netguard.Domain(publisher)
 	}
 }
 

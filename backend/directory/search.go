@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/netguard"
 	"github.com/dowser-app/dowser/backend/store"
 )
 
@@ -58,7 +59,7 @@ func parseQuery(text string) query {
 	q := query{text: strings.TrimSpace(text), words: queryWords(text)}
 	for field := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(" \t\n/?,", r) }) {
 		if strings.Contains(strings.Trim(field, "."), ".") && len(q.domains) < maxQueryWords {
-			q.domains = append(q.domains, domainOf(strings.Trim(field, ".")))
+			q.domains = append(q.domains, netguard.Domain(strings.Trim(field, ".")))
 		}
 	}
 	return q
@@ -85,7 +86,7 @@ func (q query) score(name, terms string, domains []string, standing chat.Standin
 	case !branded, deprecated, standing == chat.StandingAccount, standing == chat.StandingPlatform:
 	case standing == chat.StandingElsewhere:
 		c.claim = claimElsewhere
-	case slices.ContainsFunc(domains, func(domain string) bool { return slices.Contains(q.domains, domainOf(domain)) }):
+	case slices.ContainsFunc(domains, func(domain string) bool { return slices.Contains(q.domains, netguard.Domain(domain)) }):
 		c.claim = claimDomain
 	default:
 		c.claim = claimBrand

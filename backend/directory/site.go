@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/netguard"
 	"github.com/dowser-app/dowser/backend/store"
 )
 
@@ -60,7 +61,7 @@ func appendOwn(offers []chat.Offer, entries ...Entry) []chat.Offer {
 func domainsAbove(site string) []string {
 	host, _, _ := strings.Cut(strings.ToLower(site), ":")
 	domains := []string{host}
-	for top := domainOf(host); host != top && host != ""; {
+	for top := netguard.Domain(host); host != top && host != ""; {
 		_, host, _ = strings.Cut(host, ".")
 		domains = append(domains, host)
 	}

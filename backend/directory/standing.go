@@ -1,7 +1,6 @@
 package directory
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/netguard"
 	"github.com/dowser-app/dowser/backend/store"
 )
 
@@ -61,27 +61,18 @@ func publisherOf(name string) string {
 func standingOf(publisher string, remote *chat.Offer) chat.Standing {
 	suffix, official := publicsuffix.PublicSuffix(publisher)
 	switch {
-	case strings.Contains(platforms, " "+domainOf(publisher)+" "):
+	case strings.Contains(platforms, " "+netguard.Domain(publisher)+" "):
 		return chat.StandingPlatform
 	case !official && strings.Contains(suffix, "."): // A shared domain, such as github.io.
 		return chat.StandingAccount
-	case remote != nil && domainOf(remote.EndpointHost) != domainOf(publisher):
+	case remote != nil && netguard.Domain(remote.EndpointHost) != netguard.Domain(publisher):
 		return chat.StandingElsewhere
 	}
 	return chat.StandingOwner
 }
 
-// domainOf returns what one owner registers: example.co.uk of mcp.example.co.uk.
-func domainOf(host string) string {
-	name := (&url.URL{Host: host}).Hostname()
-	if domain, err := publicsuffix.EffectiveTLDPlusOne(name); err == nil {
-		return domain
-	}
-	return name
-}
-
 // brandOf returns example of mcp.example.co.uk.
 func brandOf(host string) string {
-	brand, _, _ := strings.Cut(domainOf(host), ".")
+	brand, _, _ := strings.Cut(netguard.Domain(host), ".")
 	return brand
 }

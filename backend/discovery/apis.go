@@ -10,6 +10,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/discovery/format"
+	"github.com/dowser-app/dowser/backend/netguard"
 )
 
 const (
@@ -99,7 +100,7 @@ func (s *apiSearch) read(ctx context.Context, found lead) (_ format.Entry, isAPI
 		return format.Entry{}, false
 	}
 	entry, offer := found.Entry, read.Offer
-	if found.unsure && !c.site.sharesDomain(hostOf(location.String())) && domainOf(offer.EndpointHost) != domainOf(c.site.name) {
+	if found.unsure && !c.site.sharesDomain(hostOf(location.String())) && netguard.Domain(offer.EndpointHost) != netguard.Domain(c.site.name) {
 		return entry, false
 	}
 	offer.Via = found.via

@@ -43,7 +43,7 @@ type server struct {
 // guesses returns the usual places that are the site's owner's.
 func (s *search) guesses() []string {
 	site := s.collector.site
-	domain := domainOf(site.name)
+	domain := netguard.Domain(site.name)
 	var addresses []string
 	for _, place := range usualPlaces() {
 		host, path, _ := strings.Cut(place, "/")
@@ -85,9 +85,9 @@ func (s *search) confirm(ctx context.Context, address string) (server, bool) {
 	if !answer.Guarded {
 		return server{address, chat.AuthNone}, answer.Open
 	}
-	resource := s.resourceOf(ctx, cmp.Or(answer.Metadata, originOf(address)+metadataPath+pathOf(address)))
+	resource := s.resourceOf(ctx, cmp.Or(answer.Metadata, netguard.Origin(parsed(address))+metadataPath+pathOf(address)))
 	if resource == "" && answer.Metadata == "" {
-		resource = s.resourceOf(ctx, originOf(address)+metadataPath)
+		resource = s.resourceOf(ctx, netguard.Origin(parsed(address))+metadataPath)
 	}
 	if resource == "" {
 		return server{}, false
@@ -99,7 +99,7 @@ func (s *search) confirm(ctx context.Context, address string) (server, bool) {
 		return server{resource, chat.AuthOAuth}, true
 	}
 	// The metadata is that of a whole host, which may guard an ordinary API.
-	return server{address, chat.AuthOAuth}, s.ask(ctx, originOf(address)+unusedPath) == reply{}
+	return server{address, chat.AuthOAuth}, s.ask(ctx, netguard.Origin(parsed(address))+unusedPath) == reply{}
 }
 
 // followMetadata confirms the resource that a host's OAuth metadata is about.
@@ -118,7 +118,7 @@ func (s *search) followMetadata(ctx context.Context, address string) (server, bo
 // guardedByAKey finds a server with no OAuth metadata: the host is named for MCP, and
 // wants a credential at /mcp but not at another path.
 func (s *search) guardedByAKey() (server, bool) {
-	origin := "https://mcp." + domainOf(s.collector.site.name)
+	origin := "https://mcp." + netguard.Domain(s.collector.site.name)
 	other, asked := s.replies[origin+"/v1/mcp"]
 	return server{origin + "/mcp", chat.AuthUnknown}, s.replies[origin+"/mcp"].Guarded && asked && other == reply{}
 }
@@ -143,7 +143,7 @@ func (s *search) resourceOf(ctx context.Context, metadata string) string {
 
 // namesMCP leaves out the domain, which says nothing of one address on it.
 func (s *search) namesMCP(address string) bool {
-	return mcpInAddress.MatchString(strings.Replace(address, domainOf(hostOf(address)), "", 1))
+	return mcpInAddress.MatchString(strings.Replace(address, netguard.Domain(hostOf(address)), "", 1))
 }
 
 func sameAddress(a, b string) bool { return chat.EndpointKey(a) == chat.EndpointKey(b) }
@@ -156,7 +156,5 @@ func parsed(address string) *url.URL {
 }
 
 func hostOf(address string) string { return netguard.Site(parsed(address)) }
-
-func originOf(address string) string { return parsed(address).Scheme + "://" + parsed(address).Host }
 
 func pathOf(address string) string { return strings.TrimRight(parsed(address).EscapedPath(), "/") }

@@ -10,8 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/net/publicsuffix"
-
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/discovery/format"
 	"github.com/dowser-app/dowser/backend/netguard"
@@ -128,7 +126,7 @@ func (c *collector) offerServer(offer *chat.Offer) error {
 		c.servers++
 	}
 	offer.Source = cmp.Or(offer.Source, c.site.name)
-	offer.OffSite = domainOf(offer.EndpointHost) != domainOf(c.site.name)
+	offer.OffSite = netguard.Domain(offer.EndpointHost) != netguard.Domain(c.site.name)
 	c.announce(*offer)
 	return nil
 }
@@ -153,16 +151,6 @@ func (c *collector) checkEndpoint(template string) error {
 		return netguard.ErrPlainHTTP
 	}
 	return nil
-}
-
-// domainOf returns what one owner registers: example.co.uk of mcp.example.co.uk.
-func domainOf(host string) string {
-	address := url.URL{Host: host}
-	name := address.Hostname()
-	if domain, err := publicsuffix.EffectiveTLDPlusOne(name); err == nil {
-		return domain
-	}
-	return name
 }
 
 // offerRest offers the skills as one bundle, and Dowser's stand-ins if the site has nothing.

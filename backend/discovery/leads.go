@@ -11,6 +11,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/discovery/format"
 	"github.com/dowser-app/dowser/backend/installlink"
+	"github.com/dowser-app/dowser/backend/netguard"
 )
 
 // The most that is taken from one text.
@@ -83,7 +84,7 @@ func descriptionsIn(text string) []string {
 func (s site) keeps(address string) bool {
 	host := hostOf(address)
 	return s.sharesDomain(host) && plainAddress.MatchString(address) && !tenantsPath.MatchString(pathOf(address)) &&
-		(host == s.name || ownersHost.MatchString(strings.TrimSuffix(host, domainOf(host))))
+		(host == s.name || ownersHost.MatchString(strings.TrimSuffix(host, netguard.Domain(host))))
 }
 
 // linkedServer reads an install link as a card. Unless the site wrote the link, its

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/discovery/format"
+	"github.com/dowser-app/dowser/backend/netguard"
 )
 
 const (
@@ -70,7 +71,7 @@ func (s *search) followLLMs(ctx context.Context, llms string, text leads) {
 	}
 	for _, address := range s.notOffered(text.endpoints) {
 		found, ok := s.confirm(ctx, address)
-		if !ok && s.replies[address].Guarded && s.ask(ctx, originOf(address)+unusedPath) == (reply{}) {
+		if !ok && s.replies[address].Guarded && s.ask(ctx, netguard.Origin(parsed(address))+unusedPath) == (reply{}) {
 			found, ok = server{address, chat.AuthUnknown}, true
 		}
 		if ok {
@@ -107,7 +108,7 @@ func (s *search) offer(entry format.Entry, via chat.Via) {
 	if offer := entry.Offer; offer != nil {
 		offer.Via = via
 		if via == chat.ViaConvention && !s.collector.site.covers(offer.EndpointHost) {
-			offer.Source = domainOf(offer.EndpointHost)
+			offer.Source = netguard.Domain(offer.EndpointHost)
 		}
 	}
 	s.collector.add(entry)
@@ -118,7 +119,7 @@ func (found server) entry() format.Entry {
 	host := hostOf(found.endpoint)
 	name := host
 	if domainName.MatchString(host) {
-		name, _, _ = strings.Cut(domainOf(host), ".")
+		name, _, _ = strings.Cut(netguard.Domain(host), ".")
 	}
 	title := format.Plain(host+pathOf(found.endpoint), maxDetail)
 	return format.Entry{Kind: format.KindServer, Name: title, Offer: &chat.Offer{
@@ -131,7 +132,7 @@ func (s *search) mayAsk(address string) bool {
 	if !site.sharesDomain(host) || slices.Contains(s.silent, host) {
 		return false
 	}
-	return site.covers(host) || !s.muted(domainOf(host)) && !s.muted(host)
+	return site.covers(host) || !s.muted(netguard.Domain(host)) && !s.muted(host)
 }
 
 func (s *search) noteFailure(address string, err error) {

@@ -93,11 +93,11 @@ func (s site) covers(host string) bool {
 // the public suffix list, such as github.io, each name has an owner of its own.
 // A site that is an IP address or has a port shares with no other host.
 func (s site) sharesDomain(host string) bool {
-	return host == s.name || domainName.MatchString(s.name) && domainName.MatchString(host) && domainOf(host) == domainOf(s.name)
+	return host == s.name || domainName.MatchString(s.name) && domainName.MatchString(host) && netguard.Domain(host) == netguard.Domain(s.name)
 }
 
 func withoutWWW(host string) string {
-	if bare := strings.TrimPrefix(host, "www."); strings.Contains(bare, ".") && domainOf(bare) == domainOf(host) {
+	if bare := strings.TrimPrefix(host, "www."); strings.Contains(bare, ".") && netguard.Domain(bare) == netguard.Domain(host) {
 		return bare
 	}
 	return host

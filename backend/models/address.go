@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/config"
+	"github.com/dowser-app/dowser/backend/netguard"
 )
 
 // Question returns what to ask the user before choice is listed, tested or saved, or "".
@@ -25,14 +25,14 @@ func (s *Service) Question(choice Choice) (string, error) {
 	if settings := s.config.Settings(); cmp.Or(settings.Provider, provider.ID) == provider.ID {
 		known = cmp.Or(settings.BaseURL, known)
 	}
-	if choice.Agreed || originOf(address) == originOf(known) {
+	if choice.Agreed || netguard.LowerOrigin(address) == netguard.LowerOrigin(known) {
 		return "", nil
 	}
 	kept, err := s.keptSecrets(provider, address, choice)
 	if err != nil || len(kept) == 0 {
 		return "", err
 	}
-	return fmt.Sprintf("Send your saved %s to %s?", strings.Join(kept, " and "), originOf(address)), nil
+	return fmt.Sprintf("Send your saved %s to %s?", strings.Join(kept, " and "), netguard.LowerOrigin(address)), nil
 }
 
 // CheckAgreed fails while choice has an open Question.
@@ -64,12 +64,4 @@ func (s *Service) keptSecrets(provider config.Provider, address string, choice C
 		kept = append(kept, "headers")
 	}
 	return kept, err
-}
-
-func originOf(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return address
-	}
-	return strings.ToLower(parsed.Scheme + "://" + parsed.Host)
 }

@@ -36,6 +36,27 @@ func HostPort(u *url.URL) string {
 // is the default, and in ASCII, so that look-alike letters stand out.
 func Site(u *url.URL) string { return strings.TrimSuffix(HostPort(u), ":"+defaultPort(u)) }
 
+// Origin returns u's scheme and host, with the host's case and port as they were written.
+func Origin(u *url.URL) string { return u.Scheme + "://" + u.Host }
+
+// LowerOrigin returns an address's Origin in lower case, for comparing. Text that is no URL comes back unchanged.
+func LowerOrigin(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	return strings.ToLower(Origin(parsed))
+}
+
+// Domain returns what one owner registers: example.co.uk of mcp.example.co.uk.
+func Domain(host string) string {
+	name := (&url.URL{Host: host}).Hostname()
+	if domain, err := publicsuffix.EffectiveTLDPlusOne(name); err == nil {
+		return domain
+	}
+	return name
+}
+
 // ShowsPrivate reports whether u itself, with no look-up, names localhost or a
 // private address.
 func ShowsPrivate(u *url.URL) bool {

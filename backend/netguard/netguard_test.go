@@ -147,3 +147,22 @@ func TestParseURLAndSite(t *testing.T) {
 		}
 	}
 }
+
+func TestOriginAndDomain(t *testing.T) {
+	const address = "https://MCP.Example.co.uk:443/a?b"
+	parsed, err := netguard.ParseURL(address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, test := range []struct{ got, want string }{
+		{netguard.Origin(parsed), "https://MCP.Example.co.uk:443"},
+		{netguard.LowerOrigin(address), "https://mcp.example.co.uk:443"},
+		{netguard.LowerOrigin("https://{Region}.example/a"), "https://{Region}.example/a"},
+		{netguard.Domain("mcp.example.co.uk:8443"), "example.co.uk"},
+		{netguard.Domain("localhost:8080"), "localhost"},
+	} {
+		if test.got != test.want {
+			t.Errorf("got %q, want %q", test.got, test.want)
+		}
+	}
+}

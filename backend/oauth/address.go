@@ -19,8 +19,6 @@ const anyTenant = "{tenantid}"
 
 var tenantID = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
-func originOf(address *url.URL) string { return address.Scheme + "://" + address.Host }
-
 func isWeb(address *url.URL) bool {
 	return (address.Scheme == "https" || address.Scheme == "http") && address.Hostname() != ""
 }
@@ -75,12 +73,12 @@ func checkSafe(server, address *url.URL) error {
 		return nil
 	}
 	if address.Scheme != "https" {
-		return fmt.Errorf("%s is not HTTPS, so the sign-in could be read on its way", originOf(address))
+		return fmt.Errorf("%s is not HTTPS, so the sign-in could be read on its way", netguard.Origin(address))
 	}
 	_, err := netip.ParseAddr(server.Hostname())
 	isPublic := netguard.HasPublicSuffix(server.Hostname()) || err == nil && !netguard.ShowsPrivate(server)
 	if isPublic && netguard.ShowsPrivate(address) {
-		return fmt.Errorf("%s is a private address, which a public server may not name", originOf(address))
+		return fmt.Errorf("%s is a private address, which a public server may not name", netguard.Origin(address))
 	}
 	return nil
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/backend/netguard"
 )
 
 const (
@@ -71,7 +73,7 @@ func (f finder) find(ctx context.Context, challenge []string) (resource, authori
 	}
 	found.name = cmp.Or(found.name, f.server.String())
 	if len(found.issuers) == 0 { // Before protocol 2025-06-18 a server was its own issuer.
-		found.issuers = []string{originOf(f.server)}
+		found.issuers = []string{netguard.Origin(f.server)}
 	}
 	var firstErr error
 	for _, listed := range found.issuers[:min(len(found.issuers), maxListed)] {
@@ -103,7 +105,7 @@ func (e *foreignResourceError) Error() string {
 
 // findResource returns the zero value, and no error, if the server publishes none.
 func (f finder) findResource(ctx context.Context, challenge []string) (resource, error) {
-	origin, path := originOf(f.server), strings.TrimRight(f.server.EscapedPath(), "/")
+	origin, path := netguard.Origin(f.server), strings.TrimRight(f.server.EscapedPath(), "/")
 	named := challengeValues(challenge, "resource_metadata")
 	pages := slices.Concat(named[:min(len(named), maxListed)], []string{origin + resourcePath + path, origin + resourcePath, origin + path + resourcePath})
 	var foreign, firstErr error
@@ -148,7 +150,7 @@ func (f finder) findAuthority(ctx context.Context, listed string) (authority, er
 	if err != nil {
 		return authority{}, fmt.Errorf("the authorization server %w", err)
 	}
-	origin, path := originOf(issuer), strings.TrimRight(issuer.EscapedPath(), "/")
+	origin, path := netguard.Origin(issuer), strings.TrimRight(issuer.EscapedPath(), "/")
 	// The specification's places come first, then those that servers use instead.
 	pages := []string{oauthPath + path, openIDPath + path, path + openIDPath, path + oauthPath, oauthPath, openIDPath}
 	if sameOrigin(issuer, f.server) {
@@ -240,7 +242,7 @@ func (f finder) get(ctx context.Context, page string) (document gjson.Result, re
 	case got.ok():
 		return got.body, true, nil
 	case got.status >= http.StatusInternalServerError, got.status == http.StatusTooManyRequests:
-		return gjson.Result{}, true, fmt.Errorf("%s%s answered %w", originOf(address), address.Path, got.refusal())
+		return gjson.Result{}, true, fmt.Errorf("%s%s answered %w", netguard.Origin(address), address.Path, got.refusal())
 	}
 	return gjson.Result{}, true, nil
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/netguard"
 	"github.com/dowser-app/dowser/backend/secrets"
 	"github.com/dowser-app/dowser/internal/loopback"
 )
@@ -42,7 +43,7 @@ func (a *Account) Offered(ctx context.Context, challenge []string) bool {
 	if _, isForeign := errors.AsType[*foreignResourceError](err); isForeign || len(found.issuers) > 0 {
 		return true
 	}
-	_, err = finder.findAuthority(ctx, originOf(finder.server))
+	_, err = finder.findAuthority(ctx, netguard.Origin(finder.server))
 	return err == nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/netguard"
 )
 
 func checkAPI(launch chat.Launch) error {
@@ -54,7 +55,7 @@ func keepAPI(edited, saved chat.Launch) (chat.Launch, error) {
 	credentials, err := keepBlank(edited.Credentials, saved.Credentials)
 	edited.Credentials = credentials
 	for name := range edited.Credentials {
-		if typed[name] == "" && origin(edited.URL) != origin(saved.URL) {
+		if typed[name] == "" && netguard.LowerOrigin(edited.URL) != netguard.LowerOrigin(saved.URL) {
 			return edited, errors.New("the address is on another host now; give the API's credentials again")
 		}
 	}

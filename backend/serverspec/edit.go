@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/netguard"
 )
 
 // Unmask completes an edited launch from the saved one: a blank header,
@@ -34,7 +34,7 @@ func Unmask(edited chat.Launch, shown chat.Server, saved chat.Launch) (chat.Laun
 	if strings.Contains(edited.URL+edited.Command+strings.Join(edited.Args, " "), Mask) {
 		return edited, errors.New("a changed URL or argument still has " + Mask + " in place of its secret; type the secret again")
 	}
-	moved := origin(edited.URL) != origin(saved.URL)
+	moved := netguard.LowerOrigin(edited.URL) != netguard.LowerOrigin(saved.URL)
 	if moved && slices.Contains(slices.Collect(maps.Values(edited.Headers)), "") {
 		return edited, errors.New("the address is on another host now; type each header's value again, or remove it")
 	}
@@ -71,12 +71,4 @@ func keepBlank(edited, saved map[string]string) (map[string]string, error) {
 		return nil, fmt.Errorf("no value is saved for %s; type the value, or rename one name at a time", strings.Join(unknown, ", "))
 	}
 	return edited, nil
-}
-
-func origin(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return address
-	}
-	return strings.ToLower(parsed.Scheme + "://" + parsed.Host)
 }
