@@ -12,6 +12,7 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/cli/console"
 	"github.com/dowser-app/dowser/backend/config"
+	"github.com/dowser-app/dowser/backend/confine"
 	"github.com/dowser-app/dowser/backend/host"
 	"github.com/dowser-app/dowser/backend/models"
 	"github.com/dowser-app/dowser/backend/netguard"
@@ -94,6 +95,7 @@ func (c *checkup) examine(ctx context.Context) {
 			c.note("secrets", checkWarning, "no system keyring is in use, so they go to a file that only you can read: "+settings.SecretsFile)
 		}
 		c.examineNetwork()
+		c.examineConfinement()
 		c.examineModel(ctx, h, settings)
 		c.examineAgent(h, settings.Values.Agent)
 		c.examineServers(ctx, h)
@@ -114,6 +116,16 @@ func (c *checkup) examineNetwork() {
 	if len(uses) > 0 && len(problems) == 0 {
 		c.note("network", checkOK, strings.Join(uses, "; "))
 	}
+}
+
+// examineConfinement warns if none or only part of it is enforced.
+func (c *checkup) examineConfinement() {
+	level := confine.New(c.environ).Level()
+	status := checkOK
+	if !level.Available() || len(level.Gaps) > 0 {
+		status = checkWarning
+	}
+	c.note("confinement", status, level.Backend+". "+level.String())
 }
 
 func (c *checkup) examineModel(ctx context.Context, h *host.Host, settings settings.View) {

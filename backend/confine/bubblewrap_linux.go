@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"time"
 )
 
 // bubblewrap gives a command namespaces of its own, in which only the plan's paths exist.
@@ -29,7 +28,7 @@ func probeBubblewrap() (backend, error) {
 		return nil, errors.New("bubblewrap is not installed")
 	}
 	b := bubblewrap{program: places[found]}
-	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancel()
 	args := append(namespaces(false), "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "/bin/sh", "-c", ":")
 	if said, err := exec.CommandContext(ctx, b.program, args...).CombinedOutput(); err != nil {
@@ -59,7 +58,12 @@ func (b bubblewrap) start(p *plan, command *exec.Cmd, start func() error) error 
 func mounts(p *plan) []string {
 	args := []string{"--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"}
 	sealed := []string{"--remount-ro", "/"}
-	for _, each := range p.rules {
+	rules := slices.Clone(p.rules)
+	for _, folder := range p.pinned() {
+		rules = append(rules, rule{folder, writable}) // A mount point cannot be renamed.
+	}
+	slices.SortStableFunc(rules, func(a, b rule) int { return cmp.Compare(a.path, b.path) })
+	for _, each := range slices.Compact(rules) {
 		switch each.access {
 		case writable:
 			args = append(args, "--bind", each.path, each.path)

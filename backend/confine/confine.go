@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // The backends, as Level.Backend and BackendVariable name them.
@@ -49,6 +50,9 @@ type Policy struct {
 	// if they appear in a writable folder during the run. It suits a short
 	// command: beside a server that runs for days, they may be the person's.
 	SetAside bool
+	// Repository lets the command read the rest of the git repository that a
+	// writable folder is part of, which git needs in a subfolder or a worktree.
+	Repository bool
 }
 
 // Level says what this computer enforces.
@@ -70,6 +74,9 @@ func (l Level) String() string { return strings.Join(append([]string{l.Summary},
 
 // promise is what every backend enforces, but for its gaps.
 const promise = "A confined command can write only its own folders, cannot read the rest of your home folder, and has no network unless you allow it."
+
+// probeTimeout bounds the trial run of a backend.
+const probeTimeout = 20 * time.Second
 
 // backend enforces plans.
 type backend interface {
@@ -148,7 +155,7 @@ func (c *Confiner) Start(policy Policy, command *exec.Cmd, start func() error) (
 		return nil, err
 	}
 	command.Env, command.Dir = p.environ, p.dir
-	run := &Run{plan: p}
+	run := &Run{plan: p, setsAside: policy.SetAside}
 	if err := found.start(p, command, start); err != nil {
 		run.Finish()
 		return nil, err
@@ -158,14 +165,21 @@ func (c *Confiner) Start(policy Policy, command *exec.Cmd, start func() error) (
 
 // Run is a confined command that has started.
 type Run struct {
-	plan *plan
+	plan      *plan
+	setsAside bool
 }
 
 // Finish must be called once the command has ended. It removes the temporary
 // folder, and returns a sentence for each file that it has set aside.
 func (r *Run) Finish() (notes []string) {
 	removeAll(r.plan.temp)
-	return nil
+	if !r.setsAside {
+		return nil
+	}
+	for _, folder := range r.plan.folders {
+		notes = append(notes, r.plan.setAside(folder)...)
+	}
+	return notes
 }
 
 // variable returns the last value of name, which is the one that counts.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,6 +44,13 @@ type plan struct {
 	dir                  string
 	environ              []string
 	network              bool
+	// folders are the policy's writable paths, and before is what was guarded in each at the start.
+	folders []string
+	before  map[string]survey
+	// borrowed are the person's package caches, which the command reads in place of its own.
+	borrowed []string
+	// userGit is the person's own configuration of git.
+	userGit []gitSetting
 }
 
 func newPlan(policy Policy, userHome string, command *exec.Cmd) (*plan, error) {
@@ -50,24 +58,43 @@ func newPlan(policy Policy, userHome string, command *exec.Cmd) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{links: map[string]string{}, userHome: userHome, network: policy.Network}
+	p := &plan{links: map[string]string{}, userHome: userHome, network: policy.Network, folders: folders, before: map[string]survey{}}
 	if err := p.makeOwnFolders(policy.Home); err != nil {
 		return nil, err
 	}
-	p.dir = cmp.Or(command.Dir, p.home)
+	p.dir = realPath(cmp.Or(command.Dir, p.home))
 	p.add(writable, p.temp, p.home)
 	p.add(writable, policy.Writable...)
-	p.add(readable, policy.Readable...)
-	p.add(readable, systemPaths()...)
-	p.add(readable, filepath.SplitList(variable(command.Env, "PATH"))...)
 	p.add(hidden, policy.Hidden...)
+	p.add(readable, policy.Readable...)
+	p.addShared(systemPaths()...)
+	p.userGit = p.userGitSettings(command.Env)
+	p.addToolchains(command)
 	for _, folder := range folders {
-		p.add(guarded, filepath.Join(folder, ".git"))
+		p.guard(folder)
+		if policy.Repository {
+			p.addRepository(folder)
+		}
 	}
-	p.environ = append(slices.Clone(command.Env), "HOME="+p.home, "TMPDIR="+p.temp)
-	slices.SortFunc(p.rules, func(a, b rule) int { return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.access, b.access)) })
-	p.rules = slices.Compact(p.rules)
+	p.add(hidden, credentials(userHome, command.Env)...)
+	p.tidy()
+	if kind, _ := p.accessTo(p.dir); kind == hidden {
+		removeAll(p.temp)
+		return nil, fmt.Errorf("the command starts in %s, which is not among the folders that it is confined to", p.dir)
+	}
 	return p, nil
+}
+
+// tidy drops the rules that change nothing.
+func (p *plan) tidy() {
+	all := p.rules
+	p.rules = nil
+	for i, each := range all {
+		overruled := i+1 < len(all) && all[i+1].path == each.path
+		if current, _ := p.accessTo(each.path); current != each.access && !overruled {
+			p.rules = append(p.rules, each)
+		}
+	}
 }
 
 func (p *plan) makeOwnFolders(home string) error {
@@ -92,31 +119,88 @@ func (p *plan) add(kind access, paths ...string) {
 		if err != nil || !filepath.IsAbs(path) {
 			continue
 		}
-		p.rules = append(p.rules, rule{resolved, kind})
+		added := rule{resolved, kind}
+		place, _ := slices.BinarySearchFunc(p.rules, added, func(a, b rule) int {
+			return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.access, b.access))
+		})
+		p.rules = slices.Insert(p.rules, place, added)
 		if resolved != path && kind <= writable {
-			p.noteLinks(filepath.Clean(path))
+			maps.Copy(p.links, linksTo(path))
 		}
 	}
 }
 
-// noteLinks records each link that path leads through. path must resolve.
-func (p *plan) noteLinks(path string) {
-	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		target, err := os.Readlink(path)
-		if err != nil {
+// addShared makes paths readable that the policy did not name. It skips one
+// that a rule covers already, that is too wide, or that is reached by a link
+// which a confined command could have made.
+func (p *plan) addShared(paths ...string) {
+	for _, path := range paths {
+		resolved, err := filepath.EvalSymlinks(path)
+		if err != nil || !filepath.IsAbs(path) || holdsPrivate(resolved, p.userHome) != "" {
 			continue
 		}
-		folder := realPath(filepath.Dir(path))
-		link := filepath.Join(folder, filepath.Base(path))
-		if _, known := p.links[link]; known {
-			continue
+		if resolved != path {
+			links := linksTo(path)
+			if slices.ContainsFunc(slices.Collect(maps.Keys(links)), p.canWrite) {
+				continue
+			}
+			maps.Copy(p.links, links)
 		}
-		p.links[link] = target
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(folder, target)
+		if _, covered := p.accessTo(resolved); !covered {
+			p.add(readable, resolved)
 		}
-		p.noteLinks(target)
 	}
+}
+
+// linksTo returns each link that path leads through, with its target.
+func linksTo(path string) map[string]string {
+	links := map[string]string{}
+	for pending := []string{filepath.Clean(path)}; len(pending) > 0; pending = pending[1:] {
+		for path := pending[0]; path != filepath.Dir(path); path = filepath.Dir(path) {
+			target, err := os.Readlink(path)
+			if err != nil {
+				continue
+			}
+			folder := realPath(filepath.Dir(path))
+			link := filepath.Join(folder, filepath.Base(path))
+			if links[link] == "" {
+				links[link] = target
+				pending = append(pending, absolute(target, folder))
+			}
+		}
+	}
+	return links
+}
+
+// absolute returns path as seen from folder.
+func absolute(path, folder string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(folder, path)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func (p *plan) canWrite(path string) bool {
+	kind, _ := p.accessTo(path)
+	return kind == writable
+}
+
+// pinned returns the writable folders above each path that is not writable. If
+// one could be renamed, a command could put a path of its own in that one's place.
+func (p *plan) pinned() []string {
+	var folders []string
+	for _, each := range p.rules {
+		for folder := filepath.Dir(each.path); each.access != writable && p.canWrite(folder); folder = filepath.Dir(folder) {
+			folders = append(folders, folder)
+		}
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
 }
 
 // accessTo returns what the rules allow at a real path. covered is false if none applies.
@@ -127,22 +211,6 @@ func (p *plan) accessTo(path string) (kind access, covered bool) {
 		}
 	}
 	return hidden, false
-}
-
-// writablePaths returns the real paths of the policy's writable folders, or why one cannot be confined to.
-func writablePaths(policy Policy, userHome string) ([]string, error) {
-	var paths []string
-	for _, path := range policy.Writable {
-		resolved, err := filepath.EvalSymlinks(path)
-		if err != nil || !filepath.IsAbs(path) {
-			return nil, fmt.Errorf("the folder %q, which the command is confined to, was not found", path)
-		}
-		if resolved == filepath.Dir(resolved) || within(userHome, resolved) {
-			return nil, fmt.Errorf("a command cannot be confined to %s, which holds your whole home folder; choose a folder inside it", path)
-		}
-		paths = append(paths, resolved)
-	}
-	return paths, nil
 }
 
 func (c *Confiner) userHome() string {

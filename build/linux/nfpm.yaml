@@ -16,6 +16,7 @@ depends:
   - libwebkit2gtk-4.1-0 (>= 2.40)
   - ca-certificates
 recommends:
+  - bubblewrap
   - xdg-utils
   - desktop-file-utils
   - gnome-keyring | kwalletmanager | keepassxc

@@ -1,0 +1,157 @@
+package confine
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// managers maps the variable by which a version manager finds its installs to their usual folder in the home folder.
+func managers() map[string]string {
+	return map[string]string{
+		"RUSTUP_HOME": ".rustup", "PYENV_ROOT": ".pyenv", "RBENV_ROOT": ".rbenv", "NODENV_ROOT": ".nodenv", "GOENV_ROOT": ".goenv",
+		"NVM_DIR": ".nvm", "VOLTA_HOME": ".volta", "FNM_DIR": ".local/share/fnm", "SDKMAN_DIR": ".sdkman",
+		"ASDF_DATA_DIR": ".asdf", "MISE_DATA_DIR": ".local/share/mise",
+	}
+}
+
+const (
+	// installs are the other folders in the home folder that hold programs and libraries.
+	installs = `.local/lib .local/pipx/venvs .local/pipx/shared .local/share/pipx/venvs .local/share/pipx/shared
+		.local/share/uv/python .local/share/uv/tools .local/share/virtualenvs .virtualenvs .cache/pypoetry/virtualenvs
+		.local/share/pnpm/global .local/share/gem/ruby .gem/ruby .bun/install/global .nix-profile`
+	// besideBin is what the programs in a folder named bin look for next to it.
+	besideBin = "lib lib64 libexec include pyvenv.cfg"
+	// pathVariables name a toolchain or certificate authorities.
+	pathVariables = `GOROOT JAVA_HOME DOTNET_ROOT VIRTUAL_ENV CONDA_PREFIX ASDF_DIR
+		SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS NPM_CONFIG_CAFILE npm_config_cafile DENO_CERT
+		REQUESTS_CA_BUNDLE CURL_CA_BUNDLE PIP_CERT GIT_SSL_CAINFO AWS_CA_BUNDLE CARGO_HTTP_CAINFO`
+	// droppedVariables lead to what the command cannot reach. Without them, programs use the command's own home folder.
+	droppedVariables = `DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_SESSION_BUS_ADDRESS SSH_AUTH_SOCK SSH_AGENT_PID GPG_AGENT_INFO
+		GNOME_KEYRING_CONTROL TMUX SESSION_MANAGER ZDOTDIR TMP TEMP
+		XDG_RUNTIME_DIR XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME
+		GOPATH GOBIN GOCACHE GOMODCACHE GOTMPDIR GOENV CARGO_HOME CARGO_TARGET_DIR RUSTC_WRAPPER CCACHE_DIR
+		NPM_CONFIG_CACHE NPM_CONFIG_USERCONFIG YARN_CACHE_FOLDER COREPACK_HOME BUN_INSTALL BUN_INSTALL_CACHE_DIR DENO_DIR
+		PIP_CACHE_DIR PIP_CONFIG_FILE UV_CACHE_DIR UV_TOOL_DIR UV_PYTHON_INSTALL_DIR PYTHONPYCACHEPREFIX GIT_CONFIG_GLOBAL`
+)
+
+// addToolchains lets the command read the person's toolchains, and sets its
+// variables so that it finds them although its home folder is another.
+func (p *plan) addToolchains(command *exec.Cmd) {
+	users := command.Env
+	p.environ = slices.DeleteFunc(slices.Clone(users), func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		isDropped := slices.Contains(strings.Fields(droppedVariables), strings.ToUpper(name))
+		return isDropped && !p.canWrite(realPath(value))
+	})
+	p.setenv("HOME", p.home)
+	p.setenv("TMPDIR", p.temp)
+	p.setenv("GRADLE_USER_HOME", filepath.Join(p.home, ".gradle")) // Java does not read HOME.
+	for name, usual := range managers() {
+		folder := cmp.Or(variable(users, name), filepath.Join(p.userHome, usual))
+		if exists(folder) {
+			p.addShared(folder)
+			p.setenv(name, folder)
+		}
+	}
+	p.addShared(below(p.userHome, installs)...)
+	for name := range strings.FieldsSeq(pathVariables) {
+		p.addShared(variable(users, name))
+	}
+	for _, folder := range filepath.SplitList(variable(users, "PATH")) {
+		p.addProgramFolder(folder)
+	}
+	p.addProgram(command.Path)
+	if userBase := filepath.Join(p.userHome, ".local"); exists(filepath.Join(userBase, "lib")) {
+		p.setenv("PYTHONUSERBASE", cmp.Or(variable(users, "PYTHONUSERBASE"), userBase))
+	}
+	p.copySettings(users)
+	p.lendDownloads(users)
+}
+
+func (p *plan) setenv(name, value string) { p.environ = append(p.environ, name+"="+value) }
+
+// addProgram adds the command's own file, and its install if it lies in a folder named bin.
+func (p *plan) addProgram(file string) {
+	p.addShared(file)
+	resolved := realPath(file)
+	if kind, _ := p.accessTo(resolved); kind == readable && filepath.Base(filepath.Dir(resolved)) == "bin" {
+		p.addProgramFolder(filepath.Dir(resolved))
+	}
+}
+
+func (p *plan) addProgramFolder(folder string) {
+	p.addShared(folder)
+	prefix := filepath.Dir(folder)
+	if filepath.Base(folder) != "bin" || realPath(prefix) == p.userHome {
+		return
+	}
+	isWholeInstall := exists(filepath.Join(prefix, "pkg", "tool")) || exists(filepath.Join(prefix, "conda-meta"))
+	if isWholeInstall {
+		p.addShared(prefix)
+	}
+	p.addShared(below(prefix, besideBin)...)
+}
+
+// lendDownloads lets a command with no network build from the packages that
+// the person has downloaded. It only reads them, so it cannot poison them. A
+// command with the network downloads to its own home folder, and keeps to that afterwards.
+func (p *plan) lendDownloads(users []string) {
+	borrows := func(own string) bool { return !p.network && !exists(filepath.Join(p.home, own)) }
+
+	cargo := cmp.Or(variable(users, "CARGO_HOME"), filepath.Join(p.userHome, ".cargo"))
+	if borrows(".cargo/registry") && exists(filepath.Join(cargo, "registry")) {
+		p.addShared(below(cargo, "bin registry git")...)
+		if settings := filepath.Join(cargo, "config.toml"); !secretLine().MatchString(readSmall(settings)) {
+			p.addShared(settings)
+		}
+		p.borrow("CARGO_HOME", cargo)
+	}
+
+	saved := strings.Split(readSmall(p.goSettings(users)), "\n")
+	goValue := func(name string) string { return cmp.Or(variable(users, name), variable(saved, name)) }
+	goPath, _, _ := strings.Cut(cmp.Or(goValue("GOPATH"), filepath.Join(p.userHome, "go")), string(os.PathListSeparator))
+	modules := cmp.Or(goValue("GOMODCACHE"), filepath.Join(goPath, "pkg", "mod"))
+	downloads := filepath.Join(modules, "cache", "download")
+	switch {
+	case !exists(downloads):
+	case borrows("go/pkg/mod/cache/download"):
+		p.addShared(modules)
+		p.borrow("GOMODCACHE", modules)
+	default:
+		p.addShared(downloads)
+		proxies := cmp.Or(variable(users, "GOPROXY"), variable(strings.Split(readSmall(filepath.Join(p.home, goSettingsFile())), "\n"), "GOPROXY"))
+		// After the usual proxy, since only that knows a module's latest version.
+		p.setenv("GOPROXY", withFallback(cmp.Or(proxies, "https://proxy.golang.org,direct"), downloads))
+	}
+
+	for name, usual := range map[string]string{"UV_PYTHON_INSTALL_DIR": ".local/share/uv/python", "COREPACK_HOME": ".cache/node/corepack"} {
+		folder := cmp.Or(variable(users, name), filepath.Join(p.userHome, usual))
+		if borrows(usual) && exists(folder) {
+			p.addShared(folder)
+			p.borrow(name, folder)
+		}
+	}
+}
+
+// withFallback puts a folder of downloads into a list of Go proxies, to be asked when those before it fail.
+func withFallback(proxies, downloads string) string {
+	local := (&url.URL{Scheme: "file", Path: downloads}).String()
+	if proxies == "off" || proxies == "direct" {
+		return local + "," + proxies
+	}
+	others, direct := strings.CutSuffix(proxies, ",direct")
+	if direct {
+		local += ",direct"
+	}
+	return others + "|" + local
+}
+
+func (p *plan) borrow(name, folder string) {
+	p.setenv(name, folder)
+	p.borrowed = append(p.borrowed, realPath(folder))
+}
