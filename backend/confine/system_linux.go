@@ -4,6 +4,7 @@ package confine
 func candidates() []candidate {
 	return []candidate{
 		{Bubblewrap, probeBubblewrap},
+		{Landlock, probeLandlock},
 	}
 }
 
