@@ -98,6 +98,8 @@ func describe(item chat.Item) string {
 			parts = append(parts, attached(attachment))
 		}
 		return fmt.Sprintf("User: %q\n", cut(strings.Join(parts, "\n")))
+	case chat.KindUndone:
+		return item.Prompt() + "\n"
 	case chat.KindAssistant:
 		return fmt.Sprintf("Assistant: %q\n", cut(item.Text))
 	case chat.KindTool:

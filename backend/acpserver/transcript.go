@@ -42,7 +42,7 @@ func (t transcript) updates(item chat.Item) []acp.SessionUpdate {
 		return []acp.SessionUpdate{acp.UpdateAgentMessageText(added)}
 	case item.Kind == chat.KindThought:
 		return []acp.SessionUpdate{acp.UpdateAgentThoughtText(added)}
-	case item.Kind == chat.KindNotice, item.Kind == chat.KindInstalled:
+	case item.Kind == chat.KindNotice, item.Kind == chat.KindInstalled, item.Kind == chat.KindUndone:
 		return []acp.SessionUpdate{acp.UpdateAgentMessageText("\n\n" + chat.Fenced(added) + "\n\n")}
 	}
 	return nil

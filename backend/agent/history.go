@@ -18,7 +18,7 @@ func history(items []chat.Item, room budget) []llm.Message {
 	var batch string
 	for _, item := range items {
 		switch item.Kind {
-		case chat.KindUser, chat.KindInstalled:
+		case chat.KindUser, chat.KindInstalled, chat.KindUndone:
 			messages = append(messages, userMessage(item))
 		case chat.KindAssistant:
 			messages = append(messages, llm.Message{Role: llm.RoleAssistant, Text: item.Text})

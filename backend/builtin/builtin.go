@@ -47,6 +47,8 @@ type Call struct {
 	Obstructed func(chat.Obstacle)
 	// Reviewed holds the Diffs of the call's Review, if it had one.
 	Reviewed []chat.Diff
+	// Writing, if set, is called before a file is written, with its name within Folder. done is called after.
+	Writing func(name string) (done func())
 	// Changed, if set, is told of each file that the call changed.
 	Changed func(chat.Diff)
 	// Printed, if set, is told of a command's last lines as they change, and at last of its Ending. Its calls do not overlap.

@@ -15,6 +15,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/config"
+	"github.com/dowser-app/dowser/backend/process"
 	"github.com/dowser-app/dowser/backend/secrets"
 	"github.com/dowser-app/dowser/internal/plaintext"
 )
@@ -146,6 +148,9 @@ func (w *workspace) applyChange(call Call, change rewrite) (string, error) {
 	if len(call.Reviewed) > 0 && !changesTheSame(call.Reviewed[0], planned.diff) {
 		return "", fmt.Errorf("%s changed while this call waited for approval, so it was left alone; read it again", t.name)
 	}
+	if call.Writing != nil {
+		defer call.Writing(t.name)()
+	}
 	if err := t.writeText(t.name, planned.file.info, planned.data); err != nil {
 		return "", fmt.Errorf("%s was not written: %w", t.name, cause(err))
 	}
@@ -156,4 +161,9 @@ func (w *workspace) applyChange(call Call, change rewrite) (string, error) {
 		return "Created " + t.name + ".", nil
 	}
 	return "Changed " + t.name + ".", nil
+}
+
+// Redactor masks what the folder tools mask, for a diff that is shown apart from them.
+func Redactor(paths config.Paths, launcher *process.Launcher) secrets.Redactor {
+	return (&workspace{paths: paths, launcher: launcher}).redactor()
 }

@@ -56,6 +56,10 @@ func (i Item) Prompt() string {
 		return "[Sent by Dowser, not typed by the user]\n" + i.Text +
 			" The user installed it and asked you to go on with their last request. Use its tools where they help."
 	}
+	if i.Kind == KindUndone {
+		return "[Sent by Dowser, not typed by the user]\nThe user chose Undo. " + i.Text +
+			" Those files are as they were before the turn that changed them, and new ones are removed. Read a file again before you change it."
+	}
 	if i.FromApp == nil {
 		return i.Text
 	}

@@ -14,6 +14,8 @@ const (
 	KindThought Kind = "thought"
 	// KindPlan has Plan, which changes in place until its turn ends.
 	KindPlan Kind = "plan"
+	// KindUndone is Dowser telling both the user and the agent that changes to files were undone.
+	KindUndone Kind = "undone"
 	// KindNotice is Dowser speaking to the user; no model sees it. With
 	// StatusFailed it is an error.
 	KindNotice Kind = "notice"
@@ -47,7 +49,7 @@ func (s Status) Final() bool { return s != StatusWaiting && s != StatusRunning }
 type Item struct {
 	ID          int64        `json:"id"`
 	ChatID      string       `json:"chatId"`
-	Kind        Kind         `json:"kind" ts_type:"'user' | 'assistant' | 'tool' | 'thought' | 'plan' | 'notice' | 'installed'"`
+	Kind        Kind         `json:"kind" ts_type:"'user' | 'assistant' | 'tool' | 'thought' | 'plan' | 'undone' | 'notice' | 'installed'"`
 	Status      Status       `json:"status" ts_type:"'waiting' | 'running' | 'done' | 'failed' | 'denied' | 'cancelled'"`
 	Text        string       `json:"text"`
 	Call        *ToolCall    `json:"call,omitempty"`
@@ -58,6 +60,8 @@ type Item struct {
 	Plan    []PlanStep `json:"plan,omitempty"`
 	// Summary is set on the notice of a compaction.
 	Summary *Summary `json:"summary,omitempty"`
+	// Changes is set on the last item of a turn that changed files. Of KindUndone, it has only the Record.
+	Changes *Changes `json:"changes,omitempty"`
 	// Held is set on a message of the queue that runs only when the person sends it.
 	Held bool `json:"held,omitempty"`
 	// Abridged is set on a copy for the window that lacks its large media. It is never stored.

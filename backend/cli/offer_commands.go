@@ -15,6 +15,8 @@ import (
 type undo struct {
 	run  func() error
 	done string
+	// turnsWithChanges is the conversation's, when the refusal was made.
+	turnsWithChanges int
 }
 
 func (d *dialogue) reopenOffers(context.Context, string) error {
@@ -60,7 +62,7 @@ func (d *dialogue) dismiss(nudge chat.Nudge) error {
 }
 
 func (d *dialogue) restoring(nudge chat.Nudge) undo {
-	return undo{run: func() error { return d.host.Offers.Restore(nudge.ID) }, done: "Brought back " + offerTitle(nudge.Offer) + "."}
+	return undo{run: func() error { return d.host.Offers.Restore(nudge.ID) }, done: "Brought back " + offerTitle(nudge.Offer) + ".", turnsWithChanges: d.turnsWithChanges}
 }
 
 func (d *dialogue) never(_ context.Context, site string) error {
@@ -71,7 +73,7 @@ func (d *dialogue) never(_ context.Context, site string) error {
 	if err := d.host.Offers.MuteSite(site); err != nil {
 		return err
 	}
-	d.undos = append(d.undos, undo{run: func() error { return d.host.Offers.UnmuteSite(site) }, done: fmt.Sprintf(unmutedFormat, site)})
+	d.undos = append(d.undos, undo{run: func() error { return d.host.Offers.UnmuteSite(site) }, done: fmt.Sprintf(unmutedFormat, site), turnsWithChanges: d.turnsWithChanges})
 	d.talk.Linef(console.Plain, mutedFormat+" /undo takes that back.", site)
 	return nil
 }

@@ -6,25 +6,27 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/backend/export"
 	"github.com/dowser-app/dowser/backend/toolresult"
 )
 
 // eventJSON is one line of `run --json`. Type says which other keys it has.
 type eventJSON struct {
-	Type      string          `json:"type"`
-	ChatID    string          `json:"chat_id,omitempty"`
-	CallID    int64           `json:"call_id,omitempty"`
-	Tool      string          `json:"tool,omitempty"`
-	Arguments json.RawMessage `json:"arguments,omitempty"`
-	Status    string          `json:"status,omitempty"`
-	Text      *string         `json:"text,omitempty"`
-	Result    json.RawMessage `json:"result,omitempty"`
-	Progress  *progressJSON   `json:"progress,omitempty"`
-	Nudge     *nudgeJSON      `json:"nudge,omitempty"`
-	Message   string          `json:"message,omitempty"`
-	ExitCode  *int            `json:"exit_code,omitempty"`
-	Steps     []stepJSON      `json:"steps,omitempty"`
-	Diffs     []diffJSON      `json:"diffs,omitempty"`
+	Type         string               `json:"type"`
+	ChatID       string               `json:"chat_id,omitempty"`
+	CallID       int64                `json:"call_id,omitempty"`
+	Tool         string               `json:"tool,omitempty"`
+	Arguments    json.RawMessage      `json:"arguments,omitempty"`
+	Status       string               `json:"status,omitempty"`
+	Text         *string              `json:"text,omitempty"`
+	Result       json.RawMessage      `json:"result,omitempty"`
+	Progress     *progressJSON        `json:"progress,omitempty"`
+	Nudge        *nudgeJSON           `json:"nudge,omitempty"`
+	Message      string               `json:"message,omitempty"`
+	ExitCode     *int                 `json:"exit_code,omitempty"`
+	Steps        []stepJSON           `json:"steps,omitempty"`
+	Diffs        []diffJSON           `json:"diffs,omitempty"`
+	ChangedFiles []export.ChangedFile `json:"changed_files,omitempty"`
 }
 
 type nudgeJSON struct {
@@ -82,11 +84,11 @@ func (v jsonView) nudge(offer chat.Offer) {
 	}})
 }
 
-func (v jsonView) done(err error) {
+func (v jsonView) done(changes *chat.Changes, err error) {
 	if err != nil {
 		v.emit(eventJSON{Type: "error", Message: err.Error()})
 	}
-	v.emit(eventJSON{Type: "done", ExitCode: new(exitCode(err))})
+	v.emit(eventJSON{Type: "done", ExitCode: new(exitCode(err)), ChangedFiles: export.ChangedFiles(changes)})
 }
 
 type diffJSON struct {

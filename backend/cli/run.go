@@ -27,14 +27,18 @@ func (p *program) runCommand() *cobra.Command {
   git diff | dowser run "Review this:" -`,
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
+			var changes *chat.Changes
 			prompt, err := p.readPrompt(ctx, args)
 			if err == nil {
 				err = p.withHost(func(h *host.Host) error {
-					return p.converse(ctx, h, resume, h.Chats.Create, func(c *conversation) error { return c.runOnce(ctx, prompt, asJSON) })
+					return p.converse(ctx, h, resume, h.Chats.Create, func(c *conversation) error {
+						defer func() { changes = c.changes }()
+						return c.runOnce(ctx, prompt, asJSON)
+					})
 				})
 			}
 			if asJSON {
-				jsonView{p.Out}.done(cmp.Or(context.Cause(ctx), err))
+				jsonView{p.Out}.done(changes, cmp.Or(context.Cause(ctx), err))
 			}
 			return err
 		},

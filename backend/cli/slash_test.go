@@ -13,7 +13,7 @@ func TestEveryReleasedSlashCommandIsInTheHelpAndRuns(t *testing.T) {
 	shows := map[string]string{
 		"/fetch": "takes one address", "/tool": "/tool", "/tools": "Built in", "/prompts": "prompt", "/resources": "resource",
 		"/attach": "attach", "/detach": "no attachment", "/offers": "No offer is waiting", "/keep": "no server is installed",
-		"/never": "name the site", "/undo": "nothing to undo", "/skills": "skill", "/model": "external agent",
+		"/never": "name the site", "/diff": "has changed a file", "/undo": "nothing to undo", "/skills": "skill", "/model": "external agent",
 		"/effort": "external agent", "/mode": "external agent", "/help": "Show this list", "/exit": "",
 	}
 	listed := regexp.MustCompile(`(?m)^  (/\w+)`).FindAllStringSubmatch(u.run("", "chat", "--help").expect(0).stdout, -1)

@@ -25,6 +25,9 @@ type conversation struct {
 	mode string
 	// taken holds events that were taken before their turn was followed.
 	taken []chat.Event
+	// changes is what the last turn did to files, or nil. turnsWithChanges counts the turns that did any.
+	changes          *chat.Changes
+	turnsWithChanges int
 }
 
 // converse runs use in the chat id, or in a new one if id is empty. A chat that
@@ -76,6 +79,8 @@ func (c *conversation) send(ctx context.Context, text string) error {
 func (c *conversation) follow(ctx context.Context, turn *turns.Turn) error {
 	f := &follower{conversation: c, shown: map[int64]int{}, progress: map[int64]chat.Progress{}, finished: map[int64]bool{}}
 	defer c.showHint()
+	c.changes = nil
+	defer c.showChanges()
 	defer c.view.endText()
 	stopped := f.catchUp(ctx)
 	for stopped == nil {
@@ -134,6 +139,9 @@ func (f *follower) showWaiting() (asked bool) {
 		}
 		if event.Type == chat.EventItem {
 			f.show(*event.Item)
+			if event.Item.Changes != nil {
+				f.changes = event.Item.Changes
+			}
 		}
 		if event.Chat != nil {
 			f.warnOfMode(event.Chat.Setup)
@@ -185,7 +193,7 @@ func (f *follower) show(item chat.Item) {
 			f.notice = item.Text
 			f.view.notice(item.Text)
 		}
-	case chat.KindUser, chat.KindInstalled:
+	case chat.KindUser, chat.KindUndone, chat.KindInstalled:
 	}
 }
 

@@ -24,16 +24,17 @@ type document struct {
 }
 
 type item struct {
-	ID          int64           `json:"id"`
-	Kind        chat.Kind       `json:"kind"`
-	Status      chat.Status     `json:"status"`
-	CreatedAt   string          `json:"created_at"`
-	Text        string          `json:"text"`
-	FromApp     string          `json:"from_app,omitempty"`
-	Attachments []attachment    `json:"attachments,omitempty"`
-	Tool        string          `json:"tool,omitempty"`
-	Arguments   json.RawMessage `json:"arguments,omitempty"`
-	Result      json.RawMessage `json:"result,omitempty"`
+	ID           int64           `json:"id"`
+	Kind         chat.Kind       `json:"kind"`
+	Status       chat.Status     `json:"status"`
+	CreatedAt    string          `json:"created_at"`
+	Text         string          `json:"text"`
+	FromApp      string          `json:"from_app,omitempty"`
+	Attachments  []attachment    `json:"attachments,omitempty"`
+	Tool         string          `json:"tool,omitempty"`
+	Arguments    json.RawMessage `json:"arguments,omitempty"`
+	Result       json.RawMessage `json:"result,omitempty"`
+	ChangedFiles []ChangedFile   `json:"changed_files,omitempty"`
 }
 
 type attachment struct {
@@ -59,6 +60,10 @@ func convert(items []chat.Item) []item {
 	converted := make([]item, len(items))
 	for i, from := range items {
 		to := item{ID: from.ID, Kind: from.Kind, Status: from.Status, CreatedAt: stamp(from.CreatedAt), Text: from.Text}
+		if from.Kind == chat.KindUndone {
+			to.Kind = chat.KindNotice // Format 1 has no other kind for it.
+		}
+		to.ChangedFiles = ChangedFiles(from.Changes)
 		for _, one := range from.Attachments {
 			to.Attachments = append(to.Attachments, attachment(one))
 		}
@@ -88,6 +93,7 @@ func Markdown(c chat.Chat, items []chat.Item) []byte {
 		case item.Text != "":
 			text = fmt.Appendf(text, "\n%s\n", inert("> "+strings.ReplaceAll(item.Text, "\n", "\n> ")))
 		}
+		text = append(text, changesInMarkdown(item.Changes)...)
 		for _, one := range item.Attachments {
 			text = fmt.Appendf(text, "\nAttached:\n\n%s", fenced(one.Name+"\n"+one.Text))
 		}

@@ -24,6 +24,7 @@ import (
 	"github.com/dowser-app/dowser/backend/store"
 	"github.com/dowser-app/dowser/backend/toolbox"
 	"github.com/dowser-app/dowser/backend/turns"
+	"github.com/dowser-app/dowser/backend/undo"
 	"github.com/dowser-app/dowser/internal/lifetime"
 )
 
@@ -49,6 +50,7 @@ type Host struct {
 	Directory *directory.Service
 	Offers    *offers.Service
 	Adding    *adding.Service
+	Changes   *undo.Service
 	Tools     *toolbox.Toolbox
 	Apps      *apps.Service
 	Chats     *chats.Service

@@ -29,6 +29,7 @@ import (
 	"github.com/dowser-app/dowser/backend/skills"
 	"github.com/dowser-app/dowser/backend/toolbox"
 	"github.com/dowser-app/dowser/backend/turns"
+	"github.com/dowser-app/dowser/backend/undo"
 	"github.com/dowser-app/dowser/internal/lockedfile"
 )
 
@@ -64,11 +65,15 @@ func (h *Host) wire(options Options, paths config.Paths, file *config.Config) {
 		Lifetime: life, Config: h.config, Servers: h.Servers, Offers: h.Offers, Directory: h.Directory,
 		Launcher: launcher, Guard: h.guard, Direct: h.direct, Environ: environ,
 	})
+	h.Changes = undo.New(undo.Options{
+		Journal: changes, Log: log, Dir: filepath.Join(paths.DataDir, "undo"), Private: []string{paths.DataDir, filepath.Dir(paths.ConfigFile)},
+		Redactor: func() secrets.Redactor { return builtin.Redactor(paths, launcher) },
+	})
 	h.Tools = toolbox.New(toolbox.Options{
 		Lifetime: life, Journal: changes, Pool: h.Servers.Pool(), Logger: log,
 		Builtins: slices.Concat(
 			[]builtin.Tool{builtin.Fetch(h.guard), builtin.LoadSkill(library), builtin.FindServers(h.Offers), builtin.SearchTools(), builtin.ReadResult(changes.Item)},
-			builtin.FolderTools(paths, environ),
+			h.Changes.Track(builtin.FolderTools(paths, environ)),
 			gateway.Describers(agents.Identity(h.config, options.Version)),
 		),
 		Policy: h.toolPolicy, CanConfine: builtin.CanConfine(paths, environ), Observe: h.Offers.Observe, ObservePage: h.Offers.ObservePage,
@@ -84,7 +89,7 @@ func (h *Host) wire(options Options, paths config.Paths, file *config.Config) {
 	h.Settings = settings.New(settings.Options{Config: h.config, Vault: vault, Models: h.Models, Agents: h.Agents, SecretsFile: paths.SecretsFile})
 	h.Turns = turns.New(turns.Options{
 		Lifetime: life, Journal: changes, Log: log, Toolbox: h.Tools, Models: h.Models, Agents: h.Agents, Apps: h.Apps, Prompts: h.Prompts,
-		Observe: h.Offers.ObserveMessage, ModelTitles: options.ModelTitles,
+		Observe: h.Offers.ObserveMessage, ModelTitles: options.ModelTitles, Undo: h.Changes,
 	})
 	h.tidy(paths, log)
 }
@@ -93,6 +98,7 @@ func (h *Host) wire(options Options, paths config.Paths, file *config.Config) {
 func (h *Host) tidy(paths config.Paths, log *slog.Logger) {
 	lockedfile.Sweep(paths.SecretsFile)
 	lockedfile.Sweep(paths.ConfigFile)
+	h.Changes.Recover()
 	if err := errors.Join(h.Servers.Tidy(), h.Agents.Tidy()); err != nil {
 		log.Warn("secrets not tidied", "error", err)
 	}

@@ -106,7 +106,10 @@ func (j *Journal) RestoreChat(id string) error {
 }
 
 // Purge erases the chats deleted before a time. No view shows them, so it announces nothing.
-func (j *Journal) Purge(before time.Time) error { return j.store.Purge(before) }
+func (j *Journal) Purge(before time.Time) error {
+	defer j.tellChatsPurged()
+	return j.store.Purge(before)
+}
 
 // Scrub takes all that was deleted or overwritten out of the database's files.
 func (j *Journal) Scrub() error { return j.store.Scrub() }

@@ -22,12 +22,15 @@ func (j *Journal) SaveItem(item *chat.Item) error {
 	return err
 }
 
-// Replace rewinds a transcript to before an item, and adds message.
-func (j *Journal) Replace(from, message chat.Item) error {
+// Replace rewinds a transcript to before an item, and adds others.
+func (j *Journal) Replace(from chat.Item, with ...chat.Item) error {
 	return j.record(func() ([]chat.Event, error) {
-		added, err := j.store.Replace(from, message)
-		rewound := chat.Event{Type: chat.EventRewound, ChatID: from.ChatID, Item: &from}
-		return append([]chat.Event{rewound}, itemEvents(added)...), err
+		added, err := j.store.Replace(from, with...)
+		events := []chat.Event{{Type: chat.EventRewound, ChatID: from.ChatID, Item: &from}}
+		for _, item := range added {
+			events = append(events, itemEvents(item)...)
+		}
+		return events, err
 	})
 }
 

@@ -12,6 +12,8 @@ import (
 // of what other processes write.
 type Listener struct {
 	ChatDeleted func(chatID string)
+	// ChatsPurged hears that deleted chats may have been erased.
+	ChatsPurged func()
 	// ServersChanged hears of a server's record or switch, not of its connection.
 	ServersChanged  func()
 	ServerRemoved   func()
@@ -40,6 +42,14 @@ func (j *Journal) tellChatDeleted(chatID string) {
 	for _, listener := range j.listeners {
 		if listener.ChatDeleted != nil {
 			listener.ChatDeleted(chatID)
+		}
+	}
+}
+
+func (j *Journal) tellChatsPurged() {
+	for _, listener := range j.listeners {
+		if listener.ChatsPurged != nil {
+			listener.ChatsPurged()
 		}
 	}
 }

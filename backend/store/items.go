@@ -9,14 +9,15 @@ import (
 	"github.com/dowser-app/dowser/internal/memory"
 )
 
-const selectItems = "SELECT id, chat_id, kind, status, text, CAST(call AS BLOB), from_app, attachments, plan, summary, created_at FROM items "
+const selectItems = "SELECT id, chat_id, kind, status, text, CAST(call AS BLOB), from_app, attachments, plan, summary, changes, created_at FROM items "
 
 func scanItem(rows *sql.Rows) (chat.Item, error) {
 	var item chat.Item
 	var call sql.RawBytes
 	row := &itemColumns{}
 	err := rows.Scan(&item.ID, &item.ChatID, &item.Kind, &item.Status, &item.Text, &call,
-		itemColumn{row, &item.FromApp}, itemColumn{row, &item.Attachments}, itemColumn{row, &item.Plan}, itemColumn{row, &item.Summary}, &item.CreatedAt)
+		itemColumn{row, &item.FromApp}, itemColumn{row, &item.Attachments}, itemColumn{row, &item.Plan}, itemColumn{row, &item.Summary},
+		itemColumn{row, &item.Changes}, &item.CreatedAt)
 	if call != nil {
 		memory.Release(len(call))
 		row.failure = cmp.Or(decode(call, &item.Call), row.failure)
@@ -38,8 +39,8 @@ func (s *Store) AddItem(item chat.Item) (chat.Item, error) {
 
 func addItem(q querier, item chat.Item) (chat.Item, error) {
 	item.CreatedAt = now()
-	err := q.QueryRow("INSERT INTO items (chat_id, kind, status, text, call, from_app, attachments, plan, summary, page, created_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-		item.ChatID, item.Kind, item.Status, item.Text, asJSON{item.Call}, asJSON{item.FromApp}, asJSON{item.Attachments}, asJSON{item.Plan}, asJSON{item.Summary}, pageOf(item), item.CreatedAt).Scan(&item.ID)
+	err := q.QueryRow("INSERT INTO items (chat_id, kind, status, text, call, from_app, attachments, plan, summary, changes, page, created_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+		item.ChatID, item.Kind, item.Status, item.Text, asJSON{item.Call}, asJSON{item.FromApp}, asJSON{item.Attachments}, asJSON{item.Plan}, asJSON{item.Summary}, asJSON{item.Changes}, pageOf(item), item.CreatedAt).Scan(&item.ID)
 	return item, err
 }
 
@@ -81,14 +82,19 @@ func (r *Reader) ItemsBefore(chatID string, before int64, count int) (chat.Page,
 	return page, err
 }
 
-// Replace takes an item and all after it out of the transcript, and adds message, in one step.
-func (s *Store) Replace(from, message chat.Item) (added chat.Item, err error) {
+// Replace takes an item and all after it out of the transcript, and adds others, in one step.
+func (s *Store) Replace(from chat.Item, with ...chat.Item) (added []chat.Item, err error) {
 	err = transact(s.db, func(tx *sql.Tx) error {
 		if err := change(tx, "item", "UPDATE items SET replaced = 1 WHERE chat_id = ? AND replaced = 0 AND id >= ?", from.ChatID, from.ID); err != nil {
 			return err
 		}
-		added, err = addItem(tx, message)
-		return err
+		added = make([]chat.Item, len(with))
+		for i, item := range with {
+			if added[i], err = addItem(tx, item); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	return added, err
 }

@@ -39,5 +39,5 @@ func (s *Service) Resend(itemID int64, text string) (*Turn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.start(old.ChatID, job{message: message, work: work, record: func() error { return s.journal.Replace(old, message) }})
+	return s.start(old.ChatID, job{message: message, work: work, record: func() error { return s.replace(old, message) }})
 }

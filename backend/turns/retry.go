@@ -3,6 +3,7 @@ package turns
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -69,7 +70,7 @@ func (s *Service) dropFailure(turn lastTurn) error {
 	if turn.afterResult.ID == 0 {
 		return s.journal.SaveItem(&notice)
 	}
-	return s.journal.Replace(turn.afterResult, notice)
+	return s.replace(turn.afterResult, notice)
 }
 
 // RetryWarning is the [Service.ResendWarning] of a Retry, or "" if that would keep every call.
@@ -88,6 +89,8 @@ func (s *Service) ResendWarning(itemID int64) (string, error) {
 		return "", err
 	}
 	var files, tools []string
+	// listed holds the files of the turn that is being read, whose end comes first.
+	listed, canUndo := map[string]bool{}, false
 	for item, err := range s.backwards(message.ChatID) {
 		if err != nil {
 			return "", err
@@ -95,11 +98,18 @@ func (s *Service) ResendWarning(itemID int64) (string, error) {
 		if item.ID <= itemID {
 			break
 		}
+		if item.Kind == chat.KindUser {
+			clear(listed)
+		}
+		files = append(files, notUndone(item.Changes, listed)...)
+		canUndo = canUndo || item.Changes.CanUndo()
 		if item.Call == nil || item.Status == chat.StatusDenied {
 			continue
 		}
 		for _, diff := range item.Call.Diffs {
-			files = append(files, diff.Path)
+			if !listed[diff.Path] {
+				files = append(files, diff.Path)
+			}
 		}
 		if item.Call.CatalogName == "shell" || item.Call.Server != "" && !item.Call.ReadOnly {
 			tools = append(tools, item.Call.CatalogName)
@@ -115,8 +125,27 @@ func (s *Service) ResendWarning(itemID int64) (string, error) {
 	if done == nil {
 		return "", nil
 	}
-	return "After this message, Dowser " + strings.Join(done, " and ") +
-		". None of that is undone. Its record leaves the chat, and it may be done a second time.", nil
+	warning := "After this message, Dowser " + strings.Join(done, " and ") +
+		". None of that is undone. Its record leaves the chat, and it may be done a second time."
+	if canUndo {
+		warning += " The list of changed files stays, with its Undo. To start from the earlier files, cancel and undo first."
+	}
+	return warning, nil
+}
+
+// notUndone returns the paths of the files that are still changed, and adds those of all to listed. changes may be nil.
+func notUndone(changes *chat.Changes, listed map[string]bool) (paths []string) {
+	if changes == nil {
+		return nil
+	}
+	for _, file := range changes.Files {
+		path := filepath.Join(changes.Folder, file.Path)
+		listed[path] = true
+		if !file.Undone {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // someOf names the first few of names, each once.

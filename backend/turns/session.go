@@ -127,7 +127,7 @@ func (s *session) Continue(agent chat.Agent) {
 	// It fails if the chat is busy, which the contract allows.
 	_, _ = s.service.start(s.chatID, job{
 		record: func() error { return nil },
-		work:   func(ctx context.Context, next *session) error { return agent.Run(ctx, next) },
+		work:   func(ctx context.Context, next *session) error { return s.service.runExternal(ctx, agent, next) },
 	})
 }
 

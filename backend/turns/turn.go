@@ -94,7 +94,9 @@ func (s *Service) launch(turn *Turn, job job) error {
 		return err
 	}
 	session := newSession(s, turn.chatID)
+	s.undo.Begin(turn.chatID)
 	if err := job.record(); err != nil {
+		session.listChanges()
 		_ = s.release(turn, session.recorder) // It fails for the same cause, and tries again by itself.
 		s.end(turn, err)
 		return err
@@ -107,6 +109,7 @@ func (s *Service) launch(turn *Turn, job job) error {
 	}
 	go func() {
 		err := session.finish(turn.ctx, job.work(turn.ctx, session))
+		session.listChanges()
 		err = joinNew(err, s.release(turn, session.recorder))
 		err = joinNew(err, session.recorder.lost())
 		if err == nil {

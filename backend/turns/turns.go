@@ -22,6 +22,7 @@ import (
 	"github.com/dowser-app/dowser/backend/models"
 	"github.com/dowser-app/dowser/backend/prompts"
 	"github.com/dowser-app/dowser/backend/toolbox"
+	"github.com/dowser-app/dowser/backend/undo"
 	"github.com/dowser-app/dowser/internal/lifetime"
 )
 
@@ -35,6 +36,7 @@ type Options struct {
 	Agents   *agents.Service
 	Apps     *apps.Service
 	Prompts  *prompts.Service
+	Undo     *undo.Service
 	// Observe is shown each message that a person typed, as its turn begins. It must not block.
 	Observe func(chatID, text string)
 	// ModelTitles lets the model name a chat whose first message is too long to be its title.
@@ -51,6 +53,7 @@ type Service struct {
 	agents      *agents.Service
 	apps        *apps.Service
 	prompts     *prompts.Service
+	undo        *undo.Service
 	observe     func(chatID, text string)
 	modelTitles bool
 
@@ -74,7 +77,7 @@ type chatState struct {
 func New(o Options) *Service {
 	s := &Service{
 		lifetime: o.Lifetime, journal: o.Journal, log: o.Log, toolbox: o.Toolbox, models: o.Models,
-		agents: o.Agents, apps: o.Apps, prompts: o.Prompts, observe: o.Observe, modelTitles: o.ModelTitles, states: map[string]*chatState{},
+		agents: o.Agents, apps: o.Apps, prompts: o.Prompts, undo: o.Undo, observe: o.Observe, modelTitles: o.ModelTitles, states: map[string]*chatState{},
 	}
 	o.Journal.Listen(journal.Listener{ChatDeleted: s.stopAndWait})
 	return s

@@ -68,6 +68,9 @@ func (s *Service) answer(ctx context.Context, session *session) error {
 	if err != nil {
 		return err
 	}
+	if found.Setup.Agent != "" {
+		return s.runExternal(ctx, s.agentFor(found.Setup), session)
+	}
 	return s.agentFor(found.Setup).Run(ctx, session)
 }
 

@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"backend/serverimport", "backend/oauth", "backend/openapi", "backend/toolsearch"},
 	{"backend/journal", "backend/agent", "backend/acp", "backend/builtin", "backend/discovery", "backend/demo", "backend/mcpconn"},
 	{"backend/toolbox", "backend/skills", "backend/liveconfig"},
-	{"backend/gateway"},
+	{"backend/gateway", "backend/undo"},
 	{"backend/models", "backend/servers", "backend/directory"},
 	{"backend/offers", "backend/apps"},
 	{"backend/adding", "backend/chats", "backend/agents"},

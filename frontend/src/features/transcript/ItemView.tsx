@@ -1,4 +1,4 @@
-import { CircleCheck } from "lucide-react";
+import { CircleCheck, Undo2 } from "lucide-react";
 import { type ComponentType, lazy, memo, Suspense } from "react";
 import type { Item } from "@/shared/api";
 import { isFinal, useChats } from "@/shared/chats";
@@ -11,6 +11,7 @@ import { Thought } from "./Thought";
 import { ToolCard } from "./ToolCard";
 import { UserMessage } from "./UserMessage";
 
+const ChangedFiles = lazy(() => import("./ChangedFiles"));
 const Markdown = lazy(() => import("./Markdown"));
 
 interface ItemViewProps {
@@ -76,6 +77,13 @@ function Body({
           onToggle={() => onToggle(item.id)}
         />
       );
+    case "undone":
+      return (
+        <p className="flex gap-1.5 text-xs text-soft wrap-anywhere">
+          <Undo2 className="mt-px size-3.5" />
+          {item.text} The agent is told with your next message.
+        </p>
+      );
     case "plan":
       return <Plan steps={item.plan ?? []} />;
     case "installed":
@@ -107,6 +115,11 @@ export const ItemView = memo(function ItemView(props: ItemViewProps) {
         fallback={(problem) => <Callout tone="danger">This entry cannot be shown. {problem}</Callout>}
       >
         <Body {...props} status={status} />
+        {props.item.changes?.files && (
+          <Suspense>
+            <ChangedFiles itemId={props.item.id} changes={props.item.changes} />
+          </Suspense>
+        )}
         {props.endsTurn && <TurnActions item={props.item} canRetry={props.canRetry} />}
       </Boundary>
     </div>

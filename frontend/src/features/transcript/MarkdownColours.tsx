@@ -1,9 +1,7 @@
 import { toJsxRuntime } from "hast-util-to-jsx-runtime";
-import { common, createLowlight } from "lowlight";
 import { memo, type ReactNode } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
-
-const lowlight = createLowlight(common);
+import { lowlight } from "@/shared/syntax/lowlight";
 
 /** Code with syntax colours, or plain in a language that has no grammar here. */
 export default memo(function Colours({ code, language }: { code: string; language: string }): ReactNode {

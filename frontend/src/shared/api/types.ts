@@ -13,6 +13,8 @@ import type {
 export type AppState = chat.AppState;
 export type Approval = chat.Approval;
 export type Catalog = chat.Catalog;
+export type Changes = chat.Changes;
+export type FileChange = chat.FileChange;
 export type Chat = chat.Chat;
 export type Choices = chat.Choices;
 export type Confinement = chat.Confinement;

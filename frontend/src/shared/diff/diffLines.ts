@@ -1,7 +1,7 @@
 import { structuredPatch } from "diff";
 
 /** One row of a diff. A gap stands for unchanged lines that are left out. */
-interface DiffLine {
+export interface DiffLine {
   kind: "added" | "removed" | "same" | "gap" | "note";
   text: string;
   /** In the new text, or in the old one for a removed line. */
