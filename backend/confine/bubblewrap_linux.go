@@ -3,18 +3,28 @@ package confine
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/dowser-app/dowser/backend/confine/landlock"
 )
 
 // bubblewrap gives a command namespaces of its own, in which only the plan's paths exist.
 type bubblewrap struct {
 	program string
+	// hidesAbstract is whether the kernel can keep other programs' abstract unix
+	// sockets, such as the display's, from a command that shares the network.
+	hidesAbstract bool
 }
 
 func probeBubblewrap() (backend, error) {
@@ -27,35 +37,87 @@ func probeBubblewrap() (backend, error) {
 	if found < 0 {
 		return nil, errors.New("bubblewrap is not installed")
 	}
-	b := bubblewrap{program: places[found]}
+	if landlock.NamespaceFilter() == nil {
+		return nil, errors.New("the system calls of this processor cannot be filtered")
+	}
+	b := bubblewrap{program: places[found], hidesAbstract: landlock.CanHideAbstractSockets()}
 	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancel()
-	args := append(namespaces(false), "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "/bin/sh", "-c", ":")
-	if said, err := exec.CommandContext(ctx, b.program, args...).CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("bubblewrap may not make its namespaces here (%s)", cmp.Or(strings.TrimSpace(string(said)), err.Error()))
+	var said strings.Builder
+	command := exec.CommandContext(ctx, "/bin/sh", "-c", ":")
+	command.Stderr = &said
+	p := &plan{links: map[string]string{}, dir: "/"}
+	p.add(readable, systemPaths()...)
+	p.tidy()
+	if err := b.start(p, command, command.Run); err != nil {
+		return nil, fmt.Errorf("bubblewrap does not work here (%s)", cmp.Or(strings.TrimSpace(said.String()), err.Error()))
 	}
 	return b, nil
 }
 
 func (bubblewrap) level() Level { return Level{Backend: Bubblewrap, Summary: promise} }
 
-// namespaces leaves out --new-session and --die-with-parent: the caller gives the
+// start leaves out --new-session and --die-with-parent: the caller gives the
 // command a session with no terminal, and ends it by its process group.
-func namespaces(network bool) []string {
-	args := []string{"--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try", "--cap-drop", "ALL"}
-	if !network {
+func (b bubblewrap) start(p *plan, command *exec.Cmd, start func() error) error {
+	defer func() {
+		for _, file := range command.ExtraFiles {
+			_ = file.Close()
+		}
+	}()
+	mounts, err := mounts(p, command)
+	if err != nil {
+		return err
+	}
+	filter := landlock.NamespaceFilter()
+	if p.network && !b.hidesAbstract {
+		filter = append(noUnixSockets(), filter...)
+	}
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	args := []string{b.program, "--seccomp", passFile(command, reader)}
+	_, err = writer.Write(filter) // It is far smaller than a pipe holds.
+	if err := errors.Join(err, writer.Close()); err != nil {
+		return err
+	}
+	args = append(args, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try", "--cap-drop", "ALL")
+	if !p.network {
 		args = append(args, "--unshare-net")
 	}
-	return args
-}
-
-func (b bubblewrap) start(p *plan, command *exec.Cmd, start func() error) error {
-	command.Args = slices.Concat([]string{b.program}, namespaces(p.network), mounts(p), []string{"--chdir", p.dir, "--", command.Path}, command.Args[1:])
+	command.Args = slices.Concat(args, mounts, []string{"--chdir", p.dir, "--"}, withLoaderVariables(command), command.Args[1:])
 	command.Path = b.program
+	if b.hidesAbstract {
+		return landlock.HideAbstractSockets(start)
+	}
 	return start()
 }
 
-func mounts(p *plan) []string {
+// withLoaderVariables takes from command the variables that would load code into
+// bubblewrap itself, and returns the words that start its program with them.
+func withLoaderVariables(command *exec.Cmd) []string {
+	var loaders []string
+	command.Env = slices.DeleteFunc(command.Environ(), func(entry string) bool {
+		loads := strings.HasPrefix(entry, "LD_") || strings.HasPrefix(entry, "GCONV_PATH=")
+		if loads {
+			loaders = append(loaders, entry)
+		}
+		return loads
+	})
+	if loaders == nil {
+		return []string{command.Path}
+	}
+	return slices.Concat([]string{"/usr/bin/env"}, loaders, []string{command.Path})
+}
+
+// passFile gives command a file, and returns its number there.
+func passFile(command *exec.Cmd, file *os.File) string {
+	command.ExtraFiles = append(command.ExtraFiles, file)
+	return strconv.Itoa(2 + len(command.ExtraFiles))
+}
+
+func mounts(p *plan, command *exec.Cmd) ([]string, error) {
 	args := []string{"--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"}
 	sealed := []string{"--remount-ro", "/"}
 	rules := slices.Clone(p.rules)
@@ -64,24 +126,67 @@ func mounts(p *plan) []string {
 	}
 	slices.SortStableFunc(rules, func(a, b rule) int { return cmp.Compare(a.path, b.path) })
 	for _, each := range slices.Compact(rules) {
-		switch each.access {
-		case writable:
-			args = append(args, "--bind", each.path, each.path)
-		case readable, guarded:
-			args = append(args, "--ro-bind", each.path, each.path)
-		case hidden:
+		if each.access == hidden {
 			if info, err := os.Stat(each.path); err == nil && info.IsDir() {
 				args = append(args, "--tmpfs", each.path)
 				sealed = append(sealed, "--remount-ro", each.path)
 			} else {
 				args = append(args, "--ro-bind", os.DevNull, each.path)
 			}
+			continue
 		}
+		source, err := openWithoutLinks(each.path)
+		if err != nil {
+			return nil, err
+		}
+		option := "--ro-bind-fd"
+		if each.access == writable {
+			option = "--bind-fd"
+		}
+		args = append(args, option, passFile(command, source), each.path)
 	}
 	for _, link := range slices.Sorted(maps.Keys(p.links)) {
 		if _, covered := p.accessTo(link); !covered {
 			args = append(args, "--symlink", p.links[link], link)
 		}
 	}
-	return append(args, sealed...)
+	return append(args, sealed...), nil
+}
+
+// openWithoutLinks holds on to what is at a real path. Another confined command
+// could otherwise put a link there, and have its target mounted.
+func openWithoutLinks(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, unix.O_PATH, 0)
+	if err != nil {
+		return nil, fmt.Errorf("preparing the command's folders: %w", err)
+	}
+	opened, err := os.Readlink(filepath.Join("/proc/self/fd", strconv.Itoa(int(file.Fd()))))
+	if err != nil || opened != path {
+		_ = file.Close()
+		return nil, fmt.Errorf("%s changed while the command was being confined; try again", path)
+	}
+	return file, nil
+}
+
+// noUnixSockets is the start of a seccomp program. It refuses every unix socket
+// but a connected pair, and leaves other calls to the instructions that follow.
+func noUnixSockets() []byte {
+	const (
+		load, mask, equals         = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
+		number, domain, socketType = 0, 16, 24
+	)
+	// Cannot fail: an instruction has a fixed size.
+	program, _ := binary.Append(nil, binary.NativeEndian, []unix.SockFilter{
+		{Code: load, K: number},
+		{Code: equals, K: unix.SYS_SOCKET, Jf: 2},
+		{Code: load, K: domain},
+		{Code: equals, K: unix.AF_UNIX, Jt: 4, Jf: 5},
+		// One of a pair of datagram sockets can send to any other. SOCK_RAW means the same.
+		{Code: equals, K: unix.SYS_SOCKETPAIR, Jf: 4},
+		{Code: load, K: socketType},
+		{Code: mask, K: unix.SOCK_DGRAM},
+		{Code: equals, K: unix.SOCK_DGRAM, Jf: 1},
+		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EACCES)},
+	})
+	return program
 }

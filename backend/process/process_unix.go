@@ -59,8 +59,12 @@ func (t *tree) release() {
 	}
 	deadline := time.Now().Add(exitGrace / 2)
 	for left := t.signal(syscall.SIGTERM); left; left = t.signal(0) {
-		if time.Now().After(deadline) {
+		// What is killed is waited for too, so that it writes nothing after Exited.
+		late := time.Since(deadline)
+		if late > 0 {
 			t.kill()
+		}
+		if late > exitGrace/2 {
 			return
 		}
 		time.Sleep(5 * time.Millisecond)
