@@ -76,7 +76,7 @@ tasks:
     desc: Run the real-window tests (Linux); flags for go test follow --
     platforms: [linux]
     deps: [e2e:setup]
-    cmd: go test -tags e2e -count=1 -parallel 3 -timeout 20m -v ./e2e {{.CLI_ARGS}}
+    cmd: go test -tags e2e -count=1 -parallel 4 -timeout 20m -v ./e2e {{.CLI_ARGS}}
 
   bench:
     desc: Run the benchmarks; each prints its ratio to a baseline from the same run
@@ -116,6 +116,10 @@ tasks:
       - "{{.GOLANGCI_DIR}}/golangci-lint{{exeExt}} run"
       - npm --prefix frontend run lint
 
+  tools:
+    desc: Install the npm packages, golangci-lint and the MCP schemas, side by side
+    deps: [npm:frontend, npm:e2e, golangci-lint, mcp-schemas]
+
   bindings:
     desc: Generate frontend/wailsjs, the TypeScript view of app*.go
     deps: [system]
@@ -151,7 +155,7 @@ tasks:
     cmd: go run -tags {{.WINDOW_TAGS}},dev . -assetdir frontend/dist
 
   frontend:
-    internal: true
+    desc: Build the page into frontend/dist
     deps: [bindings, npm:frontend]
     dir: frontend
     sources: ["*.{html,json,ts}", "public/**/*", "src/**/*", "wailsjs/**/*"]
