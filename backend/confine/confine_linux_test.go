@@ -98,7 +98,7 @@ func TestToolchainsInTheHomeFolderRunWithoutTheirCredentials(t *testing.T) {
 	for _, name := range private {
 		d.write(name, "canary\n")
 	}
-	d.write(".cargo/config.toml", "[registry]\ntoken = \"canary\"\n")
+	d.write(".cargo/config.toml", "# canary\n[registries.auth-team]\ntoken = \"canary\"\nindex = \"https://me:canary@crates.example.com/\"\n")
 	d.write(".local/bin/other", "#!/bin/sh\necho other\n")
 	d.do("ln -s ../.ssh tools")
 	// The home folder itself, and a link that a command could have made, are on PATH too.
@@ -106,9 +106,10 @@ func TestToolchainsInTheHomeFolderRunWithoutTheirCredentials(t *testing.T) {
 		d.home + "/.cargo/bin", d.home + "/.cargo", d.home + "/.local/bin", d.home + "/.local", d.home, d.folder + "/tools", "/usr/bin:/bin",
 	}, ":"))
 
-	assert.Equal(t, "toolchain\ncrate\nother\nTester\nregistry=https://packages.example.com/\r\n", d.succeeds("tool && other && git config user.name && cat ~/.npmrc"))
+	assert.Equal(t, "toolchain\ncrate\nother\nTester\nregistry=https://packages.example.com/\r\n@a:registry=https://a.example.com/\r\n", d.succeeds("tool && other && git config user.name && cat ~/.npmrc"))
 	seen := d.run("env; git config -l; grep -rs . ~ " + d.home).output
 	assert.Contains(t, seen, "readme:one")
+	assert.Contains(t, seen, "https://crates.example.com/")
 	assert.NotContains(t, seen, "canary")
 
 	poisoning := d.run(`echo poison > "$CARGO_HOME/registry/crate"`)

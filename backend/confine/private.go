@@ -73,7 +73,7 @@ func credentials(userHome string, environ []string) []string {
 	cargo := cmp.Or(variable(environ, "CARGO_HOME"), filepath.Join(userHome, ".cargo"))
 	return slices.Concat(
 		below(cargo, "credentials credentials.toml"),
-		withSecrets(below(cargo, "config config.toml")),
+		slices.DeleteFunc(below(cargo, "config config.toml"), func(file string) bool { return !mayHoldSecret(file) }),
 		below(userHome, ".gem/credentials .local/share/gem/credentials .local/share/uv/credentials .nvm/.npmrc .composer/auth.json .pub-cache/credentials.json"),
 		// Only root can read these, but Dowser may be run as root.
 		below("/etc", "shadow shadow- gshadow gshadow- ssl/private letsencrypt wireguard NetworkManager/system-connections apt/auth.conf apt/auth.conf.d krb5.keytab"),
@@ -88,12 +88,4 @@ func below(folder, names string) []string {
 		paths = append(paths, filepath.Join(folder, name))
 	}
 	return paths
-}
-
-// withSecrets returns the files that seem to hold a credential.
-func withSecrets(files []string) []string {
-	return slices.DeleteFunc(files, func(file string) bool {
-		text := readSmall(file)
-		return text == "" || !secretLine().MatchString(text)
-	})
 }

@@ -7,16 +7,25 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/pelletier/go-toml/v2"
 )
 
-// settingsLimit is the most that is read of a file of settings.
-const settingsLimit = 1 << 20
+const (
+	// settingsLimit is the most that is read of a file of settings.
+	settingsLimit = 1 << 20
+	// secretName and userInfo are patterns for the name of a credential, and for one in an address.
+	secretName = `(?i)auth|token|passw|secret|credential|key\b|cookie|header`
+	userInfo   = `://[^/\s]*@`
+)
 
-// secretLine matches a line of settings that may hold a credential.
-func secretLine() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)auth|token|passw|secret|credential|key\b|cookie|header|://[^/\s]*@`)
+// mayHoldSecret reports whether a file of settings has a word or an address that suggests a credential.
+func mayHoldSecret(file string) bool {
+	text := readSmall(file)
+	return text != "" && regexp.MustCompile(secretName+"|"+userInfo).MatchString(text)
 }
 
 // copySettings gives the command the person's settings for git and the package
@@ -31,26 +40,33 @@ func (p *plan) copySettings(users []string) {
 	config := p.userConfig(users)
 	cargo := cmp.Or(variable(users, "CARGO_HOME"), filepath.Join(p.userHome, ".cargo"))
 	npmrc := cmp.Or(variable(users, "NPM_CONFIG_USERCONFIG"), variable(users, "npm_config_userconfig"), filepath.Join(p.userHome, ".npmrc"))
-	files := []struct{ name, source, kept string }{
-		{".npmrc", npmrc, `^\s*(@[\w.-]+:)?(registry|cafile|strict-ssl|proxy|https-proxy|noproxy|ignore-scripts|legacy-peer-deps|min-release-age)\s*=`},
-		{goSettingsFile(), p.goSettings(users), `^(GO(PROXY|NOPROXY|PRIVATE|SUMDB|NOSUMDB|FLAGS|TOOLCHAIN|EXPERIMENT)|CGO_\w+|CC|CXX)=`},
-		{".config/pip/pip.conf", cmp.Or(variable(users, "PIP_CONFIG_FILE"), filepath.Join(config, "pip/pip.conf")), `^\s*(\[|(index-url|extra-index-url|trusted-host|cert|proxy|timeout)\s*[=:])`},
-		{".config/uv/uv.toml", filepath.Join(config, "uv/uv.toml"), ""},
-		{".cargo/config.toml", filepath.Join(cargo, "config.toml"), ""},
-		{".config/mise/config.toml", filepath.Join(config, "mise/config.toml"), ""},
-		{".tool-versions", filepath.Join(p.userHome, ".tool-versions"), ""},
-		{".config/git/ignore", p.gitIgnoreFile(users), "."},
+	pip := []string{
+		variable(users, "PIP_CONFIG_FILE"), filepath.Join(config, "pip/pip.conf"),
+		filepath.Join(p.userHome, "Library/Application Support/pip/pip.conf"), filepath.Join(p.userHome, ".pip/pip.conf"),
+	}
+	files := []struct {
+		name, source string
+		clean        func(text string) string
+	}{
+		{".npmrc", npmrc, keepLines(`^\s*(@[\w.-]+:)?(registry|cafile|strict-ssl|proxy|https-proxy|noproxy|ignore-scripts|legacy-peer-deps|min-release-age)\s*=`)},
+		{goSettingsFile(), p.goSettings(users), keepLines(`^(GO(PROXY|NOPROXY|PRIVATE|SUMDB|NOSUMDB|FLAGS|TOOLCHAIN|EXPERIMENT)|CGO_\w+|CC|CXX)=`)},
+		{".config/pip/pip.conf", pip[max(0, slices.IndexFunc(pip, exists))], keepLines(`^\s*(\[|(index[-_]url|extra[-_]index[-_]url|trusted[-_]host|cert|proxy|timeout)\s*[=:])`)},
+		{".config/uv/uv.toml", filepath.Join(config, "uv/uv.toml"), cleanTOML},
+		{".cargo/config.toml", filepath.Join(cargo, "config.toml"), cleanTOML},
+		{".config/mise/config.toml", filepath.Join(config, "mise/config.toml"), cleanTOML},
+		{".tool-versions", filepath.Join(p.userHome, ".tool-versions"), keepLines(`^\w`)},
+		{".config/git/ignore", p.gitIgnoreFile(users), keepLines(`^[^#]`)},
 	}
 	for _, file := range files {
-		if p.leadsThroughWritable(file.source) {
+		text := readSmall(file.source)
+		if text == "" || p.leadsThroughWritable(file.source) {
 			continue
 		}
-		text := withoutSecrets(readSmall(file.source), file.kept)
+		// An address stays, less its password. Without it, a private package's name would be looked up in the public registry.
+		text = regexp.MustCompile(userInfo).ReplaceAllString(file.clean(text), "://")
 		replaceFile(home, file.name, text)
-		if file.kept != "." {
-			for _, match := range regexp.MustCompile(`(?m)^\s*(?:cafile|cainfo|cert)\s*=\s*"?([^"\r\n]+)`).FindAllStringSubmatch(text, -1) {
-				p.addShared(match[1])
-			}
+		for _, match := range regexp.MustCompile(`(?m)^\s*(?:cafile|cainfo|cert)\s*=\s*["']?([^"'\r\n]+)`).FindAllStringSubmatch(text, -1) {
+			p.addShared(match[1])
 		}
 	}
 	replaceFile(home, ".config/git/config", p.harmlessGitSettings())
@@ -66,27 +82,46 @@ func (p *plan) leadsThroughWritable(path string) bool {
 	return p.canWrite(realPath(path))
 }
 
-// withoutSecrets returns the lines that match kept and hold no credential.
-// With no pattern it returns all of the text or none, as TOML cannot be cut by the line.
-func withoutSecrets(text, kept string) string {
-	if text == "" || kept == "." {
-		return text
-	}
-	secret := secretLine()
-	if kept == "" {
-		if secret.MatchString(text) || strings.Contains(text, "[env]") {
-			return ""
+// keepLines returns a function that drops the lines which do not match a pattern.
+func keepLines(pattern string) func(text string) string {
+	return func(text string) string {
+		kept := regexp.MustCompile(pattern)
+		var lines strings.Builder
+		for line := range strings.Lines(text) {
+			if kept.MatchString(line) {
+				lines.WriteString(line)
+			}
 		}
-		return text
+		return lines.String()
 	}
-	pattern := regexp.MustCompile(kept)
-	var lines strings.Builder
-	for line := range strings.Lines(text) {
-		if pattern.MatchString(line) && !secret.MatchString(line) {
-			lines.WriteString(line)
+}
+
+// cleanTOML drops comments, variables and the keys that name a credential. It returns "" for what is not TOML.
+func cleanTOML(text string) string {
+	var settings map[string]any
+	if toml.Unmarshal([]byte(text), &settings) != nil {
+		return ""
+	}
+	dropSecrets(settings, regexp.MustCompile(secretName))
+	cleaned, _ := toml.Marshal(settings) // Cannot fail: it was just decoded from TOML.
+	return string(cleaned)
+}
+
+func dropSecrets(value any, secret *regexp.Regexp) {
+	switch value := value.(type) {
+	case []any:
+		for _, each := range value {
+			dropSecrets(each, secret)
+		}
+	case map[string]any:
+		for key, each := range value {
+			_, isTable := each.(map[string]any)
+			if key == "env" || !isTable && secret.MatchString(key) {
+				delete(value, key)
+			}
+			dropSecrets(each, secret)
 		}
 	}
-	return lines.String()
 }
 
 // replaceFile writes a new file and never opens the old one, which a command

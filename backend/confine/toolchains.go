@@ -106,7 +106,7 @@ func (p *plan) lendDownloads(users []string) {
 	cargo := cmp.Or(variable(users, "CARGO_HOME"), filepath.Join(p.userHome, ".cargo"))
 	if borrows(".cargo/registry") && exists(filepath.Join(cargo, "registry")) {
 		p.addShared(below(cargo, "bin registry git")...)
-		if settings := filepath.Join(cargo, "config.toml"); !secretLine().MatchString(readSmall(settings)) {
+		if settings := filepath.Join(cargo, "config.toml"); !mayHoldSecret(settings) {
 			p.addShared(settings)
 		}
 		p.borrow("CARGO_HOME", cargo)
