@@ -24,6 +24,26 @@ func (s *Servers) EditServer(name string, launch chat.Launch) error {
 	return s.host.Servers.Edit(name, launch)
 }
 
+// AddConfinedServer is AddServer for a command that is confined to the folders that it names.
+func (s *Servers) AddConfinedServer(name string, launch chat.Launch) error {
+	confinement := s.host.Servers.PlanConfinement(launch).Confinement
+	confinement.On = true
+	return s.host.Servers.AddConfined(name, launch, confinement)
+}
+
+// ConfinementOf says what a local server may touch, or would if it were confined.
+func (s *Servers) ConfinementOf(name string) (chat.ConfinementPlan, error) {
+	return s.host.Servers.ConfinementOf(name)
+}
+
+// ConfineServer changes what a local server may touch.
+func (s *Servers) ConfineServer(name string, confinement chat.ServerConfinement) error {
+	return s.host.Servers.Confine(name, confinement)
+}
+
+// GrantablePath returns the full path of a typed folder or file that a server can be granted.
+func (s *Servers) GrantablePath(typed string) (string, error) { return s.host.Servers.Grantable(typed) }
+
 // RemoveServer uninstalls a server.
 func (s *Servers) RemoveServer(name string) error { return s.host.Servers.Remove(name) }
 
@@ -101,9 +121,9 @@ func (s *Servers) PreviewImport(path, text string) (serverimport.Preview, error)
 // CancelPreviewImport ends a PreviewImport with the same arguments, and its site check or download.
 func (s *Servers) CancelPreviewImport(path, text string) { s.host.Adding.CancelPreview(path, text) }
 
-// Import adds the named entries of a preview, with the values of its inputs.
-func (s *Servers) Import(path, text string, names []string, inputs map[string]string) (serverimport.Result, error) {
-	return s.host.Adding.Add(path, text, names, inputs)
+// Import adds the named entries of a preview, with the person's answers to it.
+func (s *Servers) Import(path, text string, names []string, answers serverimport.Answers) (serverimport.Result, error) {
+	return s.host.Adding.Add(path, text, names, answers)
 }
 
 // KeepBundle saves a dropped bundle, given in Base64, and returns a path to preview.

@@ -85,7 +85,7 @@ func (u *user) addFeatureServer(transport string, options ...string) (restart fu
 
 // terminalChat is a running `dowser chat`.
 type terminalChat struct {
-	t       *testing.T
+	t       testing.TB
 	input   io.Writer
 	output  *bufio.Reader
 	process *os.Process

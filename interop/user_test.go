@@ -24,7 +24,7 @@ const patience = 4 * time.Minute
 // user is one person's home folder and environment. Nothing of the real
 // environment is in it, so no real key or sign-in can be used.
 type user struct {
-	t *testing.T
+	t testing.TB
 	// home is HOME, and folder is where programs start.
 	home, folder string
 	path         []string
@@ -35,6 +35,10 @@ type user struct {
 // newUser makes the test parallel.
 func newUser(t *testing.T) *user {
 	t.Parallel()
+	return userOf(t)
+}
+
+func userOf(t testing.TB) *user {
 	root, err := filepath.Abs("..")
 	require.NoError(t, err)
 	u := &user{t: t, home: t.TempDir(), folder: t.TempDir(), patience: patience}
@@ -45,7 +49,7 @@ func newUser(t *testing.T) *user {
 }
 
 // shortTempDir leaves room for the names of sockets, whose paths hold 108 bytes.
-func shortTempDir(t *testing.T) string {
+func shortTempDir(t testing.TB) string {
 	dir, err := os.MkdirTemp("", "interop") //nolint:usetesting // The name of the test makes t.TempDir too long.
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
@@ -95,7 +99,7 @@ func (u *user) command(name string, args ...string) *exec.Cmd {
 
 // outcome is how a program ended.
 type outcome struct {
-	t              *testing.T
+	t              testing.TB
 	code           int
 	stdout, stderr string
 }
@@ -137,7 +141,7 @@ func (o outcome) expect(code int, parts ...string) outcome {
 }
 
 // freePort returns a loopback port that nothing listens on.
-func freePort(t *testing.T) string {
+func freePort(t testing.TB) string {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)

@@ -137,17 +137,17 @@ func (s *Service) begin(ctx context.Context, key [sha256.Size]byte) (_ context.C
 }
 
 // Add adds the entries of a preview that have these names, and starts none. Call it only on a person's yes.
-func (s *Service) Add(path, text string, names []string, inputs map[string]string) (serverimport.Result, error) {
+func (s *Service) Add(path, text string, names []string, answers serverimport.Answers) (serverimport.Result, error) {
 	input, wasShown := s.recall(keyOf(path, text))
 	switch {
 	case !wasShown:
 		return serverimport.Result{}, errNotShown
 	case input.found != nil:
-		return s.Servers.ImportFound(*input.found, names, inputs)
+		return s.Servers.ImportFound(*input.found, names, answers)
 	case input.path != path: // The text named a file.
 		text = ""
 	}
-	return s.Servers.Import(input.path, text, names, inputs)
+	return s.Servers.Import(input.path, text, names, answers)
 }
 
 func (s *Service) remember(input shown) {

@@ -45,7 +45,7 @@ func preview(f *hosttest.Fixture, text string) serverimport.Preview {
 // add returns why the entry was not added, if it was not.
 func add(f *hosttest.Fixture, text, name string, inputs map[string]string) string {
 	f.T.Helper()
-	result, err := f.Adding.Add("", text, []string{name}, inputs)
+	result, err := f.Adding.Add("", text, []string{name}, serverimport.Answers{Inputs: inputs})
 	require.NoError(f.T, err)
 	if len(result.Failed) > 0 {
 		return result.Failed[0].Problem
@@ -111,7 +111,7 @@ func TestEachKindOfTextIsRecognised(t *testing.T) {
 func TestALinkReadsNothingOfTheEnvironment(t *testing.T) {
 	f := hosttest.Start(t, nil, "WORK_TOKEN=hunter2-hunter2")
 	link := "dowser://install?name=a&config=" + url.QueryEscape(`{"url":"https://a.example/mcp","headers":{"X-A":"${WORK_TOKEN}"}}`)
-	_, err := f.Adding.Add("", link, []string{"a"}, nil)
+	_, err := f.Adding.Add("", link, []string{"a"}, serverimport.Answers{})
 	require.ErrorContains(t, err, "before it has been shown")
 	require.Equal(t, []string{"WORK_TOKEN"}, preview(f, link).Entries[0].Needs)
 	require.Contains(t, add(f, link, "a", nil), "needs a value")

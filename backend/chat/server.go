@@ -22,6 +22,8 @@ type Server struct {
 	CallbackPort int      `json:"callbackPort,omitempty"`
 	// Protocol pins the MCP version to ask for; empty means the newest that both sides know.
 	Protocol string `json:"protocol,omitempty"`
+	// Confinement is nil for a server that has never been confined.
+	Confinement *ServerConfinement `json:"confinement,omitempty"`
 	// API is set if URL is an API's, and CredentialNames then names the security schemes that have a credential.
 	API             *API     `json:"api,omitempty"`
 	CredentialNames []string `json:"credentialNames,omitempty"`

@@ -29,7 +29,8 @@ type importer struct {
 	// only names the entries to add; with none, all but the alternatives are.
 	only []string
 	// tests says to connect to what was added.
-	tests bool
+	tests  bool
+	access confineFlags
 }
 
 func (p *program) importCommand() *cobra.Command {
@@ -47,18 +48,24 @@ func (p *program) importCommand() *cobra.Command {
 func (p *program) withImporter(run func(importer, context.Context, []string) error, command *cobra.Command) *cobra.Command {
 	var yes bool
 	var pairs, only []string
+	var access confineFlags
 	command.RunE = func(command *cobra.Command, args []string) error {
 		inputs, err := parsePairs(pairs, "=", "--input NAME=VALUE")
 		if err != nil {
 			return usageError{err}
 		}
+		if access.noConfine && access.wanted() {
+			return usageError{errors.New("--no-confine does not go with --confine, --grant, --grant-read or --no-network")}
+		}
 		return p.withHost(func(h *host.Host) error {
-			return run(importer{Console: p.Console, host: h, yes: yes, inputs: inputs, only: only}, command.Context(), args)
+			return run(importer{Console: p.Console, host: h, yes: yes, inputs: inputs, only: only, access: access}, command.Context(), args)
 		})
 	}
 	command.Flags().StringArrayVar(&only, "only", nil, "add only the entry that the preview calls `NAME`; repeatable")
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "import without asking")
 	command.Flags().StringArrayVar(&pairs, "input", nil, "fill in a `NAME=VALUE` that the list refers to; repeatable")
+	access.registerForAdding(command)
+	command.Flags().BoolVar(&access.noConfine, "no-confine", false, "run a package, bundle or link's command with all of your rights")
 	return command
 }
 
@@ -99,6 +106,10 @@ func (i importer) importList(ctx context.Context, path, text string) error {
 	if err != nil {
 		return err
 	}
+	confinements, err := i.access.applyToPlans(i.host, preview.Entries)
+	if err != nil {
+		return err
+	}
 	heading := "From " + cmp.Or(path, preview.Client)
 	if path != "" && preview.Client != filepath.Base(path) {
 		heading = "From " + preview.Client + ": " + path
@@ -130,7 +141,7 @@ func (i importer) importList(ctx context.Context, path, text string) error {
 		return problems
 	}
 	chosen := slices.DeleteFunc(preview.Entries, func(entry serverimport.Entry) bool { return !slices.Contains(names, entry.Name) })
-	if !preview.IsFileList && slices.ContainsFunc(chosen, func(entry serverimport.Entry) bool { return entry.Command != "" }) {
+	if !preview.IsFileList && slices.ContainsFunc(chosen, isUnconfined) {
 		i.Out.Line(console.Yellow, "A command runs on this computer with your rights, and can read and change your files.")
 	}
 	preview.Inputs = slices.DeleteFunc(preview.Inputs, func(field chat.Field) bool {
@@ -144,7 +155,7 @@ func (i importer) importList(ctx context.Context, path, text string) error {
 	if err := i.askInputs(ctx, preview.Inputs); err != nil {
 		return err
 	}
-	result, err := i.host.Adding.Add(path, text, names, i.inputs)
+	result, err := i.host.Adding.Add(path, text, names, serverimport.Answers{Inputs: i.inputs, Confinements: confinements})
 	for _, failure := range result.Failed {
 		problems = errors.Join(problems, notImported(failure.Name, failure.Problem))
 	}
@@ -233,6 +244,7 @@ func printEntry(to *console.Printer, entry serverimport.Entry) {
 	if len(entry.Needs) > 0 {
 		row("Needs", entry.Needs...)
 	}
+	printPlan(to, entry)
 	for _, note := range entry.Notes {
 		to.Line(console.Yellow, "    "+console.OneLine(note, len(note)))
 	}

@@ -23,6 +23,7 @@ type serverJSON struct {
 	Protocol        string   `json:"protocol,omitempty"`
 	OpenAPI         string   `json:"openapi,omitempty"`
 	CredentialNames []string `json:"credential_names,omitempty"`
+	confinementJSON
 }
 
 func newServerJSON(server chat.Server) serverJSON {
@@ -31,6 +32,7 @@ func newServerJSON(server chat.Server) serverJSON {
 		HeaderNames: server.HeaderNames, EnvNames: server.EnvNames, Source: server.Source, AllChats: server.AllChats,
 		Enabled: !server.Disabled, SignedIn: server.SignedIn, ImportedFrom: server.ImportedFrom, Dir: server.Dir, Roots: server.Roots, ClientID: server.ClientID,
 		Protocol: server.Protocol, OpenAPI: descriptionOf(server), CredentialNames: server.CredentialNames,
+		confinementJSON: newConfinementJSON(server),
 	}
 }
 

@@ -24,7 +24,7 @@ func TestImportTakesABundleOrAFileWithALink(t *testing.T) {
 	const bundle = "../mcpb/testdata/tides.mcpb"
 	path, err := filepath.Abs(bundle)
 	require.NoError(t, err)
-	u.run("", "server", "import", path).expect(3, "node", "SHA-256", "with your rights")
+	u.run("", "server", "import", path).expect(3, "node", "Confined", "SHA-256")
 	require.NoDirExists(t, filepath.Join(u.home, "bundles"))
 	u.run("", "server", "import", path, "--yes").expect(1).says("needs a value for key")
 	u.run("", "server", "import", path, "--yes", "--input", "key=hunter2-hunter2").expect(0, "Imported tide-tables").hides("hunter2")

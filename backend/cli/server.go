@@ -32,13 +32,16 @@ func (p *program) serverCommand() *cobra.Command {
 			} else if !server.AllChats {
 				scope = "chats that installed it"
 			}
+			if server.IsConfined() {
+				scope += ", confined"
+			}
 			return []string{server.Name, scope, cmp.Or(server.URL, server.Command+" "+strings.Join(server.Args, " "))}
 		},
 	}
 	remove := p.changeCommand("remove NAME", "Remove a server and its secrets", "Removed %s.", func(h *host.Host, name string) error { return h.Servers.Remove(name) })
 	return group("server", "Add, import, inspect and remove MCP servers", p.serverAddCommand(), p.pasteCommand(), p.importCommand(), list.command(p), remove,
 		p.loginCommand(), p.changeCommand("logout NAME", "Forget a server's sign-in", "Signed out of %s.", func(h *host.Host, name string) error { return h.Servers.SignOut(name) }),
-		p.switchCommand("Enable", true), p.switchCommand("Disable", false), p.pinCommand(),
+		p.switchCommand("Enable", true), p.switchCommand("Disable", false), p.confineCommand(), p.unconfineCommand(), p.pinCommand(),
 		p.changeCommand("unpin NAME", "Speak the newest protocol version that a server knows", "Unpinned %s.", func(h *host.Host, name string) error { return h.Servers.Pin(name, "") }),
 		p.reportCommand("status [NAME]", "Connect to a server, or to all, and say how that went", cobra.MaximumNArgs(1), p.reportStatus),
 		p.reportCommand("tools NAME", "Connect to a server and list its tools, with their cost in tokens", cobra.ExactArgs(1), p.reportTools),
@@ -49,6 +52,7 @@ func (p *program) serverAddCommand() *cobra.Command {
 	var headers, variables []string
 	var options launchOptions
 	var api apiOptions
+	var access confineFlags
 	command := &cobra.Command{
 		Use:   "add NAME (URL | -- COMMAND... | --openapi URL_OR_FILE)",
 		Short: "Add a server for all chats",
@@ -56,6 +60,9 @@ func (p *program) serverAddCommand() *cobra.Command {
   dowser server add notes --env NOTES_DIR=/home/me/notes -- notes-server --stdio
   dowser server add shop --openapi https://example.com/openapi.json --credential apiKey`,
 		RunE: func(command *cobra.Command, args []string) error {
+			if access.wanted() && command.ArgsLenAtDash() < 0 {
+				return usageError{errors.New("--confine, --grant, --grant-read and --no-network are for a command")}
+			}
 			if api.given(command) {
 				return api.add(p, command, args, options, headers)
 			}
@@ -65,6 +72,9 @@ func (p *program) serverAddCommand() *cobra.Command {
 			}
 			if err := p.applyOptions(command.Context(), options, &launch); err != nil {
 				return err
+			}
+			if access.wanted() {
+				return p.withHost(func(h *host.Host) error { return p.addConfined(h, args[0], launch, access) })
 			}
 			return p.withHost(func(h *host.Host) error { return p.addServer(h, args[0], launch) })
 		},
@@ -77,6 +87,7 @@ func (p *program) serverAddCommand() *cobra.Command {
 	command.Flags().BoolVar(&options.clientSecret, "client-secret", false, "ask for the client's secret, or read it from a pipe")
 	command.Flags().IntVar(&options.callbackPort, "callback-port", 0, "return from sign-in to this loopback `PORT`")
 	command.Flags().StringVar(&options.protocol, "protocol", "", "ask for this protocol `VERSION`, not the newest")
+	access.registerForAdding(command)
 	api.register(command)
 	return command
 }

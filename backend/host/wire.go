@@ -52,6 +52,7 @@ func (h *Host) wire(options Options, paths config.Paths, file *config.Config) {
 	h.Servers = servers.New(servers.Options{
 		Lifetime: life, Journal: changes, Config: h.config, Vault: vault, Log: log, Guard: h.guard, Direct: h.direct,
 		Launcher: launcher, Browser: h.Browser, Environ: environ, DataDir: paths.DataDir, Version: options.Version,
+		ConfigDir: filepath.Dir(paths.ConfigFile),
 	})
 	h.Directory = directory.New(directory.Options{
 		Lifetime: life, Journal: changes, Config: h.config, Log: log, Transport: h.direct, File: filepath.Join(paths.DataDir, "directory.db"),

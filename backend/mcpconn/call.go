@@ -55,9 +55,9 @@ func (c *Conn) Call(ctx context.Context, tool string, arguments json.RawMessage,
 			result, err = c.callTool(ctx, r, tool, arguments)
 		}
 		if err != nil {
-			return nil, err
+			return nil, c.adviseOnError(err)
 		}
-		return toolResult(result, c.redactor())
+		return toolResult(result, c.redactor(), c.adviceOn(result))
 	})
 }
 

@@ -27,6 +27,8 @@ type Target struct {
 	Account *oauth.Account
 	// DescriptionFile is where an API's description is kept.
 	DescriptionFile string
+	// Enclosure is set for a command that may start only confined.
+	Enclosure Enclosure
 }
 
 // Conn is one attempt to connect to a server, and the session that came of it.

@@ -17,8 +17,8 @@ import (
 )
 
 // toolResult gives a CallToolResult the shape that its readers rely on. It
-// loses no data: what is in no member of the protocol's becomes content.
-func toolResult(sent gjson.Result, redactor secrets.Redactor) (json.RawMessage, error) {
+// loses no data: what is in no member of the protocol's becomes content. advice, unless it is empty, ends that.
+func toolResult(sent gjson.Result, redactor secrets.Redactor, advice string) (json.RawMessage, error) {
 	memory.Release(len(sent.Raw))
 	if !sent.IsObject() {
 		return marshal(map[string]any{"content": contentBlocks(sent, redactor)})
@@ -52,6 +52,9 @@ func toolResult(sent gjson.Result, redactor secrets.Redactor) (json.RawMessage, 
 			return nil, err
 		}
 		blocks = append(blocks, textBlock(string(text)))
+	}
+	if advice != "" {
+		blocks = append(blocks, textBlock(advice))
 	}
 	result["content"] = blocks
 	memory.Release(len(sent.Raw))

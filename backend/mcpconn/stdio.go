@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -31,7 +32,11 @@ type stdioLink struct {
 func startStdio(ctx context.Context, options Options, c *Conn) (*stdioLink, error) {
 	launch := c.target.Launch
 	started := time.Now()
-	child, err := options.Launcher.Start(ctx, process.Spec{Command: launch.Command, Args: launch.Args, Env: options.Home.addTo(launch.Env), Dir: launch.Dir})
+	start := options.Launcher.Start
+	if c.target.Enclosure != nil {
+		start = c.target.Enclosure.Start
+	}
+	child, err := start(ctx, process.Spec{Command: launch.Command, Args: launch.Args, Env: options.Home.addTo(launch.Env), Dir: launch.Dir})
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +72,9 @@ func (l *stdioLink) explain(err error) error {
 		if l.process.State().Success() && err != nil && !l.broke(err) {
 			reason += " after: " + err.Error()
 		}
-		return fmt.Errorf("%s %w %s", command, errEnded, strings.TrimSpace(reason+"\n"+l.conn.log.stderrSince(l.started)))
+		said := l.conn.log.stderrSince(l.started)
+		lines := slices.DeleteFunc([]string{reason, l.advice(said, true), said}, func(line string) bool { return line == "" })
+		return fmt.Errorf("%s %w %s", command, errEnded, strings.Join(lines, "\n"))
 	case <-time.After(stuckAfter):
 		if isAnswer(err) {
 			return fmt.Errorf("%s refused to connect: %w", command, err)

@@ -24,6 +24,9 @@ type Found struct {
 	Drafts  []Draft
 }
 
+// IsStrangers reports whether someone other than the person chose what runs: a link, a bundle or a listing did.
+func (f Found) IsStrangers() bool { return f.Foreign || len(f.Drafts) > 0 }
+
 // Draft is a server whose source declares its own form.
 type Draft struct {
 	Name   string

@@ -47,6 +47,8 @@ type Entry struct {
 	Env      map[string]string `json:"env,omitempty"`
 	Dir      string            `json:"dir,omitempty"`
 	ClientID string            `json:"clientId,omitempty"`
+	// Plan says what a command will be able to touch. Read leaves it to whoever starts servers.
+	Plan *chat.ConfinementPlan `json:"plan,omitempty"`
 	// Disabled, OffTools and OnlyTools carry the source's switches over.
 	Disabled  bool     `json:"disabled,omitempty"`
 	OffTools  []string `json:"offTools,omitempty"`
@@ -67,6 +69,14 @@ type Entry struct {
 	Self bool `json:"self,omitempty"`
 	// Problem says why it cannot be imported.
 	Problem string `json:"problem,omitempty"`
+}
+
+// Answers are what a person said to a Preview.
+type Answers struct {
+	// Inputs holds the values of its Inputs, by name.
+	Inputs map[string]string `json:"inputs"`
+	// Confinements holds, by an entry's name, what they chose in place of its Plan.
+	Confinements map[string]chat.ServerConfinement `json:"confinements"`
 }
 
 // Result is what an import did.

@@ -51,13 +51,14 @@ func (s *Service) AddAPI(ctx context.Context, name string, launch chat.Launch) (
 	if launch, err = added.Description.Complete(launch); err != nil {
 		return added, err
 	}
-	if err := s.add(name, launch, nil, func(server *chat.Server) {
+	if err := s.add(name, launch, nil, func(server *chat.Server) error {
 		server.Title = added.Description.Title
 		added.Server = *server
 		// Before the record, whose first connection would fetch it again.
 		if err := document.Save(s.descriptionFile(*server)); err != nil {
 			s.log.Warn("a description was not kept", "server", name, "error", err)
 		}
+		return nil
 	}); err != nil {
 		return AddedAPI{}, errors.Join(err, s.forgetDescription(added.Server))
 	}

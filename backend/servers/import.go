@@ -26,6 +26,7 @@ func (s *Service) PreviewImport(path, text string) (serverimport.Preview, error)
 	if err == nil && text == "" {
 		s.previewed.Store(path, digestOfPlan(plan))
 	}
+	s.planEntries(plan.Preview.Entries, false)
 	return plan.Preview, err
 }
 
@@ -35,8 +36,8 @@ func digestOfPlan(plan serverimport.Plan) [sha256.Size]byte {
 }
 
 // Import adds the entries of a preview that have these names, and starts none.
-// inputs holds the values of the preview's Inputs. One entry's failure stops no other.
-func (s *Service) Import(path, text string, names []string, inputs map[string]string) (serverimport.Result, error) {
+// One entry's failure stops no other.
+func (s *Service) Import(path, text string, names []string, answers serverimport.Answers) (serverimport.Result, error) {
 	var result serverimport.Result
 	shown, err := s.planImport(path, text, nil)
 	if err != nil {
@@ -45,11 +46,12 @@ func (s *Service) Import(path, text string, names []string, inputs map[string]st
 	if seen, ok := s.previewed.Load(path); ok && text == "" && seen != digestOfPlan(shown) {
 		return result, errListChanged
 	}
-	filled, err := s.planImport(path, text, inputs)
+	filled, err := s.planImport(path, text, answers.Inputs)
 	if err != nil {
 		return result, err
 	}
-	return s.importPlanned(shown, filled, nil, names), nil
+	s.planEntries(shown.Preview.Entries, false)
+	return s.importPlanned(shown, filled, nil, names, answers), nil
 }
 
 // PreviewFound is PreviewImport for what is no list.
@@ -59,26 +61,28 @@ func (s *Service) PreviewFound(found serverimport.Found) (serverimport.Preview, 
 		return serverimport.Preview{}, err
 	}
 	plan, err := serverimport.ReadFound(request, found)
+	s.planEntries(plan.Preview.Entries, found.IsStrangers())
 	return plan.Preview, err
 }
 
 // ImportFound is Import for what is no list.
-func (s *Service) ImportFound(found serverimport.Found, names []string, inputs map[string]string) (serverimport.Result, error) {
+func (s *Service) ImportFound(found serverimport.Found, names []string, answers serverimport.Answers) (serverimport.Result, error) {
 	request, err := s.importRequest(nil)
 	if err != nil {
 		return serverimport.Result{}, err
 	}
 	shown, shownErr := serverimport.ReadFound(request, found)
-	request.Inputs = inputs
+	request.Inputs = answers.Inputs
 	filled, err := serverimport.ReadFound(request, found)
 	if err := cmp.Or(shownErr, err); err != nil {
 		return serverimport.Result{}, err
 	}
-	return s.importPlanned(shown, filled, found.Drafts, names), nil
+	s.planEntries(shown.Preview.Entries, found.IsStrangers())
+	return s.importPlanned(shown, filled, found.Drafts, names, answers), nil
 }
 
 // importPlanned takes no drafts, or one for each entry.
-func (s *Service) importPlanned(shown, filled serverimport.Plan, drafts []serverimport.Draft, names []string) serverimport.Result {
+func (s *Service) importPlanned(shown, filled serverimport.Plan, drafts []serverimport.Draft, names []string, answers serverimport.Answers) serverimport.Result {
 	result := serverimport.Result{Imported: []string{}, Failed: []serverimport.Failure{}}
 	for _, name := range names {
 		// Names are those of the preview, which knew no inputs.
@@ -100,12 +104,16 @@ func (s *Service) importPlanned(shown, filled serverimport.Plan, drafts []server
 			err = draft.Prepare()
 		}
 		if err == nil {
-			err = s.add(name, sealed.Launch, sealed.Secrets, func(server *chat.Server) {
+			err = s.add(name, sealed.Launch, sealed.Secrets, func(server *chat.Server) (err error) {
 				server.ImportedFrom, server.Disabled, server.OffTools = shown.Preview.Client, entry.Disabled, entry.OffTools
 				server.OnlyTools = entry.OnlyTools
 				if offer := draft.Offer; offer != nil { // Its Source keeps it behind the address guard.
 					server.Title, server.Source, server.Via, server.OfferKey = offer.Title, offer.Source, offer.Via, offer.Key()
 				}
+				if confinement := s.confinementFor(shown.Preview.Entries[at], entry, shown.Preview.Inputs, answers); confinement != nil {
+					server.Confinement, err = s.checkConfinement(*server, *confinement)
+				}
+				return err
 			})
 		}
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/dowser-app/dowser/backend/serverimport"
 	"github.com/dowser-app/dowser/internal/hosttest"
 )
 
@@ -21,11 +22,11 @@ func TestImportTakesOnlyWhatWasShownAndChosen(t *testing.T) {
 	_, err := f.Servers.PreviewImport(path, "")
 	require.NoError(t, err)
 	save("unseen")
-	_, err = f.Servers.Import(path, "", []string{"a"}, nil)
+	_, err = f.Servers.Import(path, "", []string{"a"}, serverimport.Answers{})
 	require.ErrorContains(t, err, "changed after it was shown")
 
 	save("shown")
-	result, err := f.Servers.Import(path, "", []string{"a", "c"}, nil)
+	result, err := f.Servers.Import(path, "", []string{"a", "c"}, serverimport.Answers{})
 	require.NoError(t, err)
 	require.Equal(t, []string{"a"}, result.Imported)
 	require.Equal(t, "c", result.Failed[0].Name)
@@ -39,7 +40,7 @@ func TestImportTakesOnlyWhatWasShownAndChosen(t *testing.T) {
 func TestAnImportedAllowListKeepsOtherToolsOffUntilTheyAreSwitchedOn(t *testing.T) {
 	t.Parallel()
 	f := hosttest.Start(t, nil)
-	_, err := f.Servers.Import("", `{"a": {"command": "a", "includeTools": ["read"]}}`, []string{"a"}, nil)
+	_, err := f.Servers.Import("", `{"a": {"command": "a", "includeTools": ["read"]}}`, []string{"a"}, serverimport.Answers{})
 	require.NoError(t, err)
 	off := func() []bool {
 		servers, err := f.Servers.List()

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/confine"
 	"github.com/dowser-app/dowser/backend/serverspec"
 	"github.com/dowser-app/dowser/backend/toolbox"
 )
@@ -27,11 +28,11 @@ func (s *Service) Add(name string, launch chat.Launch) error {
 	if err != nil {
 		return err
 	}
-	return s.add(name, launch, nil, func(*chat.Server) {})
+	return s.add(name, launch, nil, func(*chat.Server) error { return nil })
 }
 
 // add treats known as secrets, and lets describe add to the record.
-func (s *Service) add(name string, launch chat.Launch, known []string, describe func(*chat.Server)) error {
+func (s *Service) add(name string, launch chat.Launch, known []string, describe func(*chat.Server) error) error {
 	launch = serverspec.LiftAddress(serverspec.LiftVariables(launch))
 	name, launch.URL = strings.TrimSpace(name), strings.TrimSpace(launch.URL)
 	if err := errors.Join(serverspec.CheckName(name), serverspec.CheckLaunch(launch)); err != nil {
@@ -39,7 +40,9 @@ func (s *Service) add(name string, launch chat.Launch, known []string, describe 
 	}
 	server, sealed := seal(launch, known)
 	server.Name, server.AllChats = name, true
-	describe(&server)
+	if err := describe(&server); err != nil {
+		return err
+	}
 	return s.saveWithSecrets(server, sealed, func() error { return s.journal.AddServer(server) })
 }
 
@@ -74,7 +77,12 @@ func (s *Service) Edit(name string, edited chat.Launch) error {
 	}
 	defer s.claim(entriesOf(old)...)()
 	if err := s.saveWithSecrets(server, sealed, func() error {
-		return s.journal.ChangeServer(name, func(stored *chat.Server) { *stored = server })
+		return s.journal.ChangeServer(name, func(stored *chat.Server) {
+			if server.Command != "" {
+				server.Confinement = stored.Confinement
+			}
+			*stored = server
+		})
 	}); err != nil {
 		return err
 	}
@@ -107,6 +115,9 @@ func (s *Service) Remove(name string) error {
 	}
 	s.pool.Drop(server.Name)
 	s.removeBundle(removed.Dir)
+	if err := confine.RemoveHome(s.ownFolder(removed)); err != nil {
+		s.log.Warn("a server's own folder stays on disk", "server", name, "error", err)
+	}
 	if err := s.forgetDescription(removed); err != nil {
 		s.log.Warn("a description stays on disk", "server", name, "error", err)
 	}

@@ -42,24 +42,28 @@ type Options struct {
 	Environ  []string
 	// DataDir is Dowser's data folder. Its "locks" let one process at a time refresh a token.
 	DataDir string
+	// ConfigDir holds its settings.
+	ConfigDir string
 	// Version is Dowser's own, as servers are told it.
 	Version string
 }
 
 // Service is the servers of one running Dowser.
 type Service struct {
-	lifetime *lifetime.Lifetime
-	journal  *journal.Journal
-	config   *liveconfig.Config
-	vault    *secrets.Vault
-	log      *slog.Logger
-	guard    *netguard.Guard
-	direct   http.RoundTripper
-	browser  process.Browser
-	environ  []string
-	dataDir  string
-	home     mcpconn.Home
-	pool     *mcpconn.Pool
+	lifetime  *lifetime.Lifetime
+	journal   *journal.Journal
+	config    *liveconfig.Config
+	vault     *secrets.Vault
+	log       *slog.Logger
+	guard     *netguard.Guard
+	direct    http.RoundTripper
+	browser   process.Browser
+	environ   []string
+	dataDir   string
+	configDir string
+	launcher  *process.Launcher
+	home      mcpconn.Home
+	pool      *mcpconn.Pool
 
 	signIns   sync.Map // From a server's name to its *signIn.
 	previewed sync.Map // From an imported file's path to the digest of what was last shown of it.
@@ -71,7 +75,7 @@ func New(o Options) *Service {
 	s := &Service{
 		lifetime: o.Lifetime, journal: o.Journal, config: o.Config, vault: o.Vault, log: o.Log,
 		guard: o.Guard, direct: o.Direct, browser: o.Browser, environ: o.Environ, dataDir: o.DataDir,
-		home: mcpconn.NewHome(o.DataDir, o.Environ),
+		configDir: o.ConfigDir, launcher: o.Launcher, home: mcpconn.NewHome(o.DataDir, o.Environ),
 	}
 	s.pool = mcpconn.NewPool(mcpconn.Options{
 		Version: o.Version, Launcher: o.Launcher, Logger: o.Log, Home: s.home, Resolve: s.resolve,

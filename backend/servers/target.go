@@ -40,6 +40,9 @@ func (s *Service) target(server chat.Server, sealed *serverspec.Sealed) (mcpconn
 	case server.Source != "":
 		target.Transport = s.guard.Transport(netguard.Policy{Allow: s.config.Settings().DiscoveryAllowHosts})
 	}
+	if server.IsConfined() {
+		target.Enclosure = enclosure{s, server}
+	}
 	target.DescriptionFile = s.descriptionFile(server)
 	target.Account = s.account(server, target)
 	return target, nil

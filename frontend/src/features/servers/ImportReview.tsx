@@ -1,8 +1,9 @@
 import { type FormEvent, useState } from "react";
-import { api, type ImportEntry, type ImportPreview } from "@/shared/api";
+import { api, type ImportEntry, type ImportPreview, type ServerConfinement } from "@/shared/api";
 import { count } from "@/shared/count";
 import { errorText } from "@/shared/errors";
 import { Badge, Button, Callout, Checkbox, Empty, Field, Input, useAction } from "@/shared/ui";
+import { EntryAccess } from "./EntryAccess";
 import { addressOf } from "./launch";
 
 /** All that an entry would run or send, a line for each thing. */
@@ -40,6 +41,7 @@ export function ImportReview({ path, text, preview, isOwn, onBack, onDone }: Imp
   const [trusted, setTrusted] = useState(false);
   const [imported, setImported] = useState<string[]>([]);
   const [values, setValues] = useState(new Map<string, string>());
+  const [confinements, setConfinements] = useState(new Map<string, ServerConfinement>());
   const { busy, error, run } = useAction();
   const isInstalled = ({ name, installed }: ImportEntry) => installed || imported.includes(name);
   const chosen = preview.entries.filter(
@@ -50,6 +52,8 @@ export function ImportReview({ path, text, preview, isOwn, onBack, onDone }: Imp
   );
   const connects = !preview.isFileList;
   const runsCode = !isOwn && chosen.some(({ command }) => command);
+  const confinementOf = ({ name, plan }: ImportEntry) => confinements.get(name) ?? plan?.confinement;
+  const allConfined = chosen.every((entry) => !entry.command || confinementOf(entry)?.on);
   const ready = chosen.length > 0 && (trusted || !runsCode);
 
   function submit(event: FormEvent) {
@@ -63,7 +67,7 @@ export function ImportReview({ path, text, preview, isOwn, onBack, onDone }: Imp
         path,
         text,
         chosen.map(({ name }) => name),
-        Object.fromEntries(given),
+        { inputs: Object.fromEntries(given), confinements: Object.fromEntries(confinements) },
       );
       for (const { name, disabled } of chosen) {
         if (connects && !disabled && result.imported.includes(name)) await api.Reconnect(name);
@@ -111,6 +115,19 @@ export function ImportReview({ path, text, preview, isOwn, onBack, onDone }: Imp
                     {errorText(note)}
                   </p>
                 ))}
+                {entry.plan && chosen.includes(entry) && (
+                  <EntryAccess
+                    plan={entry.plan}
+                    value={confinements.get(entry.name) ?? entry.plan.confinement}
+                    hasForm={inputs.some(
+                      ({ name, secret }) => !secret && (entry.takes ?? entry.needs)?.includes(name),
+                    )}
+                    onChange={(confinement) => {
+                      if (!confinement.on) setTrusted(false);
+                      setConfinements(new Map(confinements).set(entry.name, confinement));
+                    }}
+                  />
+                )}
                 {entry.missing && <p className="text-warning">{entry.missing}</p>}
                 {entry.problem && <p className="text-danger">{errorText(entry.problem)}</p>}
               </div>
@@ -151,7 +168,8 @@ export function ImportReview({ path, text, preview, isOwn, onBack, onDone }: Imp
               checked={trusted}
               onChange={({ target }) => setTrusted(target.checked)}
             />
-            I trust this code to run on this computer, with access to my files.
+            I trust this code to run on this computer,{" "}
+            {allConfined ? "confined as above" : "with access to my files"}.
           </label>
         )}
         <Button onClick={onBack}>Back</Button>

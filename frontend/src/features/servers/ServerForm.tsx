@@ -3,6 +3,7 @@ import { api, type Server } from "@/shared/api";
 import {
   Button,
   Callout,
+  Checkbox,
   CodeArea,
   Disclosure,
   Field,
@@ -27,6 +28,8 @@ export function ServerForm({ server, onDone }: { server?: Server; onDone: () => 
   const [more, setMore] = useState(
     Boolean(server?.dir || server?.roots?.length || server?.clientId || server?.protocol),
   );
+  const [ticked, setTicked] = useState(false);
+  const confined = server ? server.confinement?.on : ticked;
   const { busy, error, run } = useAction();
   const secretsHint = `One to a line. ${server ? "A blank value keeps the saved one, also under a new name." : "Values are kept as secrets."}`;
   const bind = (key: keyof LaunchTexts) => ({
@@ -39,7 +42,8 @@ export function ServerForm({ server, onDone }: { server?: Server; onDone: () => 
     event.preventDefault();
     const name = texts.name.trim();
     void run(async () => {
-      await (server ? api.EditServer : api.AddServer)(name, readLaunch(kind, texts));
+      const add = confined && kind === "stdio" ? api.AddConfinedServer : api.AddServer;
+      await (server ? api.EditServer : add)(name, readLaunch(kind, texts));
       onDone();
       // Connecting now shows in the list whether the server works; a failure appears there too.
       if (!server?.disabled) await api.Reconnect(name);
@@ -74,13 +78,24 @@ export function ServerForm({ server, onDone }: { server?: Server; onDone: () => 
         <>
           <Field
             label="Command"
-            hint="Runs on this computer, with your rights. Put quotes round anything with spaces."
+            hint={`Runs on this computer, ${confined ? "confined" : "with your rights"}. Put quotes round anything with spaces.`}
           >
             {(control) => <Input {...control} {...bind("command")} placeholder="npx -y some-mcp-server" />}
           </Field>
           <Field label="Environment" optional hint={secretsHint}>
             {(control) => <CodeArea {...control} {...bind("env")} rows={2} placeholder="NAME=value" />}
           </Field>
+          {!server && (
+            // biome-ignore lint/a11y/noLabelWithoutControl: Checkbox is an input.
+            <label className="flex w-fit gap-2">
+              <Checkbox
+                data-testid="server-confined"
+                checked={ticked}
+                onChange={({ target }) => setTicked(target.checked)}
+              />
+              Confine it to a folder of its own and those that it names
+            </label>
+          )}
         </>
       ) : (
         <>

@@ -17,6 +17,7 @@ import {
 } from "@/shared/ui";
 import ConfirmDialog from "@/shared/ui/ConfirmDialog";
 import { addressOf, canSignIn } from "./launch";
+import { ServerAccess } from "./ServerAccess";
 import { ServerForm } from "./ServerForm";
 import { ServerLog } from "./ServerLog";
 import { ServerTools } from "./ServerTools";
@@ -50,7 +51,7 @@ export function ServerRow({ status }: { status: ServerStatus }) {
   const stepping = useAction();
   const changing = useAction();
   const [mode, setMode] = useState<"edit" | "remove">();
-  const [part, setPart] = useState<"tools" | "problems" | "log">();
+  const [part, setPart] = useState<"tools" | "problems" | "access" | "log">();
   const state = server.disabled ? "disabled" : status.state;
   const step = nextStep(status);
   // The button says all that a plain "sign in first" would. A reason may start with a command, so its case stays.
@@ -73,6 +74,7 @@ export function ServerRow({ status }: { status: ServerStatus }) {
           <div className="flex items-center gap-2">
             <h4 className="truncate font-semibold">{name}</h4>
             {server.api && <Badge>API</Badge>}
+            {server.confinement?.on && <Badge>Confined</Badge>}
             {server.demo && <Badge tone="accent">Demo</Badge>}
             {server.protocol && <Badge>Protocol {server.protocol}</Badge>}
             <span role="status" className="flex shrink-0 items-center gap-1.5 text-xs text-soft">
@@ -147,6 +149,11 @@ export function ServerRow({ status }: { status: ServerStatus }) {
             {count(problems.length, "problem")} in its description
           </Disclosure>
         )}
+        {server.command && (
+          <Disclosure data-testid="server-show-access" {...disclosure("access")}>
+            Access
+          </Disclosure>
+        )}
         <Disclosure data-testid="server-show-log" {...disclosure("log")}>
           Log
         </Disclosure>
@@ -167,11 +174,12 @@ export function ServerRow({ status }: { status: ServerStatus }) {
       {part === "problems" && problems.length > 0 && (
         <CodeBlock label={`Problems of ${name}`} text={problems.join("\n")} />
       )}
+      {part === "access" && server.command && <ServerAccess server={server} />}
       {part === "log" && <ServerLog name={name} />}
       {mode === "remove" && (
         <ConfirmDialog
           title={`Remove ${name}?`}
-          description="Its tools leave every chat. Its saved secrets, sign-in and approvals are deleted."
+          description={`Its tools leave every chat. Its saved secrets, sign-in and approvals are deleted${server.confinement ? ", and so is what it keeps in its own folder" : ""}.`}
           verb="Remove"
           onConfirm={() => api.RemoveServer(name)}
           onClose={() => setMode(undefined)}

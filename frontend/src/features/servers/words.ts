@@ -1,4 +1,4 @@
-import type { Grant, Server, Tool } from "@/shared/api";
+import type { Grant, Server, ServerConfinement, Tool } from "@/shared/api";
 import { count } from "@/shared/count";
 
 /** How many tools are on, and what their definitions cost. */
@@ -24,4 +24,20 @@ const appSubjects = new Map([
 /** What a remembered approval allows. */
 export function grantTitle({ subject, scope }: Grant): string {
   return [appSubjects.get(subject) ?? subject, scope].filter(Boolean).join(": ");
+}
+
+/** What a local server can touch. With `hasForm`, paths are still to be entered. */
+export function accessSummary({ on, granted = [], noNetwork }: ServerConfinement, hasForm: boolean): string {
+  if (!on) return "Not confined: it can read and change all of your files.";
+  const list = new Intl.ListFormat("en-GB");
+  const paths = (only: boolean) =>
+    granted.filter(({ readOnly = false }) => readOnly === only).map(({ path }) => path);
+  const changes = [
+    "a folder of its own",
+    ...paths(false),
+    ...(hasForm ? ["any path that you enter below"] : []),
+  ];
+  const reads = paths(true).length > 0 ? ` It can read ${list.format(paths(true))}.` : "";
+  const network = noNetwork ? "It has no network." : "It can use the network.";
+  return `Confined: it can change ${list.format(changes)}.${reads} It cannot open your other files. ${network}`;
 }

@@ -1,0 +1,37 @@
+package servers
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dowser-app/dowser/backend/secrets"
+)
+
+// mirrorNames are the variables that say where npm, pip and uv get packages, and whom they trust for that.
+const mirrorNames = `NPM_CONFIG_REGISTRY NPM_CONFIG_PROXY NPM_CONFIG_HTTPS_PROXY NPM_CONFIG_NOPROXY
+	PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_PROXY PIP_TRUSTED_HOST
+	UV_DEFAULT_INDEX UV_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL UV_PYTHON_INSTALL_MIRROR`
+
+// userInfo matches the user and password of an address, which need have no scheme.
+var userInfo = regexp.MustCompile(`[^/\s]*@`)
+
+// mirrorVariables returns the person's variables for registries, less their credentials.
+// The same settings in files are copied by package confine.
+func mirrorVariables(environ []string) map[string]string {
+	found := map[string]string{}
+	for _, pair := range environ {
+		name, value, _ := strings.Cut(pair, "=")
+		if slices.Contains(strings.Fields(mirrorNames), strings.ToUpper(name)) {
+			value = userInfo.ReplaceAllString(value, "")
+			found[name] = secrets.Replace(value, secrets.InText(value), "")
+		}
+	}
+	return found
+}
+
+// isForDownloads reports whether one of a server's own variables is meant for npm or uv.
+func isForDownloads(name string) bool {
+	name = strings.ToUpper(name)
+	return strings.HasPrefix(name, "NPM_CONFIG_") || strings.HasPrefix(name, "UV_")
+}
