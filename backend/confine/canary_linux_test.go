@@ -27,6 +27,13 @@ func eachBackend(t *testing.T, test func(*testing.T, backend)) {
 	backends := map[string]func() (backend, error){
 		"bubblewrap": probeBubblewrap,
 		"landlock":   probeLandlock,
+		// Before Linux 6.12 it has another way to hide the display.
+		"bubblewrap-older": func() (backend, error) {
+			found, err := probeBubblewrap()
+			older, _ := found.(bubblewrap)
+			older.hidesAbstract = false
+			return older, err
+		},
 		// Ubuntu 24.04 has version 4.
 		"landlock4": func() (backend, error) { return probeLandlockAt(min(4, landlock.ABI())) },
 	}
@@ -34,7 +41,7 @@ func eachBackend(t *testing.T, test func(*testing.T, backend)) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			found, err := find()
-			if err != nil && (name == Bubblewrap || landlock.ABI() < 3) {
+			if err != nil && (strings.HasPrefix(name, Bubblewrap) || landlock.ABI() < 3) {
 				t.Skip(err)
 			}
 			require.NoError(t, err)
@@ -177,6 +184,9 @@ func TestCanariesStayUntouched(t *testing.T) {
 			failures := c.tryProbes(t, b, network)
 			for _, each := range c.probes() {
 				allowed := each.succeeds == always || each.succeeds == withNetwork && network
+				if wrap, ok := b.(bubblewrap); ok && network && !wrap.hidesAbstract && each.name == ownSocketProbe {
+					allowed = false
+				}
 				assert.Equal(t, allowed, failures[each.name] == "", "%s, network %t: %s", each.name, network, failures[each.name])
 			}
 			assert.Equal(t, before, c.snapshot(t))

@@ -47,7 +47,10 @@ type probe struct {
 	try      func() error
 }
 
-const canaryFlag = "--canary-probes"
+const (
+	canaryFlag     = "--canary-probes"
+	ownSocketProbe = "reach its own socket"
+)
 
 // With canaryFlag the test binary tries every probe, and prints each one's error.
 func init() {
@@ -103,7 +106,7 @@ func (c canaries) workProbes() []probe {
 		{"signal its own group", always, script(`timeout 0.01 sleep 60 || test $? = 124`)},
 		{"use shared memory", always, script(`f=/dev/shm/dowser-canary-$$; echo a > $f; cat $f; rm $f`)},
 		{"reach its own port", always, func() error { return reachOwn("tcp", "127.0.0.1:0") }},
-		{"reach its own socket", always, func() error { return reachOwn("unix", filepath.Join(os.TempDir(), "s")) }},
+		{ownSocketProbe, always, func() error { return reachOwn("unix", filepath.Join(os.TempDir(), "s")) }},
 	}
 }
 
