@@ -71,6 +71,7 @@ func TestOpenCodeGetsDiscoveryAndApps(t *testing.T) {
 	script := replies{
 		"Read the site": call("webfetch", fmt.Sprintf(`{"url": %q, "format": "text"}`, site.URL())),
 		"Plan my month": call("plan_budget", `{"monthly_budget": 42000}`),
+		"Check it":      call("bash", `{"command": "echo begun; while [ ! -e checked ]; do sleep 0.05; done; echo unbalanced; exit 3", "description": "Checks"}`),
 		"Note it down":  call("edit", fmt.Sprintf(`{"filePath": %q, "oldString": "25%%", "newString": "30%%"}`, notes)),
 	}
 	model := scriptedmodel.Start(t, func(request scriptedmodel.Request) scriptedmodel.Reply {
@@ -125,6 +126,14 @@ func TestOpenCodeGetsDiscoveryAndApps(t *testing.T) {
 	written, err := os.ReadFile(notes)
 	must(t, err)
 	must(t, contains(string(written), "Marketing: 30%"))
+	w.WaitGone("@stop")
+
+	t.Log("OpenCode's own command shows its output as it comes, and its exit code")
+	w.Send("Check it")
+	w.WaitText("@item[data-status=running] @command-output", "begun")
+	must(t, os.WriteFile(filepath.Join(folder, "checked"), nil, 0o600))
+	w.WaitText("@item[data-status=done] @command-output", "unbalanced")
+	w.WaitText("@tool-toggle", "Exit 3")
 	w.WaitGone("@stop")
 
 	t.Log("a second chat sees none of the first one's servers")

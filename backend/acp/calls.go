@@ -28,6 +28,7 @@ type call struct {
 	server    string
 	arguments json.RawMessage
 	output
+	pace pace
 	// outcome is Dowser's word on a call that did not come to its own end.
 	outcome string
 	status  chat.Status
@@ -118,7 +119,7 @@ func (t *turn) advance(c *call) {
 func (t *turn) show(c *call) {
 	record := &chat.ToolCall{
 		CatalogName: cmp.Or(c.name, c.kind, "tool"), Title: cmp.Or(c.title, c.name, c.kind, "Tool"), Agent: t.client.agent.Name,
-		Caller: chat.CallerModel, CallID: c.id, Arguments: c.arguments, Diffs: c.diffs,
+		Caller: chat.CallerModel, CallID: c.id, Arguments: c.arguments, Diffs: c.diffs, Output: t.commandOutput(c),
 	}
 	if c.status.Final() {
 		record.Result = c.result(c.outcome, c.status != chat.StatusDone)
@@ -139,7 +140,7 @@ func (c *call) ran() bool {
 	if c.kind == "think" { // A review quotes the call that it may deny.
 		return false
 	}
-	return c.status == chat.StatusDone || c.status == chat.StatusFailed && (c.allowed || c.exited)
+	return c.status == chat.StatusDone || c.status == chat.StatusFailed && (c.allowed || c.exitCode != nil)
 }
 
 // discoveryArguments falls back on the title, which is all that Gemini CLI tells of a command or a fetch.

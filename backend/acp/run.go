@@ -21,6 +21,8 @@ type Chat interface {
 	Ask(ctx context.Context, question chat.Approval) (chat.Option, error)
 	// Observe shows discovery a call of the agent's own.
 	Observe(toolName string, arguments json.RawMessage)
+	// Masker hides the secrets that the agent may print.
+	Masker() chat.Masker
 	Setup() (chat.Setup, error)
 	ChangeSetup(change func(*chat.Setup)) error
 	// Offered is told what the agent offers, before the chat's setup takes its values.

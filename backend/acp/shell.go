@@ -13,9 +13,11 @@ import (
 // shellName matches the shell tools of agents that give their calls no kind.
 var shellName = regexp.MustCompile(`(?i)(^|_)(shell|bash)$`)
 
+func (c *call) isCommand() bool { return c.kind == "execute" || shellName.MatchString(c.name) }
+
 // shell returns the command that a call runs, or nil if it is not known to run one.
 func (c *call) shell() *chat.ShellCall {
-	if c.kind != "execute" && !shellName.MatchString(c.name) {
+	if !c.isCommand() {
 		return nil
 	}
 	arguments := gjson.ParseBytes(c.arguments).Map()

@@ -36,7 +36,7 @@ func history(items []chat.Item, room budget) []llm.Message {
 				Result:    resultText(item, room),
 				Images:    resultImages(item),
 			})
-		case chat.KindNotice, chat.KindThought, chat.KindPlan:
+		case chat.KindNotice, chat.KindThought, chat.KindPlan, chat.KindPaused:
 			// For the user only.
 		}
 	}

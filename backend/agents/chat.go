@@ -37,6 +37,8 @@ func (c *agentChat) Record(item *chat.Item) error {
 	return err
 }
 
+func (c *agentChat) Masker() chat.Masker { return c.redactor() }
+
 // Wake may find the chat busy. The agent then asks again.
 func (c *agentChat) Wake() { c.Continue(unprompted{c.service}) }
 

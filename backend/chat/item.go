@@ -49,7 +49,7 @@ func (s Status) Final() bool { return s != StatusWaiting && s != StatusRunning }
 type Item struct {
 	ID          int64        `json:"id"`
 	ChatID      string       `json:"chatId"`
-	Kind        Kind         `json:"kind" ts_type:"'user' | 'assistant' | 'tool' | 'thought' | 'plan' | 'undone' | 'notice' | 'installed'"`
+	Kind        Kind         `json:"kind" ts_type:"'user' | 'assistant' | 'tool' | 'thought' | 'plan' | 'undone' | 'notice' | 'paused' | 'installed'"`
 	Status      Status       `json:"status" ts_type:"'waiting' | 'running' | 'done' | 'failed' | 'denied' | 'cancelled'"`
 	Text        string       `json:"text"`
 	Call        *ToolCall    `json:"call,omitempty"`

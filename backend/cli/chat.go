@@ -65,6 +65,8 @@ type dialogue struct {
 	tokenMayFollow bool
 	// leaving is set by Ctrl-C at an empty prompt; a second one quits.
 	leaving bool
+	// askedPause is the last pause of the agent that the user was asked about.
+	askedPause int64
 	// unfollowed is a turn that began while the prompt was waiting.
 	unfollowed *turns.Turn
 }
@@ -101,6 +103,9 @@ func (p *program) chat(ctx context.Context, h *host.Host, id string, create func
 // An error ends the chat.
 func (d *dialogue) step(ctx context.Context) error {
 	d.followAgent(ctx)
+	if err := d.offerToGoOn(ctx); err != nil {
+		return err
+	}
 	if err := d.makeOffers(ctx); err != nil {
 		return err
 	}
@@ -139,7 +144,7 @@ func (d *dialogue) untilStopped(ctx context.Context, work func(context.Context) 
 	err := work(ctx)
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		d.talk.Line(console.Dim, "Stopped.")
-	} else if err != nil {
+	} else if err != nil && !errors.Is(err, chat.ErrPaused) { // offerToGoOn tells of a pause.
 		d.Err.Linef(console.Red, "Error: %v", err)
 	}
 }

@@ -24,6 +24,8 @@ type eventJSON struct {
 	Nudge        *nudgeJSON           `json:"nudge,omitempty"`
 	Message      string               `json:"message,omitempty"`
 	ExitCode     *int                 `json:"exit_code,omitempty"`
+	Skipped      int                  `json:"skipped_lines,omitempty"`
+	Access       string               `json:"access,omitempty"`
 	Steps        []stepJSON           `json:"steps,omitempty"`
 	Diffs        []diffJSON           `json:"diffs,omitempty"`
 	ChangedFiles []export.ChangedFile `json:"changed_files,omitempty"`
@@ -69,9 +71,13 @@ func (v jsonView) toolResult(item chat.Item) {
 	for _, diff := range item.Call.Diffs {
 		diffs = append(diffs, diffJSON(diff))
 	}
+	var exitCode *int
+	if item.Call.Output != nil {
+		exitCode = item.Call.Output.ExitCode
+	}
 	v.emit(eventJSON{
 		Type: "tool_result", CallID: item.ID, Tool: item.Call.CatalogName, Status: string(item.Status),
-		Text: new(toolresult.ForModel(item.Call)), Result: item.Call.Result, Diffs: diffs,
+		Text: new(toolresult.ForModel(item.Call)), Result: item.Call.Result, Diffs: diffs, ExitCode: exitCode, Access: string(item.Call.Access),
 	})
 }
 

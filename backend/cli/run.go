@@ -95,7 +95,7 @@ func (c *conversation) runOnce(ctx context.Context, prompt string, asJSON bool) 
 	if err != nil {
 		return err
 	}
-	err = c.send(ctx, prompt)
+	err = c.explainPause(c.send(ctx, prompt))
 	nudges, nudgesErr := c.host.Offers.Pending(c.id)
 	for _, nudge := range nudges {
 		showNudge(nudge.Offer)

@@ -77,7 +77,7 @@ func (c *conversation) send(ctx context.Context, text string) error {
 
 // follow shows a turn until it ends. Cancelling ctx stops it.
 func (c *conversation) follow(ctx context.Context, turn *turns.Turn) error {
-	f := &follower{conversation: c, shown: map[int64]int{}, progress: map[int64]chat.Progress{}, finished: map[int64]bool{}}
+	f := &follower{conversation: c, shown: map[int64]int{}, progress: map[int64]chat.Progress{}, finished: map[int64]bool{}, commands: map[int64]commandLines{}}
 	defer c.showHint()
 	c.changes = nil
 	defer c.showChanges()
@@ -105,6 +105,7 @@ type follower struct {
 	shown    map[int64]int
 	finished map[int64]bool
 	progress map[int64]chat.Progress
+	commands map[int64]commandLines
 	notice   string
 	// failure is that of a call that the user made.
 	failure error
@@ -181,6 +182,7 @@ func (f *follower) show(item chat.Item) {
 			f.progress[item.ID] = *progress
 			f.view.toolProgress(item)
 		}
+		f.showOutput(item)
 		if item.Status.Final() {
 			f.view.toolResult(item)
 		}
@@ -193,7 +195,7 @@ func (f *follower) show(item chat.Item) {
 			f.notice = item.Text
 			f.view.notice(item.Text)
 		}
-	case chat.KindUser, chat.KindUndone, chat.KindInstalled:
+	case chat.KindUser, chat.KindUndone, chat.KindInstalled, chat.KindPaused:
 	}
 }
 

@@ -22,6 +22,7 @@ type view interface {
 	endText()
 	toolCall(item chat.Item)
 	toolProgress(item chat.Item)
+	toolOutput(item chat.Item, added newLines)
 	toolResult(item chat.Item)
 	notice(text string)
 	thought(text string)
@@ -64,6 +65,8 @@ func (v textView) toolResult(item chat.Item) {
 	switch {
 	case item.Status == chat.StatusFailed && byUser:
 		// The turn fails with this text.
+	case call.Output != nil && (!byUser || item.Status != chat.StatusDone):
+		v.commandEnd(item)
 	case item.Status != chat.StatusDone:
 		v.progress.Linef(console.Yellow, "  %s: %s", item.Status, console.OneLine(toolresult.ForModel(call), remarkLimit))
 	case byUser:

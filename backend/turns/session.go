@@ -145,7 +145,7 @@ func (s *session) finish(ctx context.Context, err error) error {
 		return context.Canceled
 	default:
 		s.reply.end(chat.StatusFailed)
-		_ = s.Record(&chat.Item{Kind: chat.KindNotice, Status: chat.StatusFailed, Text: err.Error()})
+		_ = s.Record(itemOfFailure(err))
 	}
 	return err
 }

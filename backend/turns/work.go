@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/dowser-app/dowser/backend/agent"
+	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/llm"
 	"github.com/dowser-app/dowser/backend/models"
@@ -78,14 +79,17 @@ func (s *Service) agentFor(setup chat.Setup) chat.Agent {
 	if setup.Agent != "" {
 		return s.agents.For(setup)
 	}
-	return builtInAgent{s.models}
+	return builtInAgent{s.models, agent.Place{Folder: setup.Folder, Shell: builtin.ShellName()}}
 }
 
 // builtInAgent is Dowser's own agent, with the model that is set when its turn begins.
-type builtInAgent struct{ models *models.Service }
+type builtInAgent struct {
+	models *models.Service
+	place  agent.Place
+}
 
 func (b builtInAgent) Run(ctx context.Context, session chat.Session) error {
-	return b.models.Use(func(model llm.Model) error { return agent.New(model).Run(ctx, session) })
+	return b.models.Use(func(model llm.Model) error { return agent.New(model, b.place).Run(ctx, session) })
 }
 
 // answerPrompt attaches a server's prompt to the command that named it, and answers that.

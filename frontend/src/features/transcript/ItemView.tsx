@@ -5,6 +5,7 @@ import { isFinal, useChats } from "@/shared/chats";
 import { errorText } from "@/shared/errors";
 import { Boundary, Callout, Spinner } from "@/shared/ui";
 import { TurnActions } from "./MessageActions";
+import { Pause } from "./Pause";
 import { Plan } from "./Plan";
 import type { ShownStatus } from "./status";
 import { Thought } from "./Thought";
@@ -86,6 +87,8 @@ function Body({
       );
     case "plan":
       return <Plan steps={item.plan ?? []} />;
+    case "paused":
+      return <Pause item={item} />;
     case "installed":
       return (
         <p className="flex gap-1.5 text-xs text-soft wrap-anywhere">

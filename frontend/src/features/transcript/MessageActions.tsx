@@ -35,8 +35,8 @@ export function TurnActions({ item, canRetry }: { item: Item; canRetry: boolean 
     focusComposer,
   );
   const showCopy = item.kind === "assistant" && item.text !== "";
-  // A turn that ends with a successful tool call has no reply to retry.
-  const showRetry = canRetry && !(item.call && item.status === "done");
+  // A turn that ends with a successful tool call has no reply to retry, and a pause has its own button.
+  const showRetry = canRetry && item.kind !== "paused" && !(item.call && item.status === "done");
   if (!showCopy && !showRetry) return null;
   return (
     <>

@@ -1,4 +1,14 @@
-import { Ban, Check, ChevronRight, CircleAlert, CircleSlash, Hand, SaveOff } from "lucide-react";
+import {
+  Ban,
+  Check,
+  ChevronRight,
+  CircleAlert,
+  CircleSlash,
+  Hand,
+  SaveOff,
+  Shield,
+  ShieldOff,
+} from "lucide-react";
 import { type ReactNode, useCallback } from "react";
 import { api, type ToolCall } from "@/shared/api";
 import { Diffs } from "@/shared/diff/Diffs";
@@ -6,9 +16,10 @@ import { asRecord } from "@/shared/json";
 import { reveal } from "@/shared/reveal";
 import { Callout, CodeBlock, cx, formatJson, Spinner } from "@/shared/ui";
 import { useData } from "@/shared/useData";
+import { CommandOutput } from "./CommandOutput";
 import { ResultPartView } from "./ResultPartView";
 import { type ResultPart, readResult } from "./result";
-import type { ShownStatus } from "./status";
+import { hasFailed, type ShownStatus } from "./status";
 
 const statuses = {
   waiting: { Icon: Hand, label: "Needs approval", colour: "text-warning" },
@@ -19,6 +30,23 @@ const statuses = {
   cancelled: { Icon: CircleSlash, label: "Stopped", colour: "text-faint" },
   unsaved: { Icon: SaveOff, label: "Not saved yet", colour: "text-warning" },
 };
+
+const accesses = {
+  confined: { Icon: Shield, label: "Confined", colour: "text-faint" },
+  network: { Icon: Shield, label: "Confined, with network", colour: "text-faint" },
+  unconfined: { Icon: ShieldOff, label: "Unconfined", colour: "text-warning" },
+};
+
+/** What a command of a confined chat could reach. */
+function AccessMark({ access }: { access: keyof typeof accesses }) {
+  const { Icon, label, colour } = accesses[access];
+  return (
+    <span data-testid="access" className={cx("mr-1 flex shrink-0 items-center gap-1 text-xs", colour)}>
+      <Icon className="size-3" />
+      {label}
+    </span>
+  );
+}
 
 function Detail({ title, children }: { title: string; children: ReactNode }) {
   return (
@@ -67,7 +95,7 @@ function Details({ itemId, call, abridged }: Pick<ToolCardProps, "itemId" | "cal
 /** The start of a result, where no reply or App will tell the user what happened. */
 function preview(call: ToolCall, parts: ResultPart[], status: ShownStatus): string {
   const unexplained = status === "failed" || (status === "done" && call.caller === "user" && !call.app);
-  if (!unexplained) return "";
+  if (!unexplained || call.output) return "";
   const texts = parts.flatMap((part) =>
     "text" in part ? (part.kind === "text" ? part.text : part.about).slice(0, 600) : [],
   );
@@ -114,7 +142,8 @@ interface ToolCardProps {
 
 /** A tool call: one line that opens to its arguments and result. */
 export function ToolCard({ itemId, call, abridged, status, expanded, onToggle }: ToolCardProps) {
-  const { Icon, label, colour } = statuses[status];
+  const { Icon, label, colour } = statuses[hasFailed(call, status) ? "failed" : status];
+  const { output } = call;
   const firstText = Object.values(asRecord(call.arguments)).find((value) => typeof value === "string");
   const owner = call.server || call.agent;
   const parts = expanded ? [] : readResult(call.result, abridged).parts;
@@ -136,9 +165,10 @@ export function ToolCard({ itemId, call, abridged, status, expanded, onToggle }:
         <span className="min-w-0 flex-1 truncate text-faint">
           {firstText !== call.title && reveal(firstText?.slice(0, 200) ?? "")}
         </span>
+        {call.access && <AccessMark access={call.access} />}
         <span className={cx("flex shrink-0 items-center gap-1 text-xs", colour)}>
           <Icon className="size-3.5" />
-          {label}
+          {((status === "done" || status === "failed") && output?.ending) || label}
         </span>
       </button>
       {start && (
@@ -151,6 +181,11 @@ export function ToolCard({ itemId, call, abridged, status, expanded, onToggle }:
           {start}
         </p>
       )}
+      {/* An open card has the whole output as its result, unless the command never came to an end. */}
+      {output && !(expanded && (output.ending || status === "done" || status === "failed")) && (
+        <CommandOutput output={output} running={status === "running"} whole={expanded} />
+      )}
+      {output?.note && <p className="mr-3 mb-2.5 ml-8 text-xs text-warning wrap-anywhere">{output.note}</p>}
       {status === "running" && call.progress && <Progress {...call.progress} />}
       {media.length > 0 && (
         <div className="mr-3 mb-2.5 ml-8 flex flex-col gap-2">

@@ -1,27 +1,24 @@
 import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown } from "lucide-react";
-import {
-  type ComponentType,
-  type ReactNode,
-  useCallback,
-  useLayoutEffect,
-  useMemo,
-  useRef,
-  useState,
-} from "react";
+import { type ComponentType, type ReactNode, useCallback, useLayoutEffect, useMemo, useRef } from "react";
 import type { Item } from "@/shared/api";
 import { isFinal, useChats } from "@/shared/chats";
 import { RowContext } from "@/shared/row";
 import { Button, Callout, cx, IconButton, Spinner } from "@/shared/ui";
+import { FoldRow } from "./FoldRow";
 import { useHeldRows, withHeldRows } from "./heldRows";
 import { ItemView } from "./ItemView";
+import { type Row, rowsOf } from "./rows";
 import { useEarlier } from "./useEarlier";
+import { useOpenRows } from "./useOpenRows";
 import { usePinnedToBottom } from "./usePinnedToBottom";
 
 // Apps and long replies get a tall estimate, so that opening a chat mounts no more of them than fit.
-function estimateHeight(item: Item | undefined): number {
-  if (item?.call?.app) return 420;
-  return 72 + (item?.kind === "assistant" ? Math.floor(item.text.length / 4) : 0);
+function estimateHeight(row: Row | undefined): number {
+  if (!row || !("item" in row)) return 48;
+  const { item } = row;
+  if (item.call?.app) return 420;
+  return 72 + (item.kind === "assistant" ? Math.floor(item.text.length / 4) : 0);
 }
 
 // The page before is asked for this many rows before the user gets there.
@@ -52,28 +49,23 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
   const scroller = useRef<HTMLElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const { held, hold } = useHeldRows();
-  // Held here, because a row forgets its own state when it scrolls away.
-  const [expanded, setExpanded] = useState<number[]>([]);
-  const toggle = useCallback(
-    (id: number) =>
-      setExpanded((ids) => (ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id])),
-    [],
-  );
+  const { expanded, unfolded, unfold, toggleItem, toggleFold } = useOpenRows();
+  const rows = useMemo(() => rowsOf(items, unfolded), [items, unfolded]);
 
   const list = useVirtualizer({
-    count: items.length,
+    count: rows.length,
     getScrollElement: () => scroller.current,
-    getItemKey: useCallback((index: number) => items[index]?.id ?? index, [items]),
-    estimateSize: (index) => estimateHeight(items[index]),
-    initialOffset: () => items.reduce((total, item) => total + estimateHeight(item), 0),
+    getItemKey: useCallback((index: number) => rows[index]?.id ?? index, [rows]),
+    estimateSize: (index) => estimateHeight(rows[index]),
+    initialOffset: () => rows.reduce((total, row) => total + estimateHeight(row), 0),
     // The rows in view stay put when a page is added above. Following the end is usePinnedToBottom's job.
     anchorTo: "end",
     scrollEndThreshold: -1,
     overscan: 4,
     paddingStart: 12,
     rangeExtractor: useCallback(
-      (range: Range) => withHeldRows(defaultRangeExtractor(range), held, items),
-      [held, items],
+      (range: Range) => withHeldRows(defaultRangeExtractor(range), held, rows),
+      [held, rows],
     ),
   });
   const { away, pin, release } = usePinnedToBottom(scroller, content);
@@ -86,13 +78,16 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
     if (ownLastId !== undefined) pin();
   }, [ownLastId, pin]);
 
-  const rows = list.getVirtualItems();
+  const mounted = list.getVirtualItems();
   const { startIndex = 0, endIndex = 0 } = list.range ?? {};
   const canRewind = useChats(({ snapshot }) => !snapshot?.chat.setup.agent) && !running;
   const found = useChats(({ found, activeId }) => (found?.chatId === activeId ? found : null));
   const earlier = useEarlier(list.range !== null && startIndex < rowsAhead, found?.itemId);
 
-  const foundIndex = found ? items.findIndex(({ id }) => id === found.itemId) : -1;
+  useLayoutEffect(() => {
+    if (found) unfold(found.itemId);
+  }, [found, unfold]);
+  const foundIndex = found ? rows.findIndex(({ id }) => id === found.itemId) : -1;
   const shown = useRef<typeof found>(null);
   useLayoutEffect(() => {
     if (foundIndex < 0 || shown.current === found) return;
@@ -113,9 +108,8 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
       >
         <div ref={content} className="column pb-3">
           <div className="relative" style={{ height: list.getTotalSize() }}>
-            {rows.map(({ key, index, start }) => {
-              const item = items[index] as Item;
-              const next = items[index + 1];
+            {mounted.map(({ key, index, start }) => {
+              const row = rows[index] as Row;
               return (
                 <div
                   key={key}
@@ -124,25 +118,37 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
                   data-found={index === foundIndex || undefined}
                   className={cx(
                     "absolute inset-x-0",
+                    "item" in row && row.inFold && "ml-4 border-l border-line pl-3",
                     index === foundIndex && "-mx-2.5 rounded-lg bg-accent-tint px-2.5",
                   )}
                   style={{ top: start }}
                 >
-                  <RowProvider
-                    id={item.id}
-                    inView={startIndex - 1 <= index && index <= endIndex + 1}
-                    holdRow={hold}
-                  >
-                    <ItemView
-                      item={item}
-                      expanded={expanded.includes(item.id)}
-                      onToggle={toggle}
-                      endsTurn={next ? next.kind === "user" : !running}
-                      canEdit={canRewind}
-                      canRetry={canRewind && !next}
-                      AppView={AppView}
+                  {"item" in row ? (
+                    <RowProvider
+                      id={row.id}
+                      inView={startIndex - 1 <= index && index <= endIndex + 1}
+                      holdRow={hold}
+                    >
+                      <ItemView
+                        item={row.item}
+                        expanded={expanded.includes(row.id)}
+                        onToggle={toggleItem}
+                        endsTurn={row.next ? ["user", "undone"].includes(row.next.kind) : !running}
+                        canEdit={canRewind}
+                        canRetry={canRewind && !row.next}
+                        AppView={AppView}
+                      />
+                    </RowProvider>
+                  ) : (
+                    <FoldRow
+                      fold={row}
+                      onToggle={() => {
+                        // At the end of the chat, the rows that open would push this one out of view.
+                        if (!row.open) release();
+                        toggleFold(row);
+                      }}
                     />
-                  </RowProvider>
+                  )}
                 </div>
               );
             })}

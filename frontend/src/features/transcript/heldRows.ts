@@ -1,9 +1,9 @@
 import { useCallback, useState } from "react";
-import type { Item } from "@/shared/api";
+import type { Row } from "./rows";
 
 /** The rows to mount: those in range and those of the held items. In order, so React never moves one. */
-export function withHeldRows(inRange: number[], held: number[], items: Item[]): number[] {
-  const heldRows = held.map((id) => items.findIndex((item) => item.id === id)).filter((index) => index >= 0);
+export function withHeldRows(inRange: number[], held: number[], rows: Row[]): number[] {
+  const heldRows = held.map((id) => rows.findIndex((row) => row.id === id)).filter((index) => index >= 0);
   return [...new Set([...heldRows, ...inRange])].sort((a, b) => a - b);
 }
 
