@@ -63,6 +63,11 @@ func (a *App) Confinement(chatID string) (chat.Confinement, error) {
 	return a.host.Tools.Confinement(chatID)
 }
 
+// Confinability says how well commands can be confined to a folder.
+func (a *App) Confinability(folder string) chat.Confinability {
+	return a.host.Tools.Confinability(folder)
+}
+
 // SetConfinement says how far a chat's commands reach: confined, network or unconfined.
 func (a *App) SetConfinement(chatID, access string) error {
 	return a.host.Tools.SetConfinement(chatID, chat.Access(access))

@@ -88,6 +88,9 @@ func (s *session) decide(ctx context.Context, approval chat.Approval) chat.Decis
 	if approval.Warning != "" {
 		content = append(content, plain(approval.Warning)...)
 	}
+	if notes := approval.Confinability.Notes(); notes != "" {
+		content = append(content, plain(notes)...)
+	}
 	if content != nil {
 		call.Content = acp.PatchSet(content)
 	}
@@ -110,7 +113,7 @@ func waysToAllow(approval chat.Approval) []acp.PermissionOption {
 	if approval.ForChat {
 		options = append(options, lasting(chat.DecisionChat, "Allow "+scope+" for this chat"))
 	}
-	if approval.CanConfine {
+	if approval.CanConfine() {
 		options = append(options, lasting(chat.DecisionConfine, "Run commands and edits in this chat without asking, confined to the folder"))
 	}
 	return options

@@ -43,7 +43,7 @@ func (w *workspace) shell() Tool {
 		Description: "Run a command with " + program + " in the chat's folder, and get its output. It has no input, terminal or editor, keeps no state between calls, " +
 			"gets no variable that is a credential, and whatever it starts ends with it. Prefer the file tools to read, search and edit.",
 		InputSchema: json.RawMessage(`{"type": "object", "required": ["command"], "properties": {"command": {"type": "string"},
-			"timeout": {"type": "integer", "minimum": 1, "maximum": 3600, "description": "Seconds to wait; 120 if not given"}}}`),
+			"timeout": {"type": "integer", "minimum": 1, "maximum": 3600, "description": "Seconds to wait; 120 if not given"}, ` + accessProperty + `}}`),
 	}, w.reviewShell, w.runShell)
 	tool.Group = "shell"
 	return tool
@@ -86,7 +86,7 @@ func (w *workspace) reviewShell(call Call) Review {
 		_, err := folder.resolve(path)
 		return err == nil
 	})
-	review := Review{Command: command, Scope: scope + " in " + call.Folder}
+	review := Review{Command: command, Scope: scope + " in " + call.Folder, Confinable: true, Needs: askedAccess(call.Arguments)}
 	if former != "" {
 		review.FormerScope = former + " in " + call.Folder
 	}
@@ -111,7 +111,7 @@ func (w *workspace) runShell(ctx context.Context, call Call) (string, error) {
 	program, options := shellProgram()
 	child, err := w.launcher.Start(ctx, process.Spec{
 		Command: program, Args: append(options, command), Dir: call.Folder, UserEnviron: true, Withhold: secrets.IsVariable,
-		Env: unattended(),
+		Env: unattended(), Confine: w.confinementOf(call),
 	})
 	if err != nil {
 		return "", err
@@ -143,11 +143,17 @@ func (w *workspace) runShell(ctx context.Context, call Call) (string, error) {
 		end.Ending = "Stopped"
 	}
 	child.Close()
+	forPerson, forModel := explainConfinement(call, child, failure != "" && ctx.Err() == nil, output.String())
+	end.Note = sentences(end.Note, forPerson)
 	output.finish(end)
 	if failure != "" {
-		return "", fmt.Errorf("%s.\n%s", failure, output.String())
+		return "", fmt.Errorf("%s\n%s", sentences(failure+".", forModel), output.String())
 	}
-	return cmp.Or(output.String(), "[The command succeeded, with no output.]"), nil
+	result := cmp.Or(output.String(), "[The command succeeded, with no output.]")
+	if forModel != "" {
+		result = "[" + forModel + "]\n" + result
+	}
+	return result, nil
 }
 
 // withheld names the variables that a failed command did not get, if its text or output speaks of signing in.

@@ -30,10 +30,8 @@ type Approval struct {
 	Reads bool `json:"reads,omitempty"`
 	// ForChat says that DecisionChat is an answer too.
 	ForChat bool `json:"forChat,omitempty"`
-	// CanConfine says that DecisionConfine is an answer too. Where it would be
-	// but for this computer or this folder, CannotConfine says why it is not.
-	CanConfine    bool   `json:"canConfine,omitempty"`
-	CannotConfine string `json:"cannotConfine,omitempty"`
+	// Confinability is set if confining the chat would spare such questions. See CanConfine.
+	Confinability *Confinability `json:"confinability,omitempty"`
 	// Needs is set if the call would go beyond its chat's confinement. No answer then holds for always.
 	Needs Access `json:"needs,omitempty" ts_type:"'network' | 'unconfined'"`
 	// Warning is a reason for care, to be shown with the question.
@@ -49,6 +47,11 @@ type Approval struct {
 	Options []Option `json:"options,omitempty"`
 	// Commands are the ways to sign in to Agent from a terminal.
 	Commands []Command `json:"commands,omitempty"`
+}
+
+// CanConfine reports whether DecisionConfine is an answer.
+func (a Approval) CanConfine() bool {
+	return a.Confinability != nil && a.Confinability.Unavailable == ""
 }
 
 // ShellCall is a call that runs a command, as a person reads it: hidden characters are spelled out.

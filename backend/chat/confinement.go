@@ -1,13 +1,34 @@
 package chat
 
+import "strings"
+
 // Confinement says whether a chat works confined in its folder: commands and file tools
 // then need no approval, and a command can touch little but that folder.
 type Confinement struct {
 	On bool `json:"on"`
 	// Network lets the confined commands use the network.
 	Network bool `json:"network"`
-	// Unavailable, if set, says why no command can be confined to this folder on this computer.
+}
+
+// Confinability says how well commands can be confined to one folder on this computer.
+type Confinability struct {
+	// Unavailable, if set, says why they cannot be at all.
 	Unavailable string `json:"unavailable,omitempty"`
+	// Gaps has a sentence for each part of the promise that is not kept.
+	Gaps []string `json:"gaps,omitempty"`
+}
+
+// Notes is what a person who may choose confinement should know of it, if anything. c may be nil.
+func (c *Confinability) Notes() string {
+	switch {
+	case c == nil:
+		return ""
+	case c.Unavailable != "":
+		return "Confinement is not available: " + c.Unavailable + "."
+	case len(c.Gaps) > 0:
+		return "Limits of a confined command on this computer: " + strings.Join(c.Gaps, " ")
+	}
+	return ""
 }
 
 // Access is how far a call in a confined chat may reach.

@@ -14,7 +14,7 @@ var noWithReason = regexp.MustCompile(`(?is)^no?[\s,:.]+(.+)`)
 
 // offerAnswers prints the rarer answers to a question about a call, and returns the question.
 func (a *attendant) offerAnswers(approval chat.Approval) string {
-	if approval.CanConfine {
+	if approval.CanConfine() {
 		a.talk.Line(console.Dim, "  f         work confined: in this chat, commands and edits need no approval, but get only this folder and no network")
 	}
 	if approval.ForChat && approval.Needs == "" {
@@ -23,8 +23,8 @@ func (a *attendant) offerAnswers(approval chat.Approval) string {
 	if approval.Caller == chat.CallerModel {
 		a.talk.Line(console.Dim, "  n REASON  deny, and tell the model why")
 	}
-	if approval.CannotConfine != "" {
-		a.talk.Linef(console.Dim, "  Commands cannot be confined: %s.", console.OneLine(approval.CannotConfine, remarkLimit))
+	if notes := approval.Confinability.Notes(); notes != "" {
+		a.talk.Line(console.Dim, "  "+chat.RevealLine(notes))
 	}
 	switch {
 	case approval.Needs == chat.AccessNetwork:
@@ -56,7 +56,7 @@ func readDecision(approval chat.Approval, answer string) (decision chat.Decision
 	case "c", "chat":
 		decision, offered = chat.DecisionChat, approval.ForChat
 	case "f", "confine", "confined":
-		decision, offered = chat.DecisionConfine, approval.CanConfine
+		decision, offered = chat.DecisionConfine, approval.CanConfine()
 	}
 	if !offered {
 		return chat.DecisionDeny, ""

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
@@ -34,23 +36,45 @@ func (p *program) startConfined(c *conversation) error {
 	if confinement.Network { // A resumed chat keeps it.
 		access = chat.AccessNetwork
 	}
-	if err := c.host.Tools.SetConfinement(c.id, access); err != nil {
+	if err := c.setConfinement(access); err != nil {
 		return fmt.Errorf("--confine: %w", err)
 	}
 	return nil
 }
 
+// setConfinement also says what this computer does not enforce.
+func (c *conversation) setConfinement(access chat.Access) error {
+	if err := c.host.Tools.SetConfinement(c.id, access); err != nil || access == chat.AccessUnconfined {
+		return err
+	}
+	snapshot, err := c.host.Chats.Snapshot(c.id)
+	if err != nil {
+		return err
+	}
+	if can := c.host.Tools.Confinability(snapshot.Chat.Setup.Folder); can.Notes() != "" {
+		c.Err.Line(console.Dim, can.Notes())
+	}
+	return nil
+}
+
 // confine is /confine, which with no word only says how things stand.
-func (d *dialogue) confine(_ context.Context, word string) error {
-	levels := map[string]chat.Access{"on": chat.AccessConfined, "network": chat.AccessNetwork, "off": chat.AccessUnconfined}
-	if word != "" {
-		access, known := levels[strings.ToLower(word)]
-		if !known {
-			return errors.New("/confine takes on, network or off")
-		}
-		if err := d.host.Tools.SetConfinement(d.id, access); err != nil {
-			return err
-		}
+func (d *dialogue) confine(ctx context.Context, word string) error {
+	var err error
+	switch strings.ToLower(word) {
+	case "":
+	case "on":
+		err = d.setConfinement(chat.AccessConfined)
+	case "network":
+		err = d.setConfinement(chat.AccessNetwork)
+	case "off":
+		err = d.setConfinement(chat.AccessUnconfined)
+	case "lift":
+		return d.rerunUnconfined(ctx)
+	default:
+		err = errors.New("/confine takes on, network, off or lift")
+	}
+	if err != nil {
+		return err
 	}
 	confinement, err := d.host.Tools.Confinement(d.id)
 	if err == nil {
@@ -59,10 +83,40 @@ func (d *dialogue) confine(_ context.Context, word string) error {
 	return err
 }
 
+// rerunUnconfined asks to run the chat's last confined command once more, unconfined.
+func (d *dialogue) rerunUnconfined(ctx context.Context) error {
+	confinement, err := d.host.Tools.Confinement(d.id)
+	if err != nil {
+		return err
+	}
+	if !confinement.On {
+		return errors.New("this chat is not confined")
+	}
+	snapshot, err := d.host.Chats.Snapshot(d.id)
+	if err != nil {
+		return err
+	}
+	for _, item := range slices.Backward(snapshot.Items) {
+		if item.Call == nil || item.Call.Access == "" {
+			continue
+		}
+		var arguments map[string]any
+		if err := json.Unmarshal(item.Call.Arguments, &arguments); err != nil {
+			return err
+		}
+		arguments["access"] = chat.AccessUnconfined
+		text, _ := json.Marshal(arguments) // Cannot fail: it was just decoded from JSON.
+		turn, err := d.host.Turns.RunTool(d.id, item.Call.CatalogName, text)
+		if err != nil {
+			return err
+		}
+		return d.follow(ctx, turn)
+	}
+	return errors.New("no command has run confined in this chat")
+}
+
 func (d *dialogue) describeConfinement(confinement chat.Confinement) {
 	switch {
-	case confinement.Unavailable != "":
-		d.talk.Linef(console.Yellow, "Commands cannot be confined: %s.", console.OneLine(confinement.Unavailable, remarkLimit))
 	case !confinement.On:
 		d.talk.Line(console.Dim, "Commands are not confined. /confine on confines them to the folder.")
 	case confinement.Network:
@@ -70,4 +124,16 @@ func (d *dialogue) describeConfinement(confinement chat.Confinement) {
 	default:
 		d.talk.Line(console.Dim, "Commands run confined to the folder, with no network, and need no approval. /confine off ends that.")
 	}
+}
+
+// showWayPast says what the person can do about a command that confinement stopped.
+func (c *conversation) showWayPast(obstacle chat.Obstacle) {
+	way := "/confine lift offers to run it once unconfined."
+	if obstacle.Needs == chat.AccessNetwork {
+		way = "/confine network allows the network in this chat."
+	}
+	if c.talk == c.Err { // In `run`, which takes no such command.
+		way = "In `dowser chat --resume " + c.id + "`, " + way
+	}
+	c.talk.Line(console.Dim, "  "+way)
 }

@@ -39,7 +39,7 @@ func slashCommands() []slashCommand {
 		{name: "/diff", usage: "[FILE]", description: "Show what the last turn changed in files", run: (*dialogue).diff, atOffer: true},
 		{name: "/undo", usage: "[FILE]", description: "Take back the last changes to files, no, or /never", run: (*dialogue).undoLast, atOffer: true},
 		{name: "/skills", description: "List the installed skills", run: (*dialogue).listSkills, atOffer: true},
-		{name: "/confine", usage: "[on | network | off]", description: "Work confined to the folder, without approvals", run: (*dialogue).confine},
+		{name: "/confine", usage: "[HOW]", description: "Confine commands to the folder: on, network, off, or lift for one run", run: (*dialogue).confine},
 		{name: "/model", usage: "[ID]", description: "List or choose an external agent's models", run: choosing(chat.ChoiceModel)},
 		{name: "/effort", usage: "[ID]", description: "List or choose its levels of effort", run: choosing(chat.ChoiceEffort)},
 		{name: "/mode", usage: "[ID]", description: "List or choose its modes", run: choosing(chat.ChoiceMode)},
@@ -65,7 +65,7 @@ func isExit(message string) bool {
 func chatHelp() string {
 	var help strings.Builder
 	for _, command := range slashCommands() {
-		fmt.Fprintf(&help, "  %-29s  %s\n", command.name+" "+command.usage, command.description)
+		fmt.Fprintf(&help, "  %-25s  %s\n", command.name+" "+command.usage, command.description)
 	}
 	return help.String() + "With no JSON, a terminal asks for a tool's arguments. Ctrl-C stops a reply."
 }

@@ -186,6 +186,9 @@ func (f *follower) show(item chat.Item) {
 		if item.Status.Final() {
 			f.view.toolResult(item)
 		}
+		if item.Status.Final() && item.Call.Obstacle != nil {
+			f.showWayPast(*item.Call.Obstacle)
+		}
 		if item.Call.Caller == chat.CallerUser && item.Status == chat.StatusFailed {
 			f.failure = callError(item)
 		}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"errors"
 
 	"github.com/dowser-app/dowser/backend/chat"
 )
@@ -47,6 +48,17 @@ func (s *Store) AddGrant(g chat.Grant) error {
 	_, err := s.db.Exec("INSERT OR REPLACE INTO grants (chat_id, server, subject, scope, fingerprint) VALUES (?, ?, ?, ?, ?)",
 		g.ChatID, g.Server, g.Subject, g.Scope, g.Fingerprint)
 	return err
+}
+
+// GrantedFingerprint returns the fingerprint that g is remembered with, or [chat.ErrNotFound].
+func (r *Reader) GrantedFingerprint(g chat.Grant) (string, error) {
+	var fingerprint string
+	err := r.db.QueryRow("SELECT fingerprint FROM grants WHERE chat_id = ? AND server = ? AND subject = ? AND scope = ?",
+		g.ChatID, g.Server, g.Subject, g.Scope).Scan(&fingerprint)
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", chat.ErrNotFound
+	}
+	return fingerprint, err
 }
 
 // Granted reports whether exactly this grant is remembered.

@@ -100,8 +100,7 @@ func (t *Toolbox) confirm(ctx context.Context, item *chat.Item, tool entry, call
 	approval.Scope, approval.Reads = review.Scope, tool.reads()
 	approval.ForChat = item.ChatID != "" && grant.ChatID == ""
 	if review.Confinable {
-		approval.CannotConfine = t.whyNotConfinable(call.Folder)
-		approval.CanConfine = approval.CannotConfine == ""
+		approval.Confinability = new(t.Confinability(call.Folder))
 	}
 	return t.askAbout(ctx, item, grant, approval)
 }

@@ -4,49 +4,77 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
 )
 
 // A chat's confinement is two grants, so it is listed, revoked and deleted as the others are.
-// Each names the folder, and says nothing of another.
+// Each names the folder, and says nothing of another. The first also holds where that name led.
 func confinedGrant(chatID, folder string) chat.Grant {
-	return chat.Grant{ChatID: chatID, Subject: "confined", Scope: "working in " + folder}
+	actual, _ := filepath.EvalSymlinks(folder) // A folder that is gone leads nowhere.
+	return chat.Grant{ChatID: chatID, Subject: "confined", Scope: "working in " + folder, Fingerprint: actual}
 }
 
 func networkGrant(chatID, folder string) chat.Grant {
 	return chat.Grant{ChatID: chatID, Subject: "confined_network", Scope: "working in " + folder}
 }
 
-// Confinement says whether a chat works confined in its folder, and whether it could.
+// Confinability says how well commands can be confined to a folder. The first call tries the system.
+func (t *Toolbox) Confinability(folder string) chat.Confinability {
+	return t.options.CanConfine(folder)
+}
+
+// Confinement says whether a chat works confined in its present folder.
 func (t *Toolbox) Confinement(chatID string) (chat.Confinement, error) {
-	folder, err := t.confinableFolder(chatID)
-	if errors.Is(err, errNoFolder) || errors.Is(err, errExternalAgent) {
-		return chat.Confinement{Unavailable: err.Error()}, nil
+	return t.confinementIn(chatID, t.folderOf(chatID))
+}
+
+func (t *Toolbox) confinementIn(chatID, folder string) (chat.Confinement, error) {
+	_, err := t.options.Journal.GrantedFingerprint(confinedGrant(chatID, folder))
+	if errors.Is(err, chat.ErrNotFound) {
+		return chat.Confinement{}, nil
 	}
 	if err != nil {
 		return chat.Confinement{}, err
 	}
-	confinement, err := t.grantedConfinement(chatID, folder)
-	confinement.Unavailable = t.whyNotConfinable(folder)
+	network, err := t.options.Journal.Granted(networkGrant(chatID, folder))
+	return chat.Confinement{On: true, Network: network}, err
+}
+
+// confinementFor returns what holds for a call of the tool. Only the folder's tools are ever confined.
+func (t *Toolbox) confinementFor(chatID string, tool entry) (chat.Confinement, error) {
+	if tool.builtin == nil || !tool.builtin.InFolder {
+		return chat.Confinement{}, nil
+	}
+	confinement, err := t.confinementIn(chatID, tool.folder)
+	if err != nil || !confinement.On {
+		return confinement, err
+	}
+	// A command confined to a folder above this one could have put a link in its place.
+	unmoved, err := t.options.Journal.Granted(confinedGrant(chatID, tool.folder))
+	if err == nil && !unmoved {
+		err = fmt.Errorf("%s is gone, or leads to another folder than when this chat was confined to it; the user must turn confinement off, or on again", tool.folder)
+	}
 	return confinement, err
 }
 
 // SetConfinement says how far a chat's commands reach from the next one on.
 // AccessUnconfined turns confinement off, so that they are asked about again.
 func (t *Toolbox) SetConfinement(chatID string, access chat.Access) error {
-	folder, err := t.confinableFolder(chatID)
-	if err == nil && access != chat.AccessUnconfined {
-		err = t.options.CanConfine(folder)
-	}
+	found, err := t.options.Journal.Chat(chatID)
 	if err != nil {
-		return fmt.Errorf("commands cannot be confined: %w", err)
+		return err
 	}
-	confined, network := confinedGrant(chatID, folder), networkGrant(chatID, folder)
-	switch access {
-	case chat.AccessUnconfined:
+	confined, network := confinedGrant(chatID, found.Setup.Folder), networkGrant(chatID, found.Setup.Folder)
+	if access == chat.AccessUnconfined {
 		return errors.Join(t.forget(network), t.forget(confined))
+	}
+	if err := t.checkConfinable(found.Setup); err != nil {
+		return err
+	}
+	switch access {
 	case chat.AccessConfined:
 		err = t.forget(network)
 	case chat.AccessNetwork:
@@ -60,22 +88,17 @@ func (t *Toolbox) SetConfinement(chatID string, access chat.Access) error {
 	return t.options.Journal.AddGrant(confined)
 }
 
-var (
-	errNoFolder      = errors.New("the chat has no folder")
-	errExternalAgent = errors.New("an external agent runs its commands itself")
-)
-
-func (t *Toolbox) confinableFolder(chatID string) (string, error) {
-	found, err := t.options.Journal.Chat(chatID)
+func (t *Toolbox) checkConfinable(setup chat.Setup) error {
 	switch {
-	case err != nil:
-		return "", err
-	case found.Setup.Agent != "":
-		return "", errExternalAgent
-	case found.Setup.Folder == "":
-		return "", errNoFolder
+	case setup.Agent != "":
+		return errors.New("an external agent runs its commands itself, so Dowser cannot confine them")
+	case setup.Folder == "":
+		return errors.New("the chat has no folder to confine commands to")
 	}
-	return found.Setup.Folder, nil
+	if why := t.Confinability(setup.Folder).Unavailable; why != "" {
+		return errors.New(why)
+	}
+	return nil
 }
 
 // forget revokes a grant that may not have been given.
@@ -84,31 +107,6 @@ func (t *Toolbox) forget(grant chat.Grant) error {
 		return err
 	}
 	return nil
-}
-
-// whyNotConfinable returns "" if a command can be confined to the folder.
-func (t *Toolbox) whyNotConfinable(folder string) string {
-	if err := t.options.CanConfine(folder); err != nil {
-		return err.Error()
-	}
-	return ""
-}
-
-func (t *Toolbox) grantedConfinement(chatID, folder string) (chat.Confinement, error) {
-	on, err := t.options.Journal.Granted(confinedGrant(chatID, folder))
-	if err != nil || !on {
-		return chat.Confinement{}, err
-	}
-	network, err := t.options.Journal.Granted(networkGrant(chatID, folder))
-	return chat.Confinement{On: true, Network: network}, err
-}
-
-// confinementFor returns what holds for a call of the tool. Only the folder's tools are ever confined.
-func (t *Toolbox) confinementFor(chatID string, tool entry) (chat.Confinement, error) {
-	if tool.builtin == nil || !tool.builtin.InFolder {
-		return chat.Confinement{}, nil
-	}
-	return t.grantedConfinement(chatID, tool.folder)
 }
 
 // approveConfined lets a call of a confined chat run unasked, unless it goes beyond the
@@ -126,8 +124,8 @@ func (t *Toolbox) approveConfined(ctx context.Context, item *chat.Item, tool ent
 		access = chat.AccessNetwork
 	}
 	if review.Command != "" {
-		if why := t.whyNotConfinable(call.Folder); why != "" {
-			review.Needs, review.Warning = chat.AccessUnconfined, "Commands can no longer be confined: "+why+"."
+		if can := t.Confinability(call.Folder); can.Unavailable != "" {
+			review.Needs, review.Warning = chat.AccessUnconfined, can.Notes()
 		}
 	}
 	if review.Needs != "" && review.Needs != access {

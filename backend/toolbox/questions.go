@@ -144,7 +144,7 @@ func (t *Toolbox) decide(q *question, decision chat.Decision, values json.RawMes
 	switch {
 	case decision == chat.DecisionReads:
 		return t.allowReading(q)
-	case decision == chat.DecisionConfine && q.approval.CanConfine:
+	case decision == chat.DecisionConfine && q.approval.CanConfine():
 		err = t.SetConfinement(q.approval.ChatID, chat.AccessConfined)
 	case decision == chat.DecisionChat && q.approval.ForChat:
 		err = t.remember(q, q.approval.ChatID)

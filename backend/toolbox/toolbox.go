@@ -40,8 +40,8 @@ type Options struct {
 	Logger   *slog.Logger
 	// Policy is asked at each call, so that a changed setting holds at once.
 	Policy func(chatID string) Policy
-	// CanConfine says why no command can be confined to a folder, or returns nil.
-	CanConfine func(folder string) error
+	// CanConfine says how well commands can be confined to a folder.
+	CanConfine func(folder string) chat.Confinability
 	// Observe hears of each call that is allowed to run. It must not block.
 	Observe func(chatID, toolName string, arguments json.RawMessage)
 	// ObservePage hears of a fetched page and the documents that it points at.

@@ -5,7 +5,7 @@ import { AppContexts, Composer, Queue, ResourceButton } from "@/features/compose
 import { Nudges, SilenceHint } from "@/features/discovery";
 import { ModelButton } from "@/features/models/ModelButton";
 import { TokenUse } from "@/features/models/TokenUse";
-import { Approvals } from "@/features/questions";
+import { Approvals, ConfinementButton } from "@/features/questions";
 import { ToolsButton } from "@/features/servers/ToolsButton";
 import { Transcript, UnsavedBanner } from "@/features/transcript";
 import type { Item, Tool } from "@/shared/api";
@@ -71,8 +71,9 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
   return (
     <main className="flex min-w-0 flex-1 flex-col">
       <header className="flex h-11 shrink-0 items-center gap-2 border-b border-line px-5">
-        <h1 className="truncate font-medium">{chatTitle(chat)}</h1>
+        <h1 className="flex-1 truncate font-medium">{chatTitle(chat)}</h1>
         {!chat?.demo && <TokenUse usage={chat?.setup.usage} />}
+        <ConfinementButton />
         {chat?.demo && (
           <span className="ml-auto flex shrink-0 items-center gap-2 text-xs text-faint">
             <span className="max-[899px]:hidden">Its site runs on this computer</span>

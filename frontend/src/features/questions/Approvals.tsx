@@ -1,73 +1,11 @@
-import { Hand } from "lucide-react";
 import { lazy, Suspense } from "react";
-import { type Approval, api, type Decision } from "@/shared/api";
+import type { Approval } from "@/shared/api";
 import { useChats } from "@/shared/chats";
-import { Diffs } from "@/shared/diff/Diffs";
-import { Button, Callout, cx, useAction } from "@/shared/ui";
 import { AgentQuestion } from "./AgentQuestion";
-import { wordsFor } from "./approvalWords";
-import { QuestionCard } from "./QuestionCard";
-import { Request } from "./Request";
+import { ApprovalCard } from "./ApprovalCard";
+import { StoppedCommand } from "./StoppedCommand";
 
 const ServerQuestion = lazy(() => import("./ServerQuestion"));
-
-interface ApprovalCardProps {
-  approval: Approval;
-  queued: number;
-  onAnswered: () => void;
-}
-
-function ApprovalCard({ approval, queued, onAnswered }: ApprovalCardProps) {
-  const { busy, error, run } = useAction();
-  const words = wordsFor(approval);
-  const answer = (decision: Decision) => () => {
-    if (!busy) void run(() => api.Answer(approval.id, decision).then(onAnswered));
-  };
-
-  return (
-    <QuestionCard
-      Icon={Hand}
-      question={words.question}
-      detail={`${approval.server ? `Server: ${approval.server}` : "Built in"} · ${words.detail}`}
-      queued={queued}
-    >
-      {approval.diffs ? (
-        <Diffs diffs={approval.diffs} compact />
-      ) : (
-        <Request text={words.request} details={approval.shell?.details} />
-      )}
-      {approval.warning && <Callout tone="warning">{approval.warning}</Callout>}
-      {error && <Callout tone="danger">{error}</Callout>}
-      <div className={cx("flex items-center gap-2", approval.reads && "flex-wrap")}>
-        <Button variant="primary" data-testid="approve-once" onClick={answer("once")}>
-          {words.once}
-        </Button>
-        {words.always && (
-          <Button
-            data-testid="approve-always"
-            className="h-auto! min-h-7.5 min-w-0 shrink! py-0.5"
-            title={words.always}
-            onClick={answer("always")}
-          >
-            <span className="line-clamp-3 whitespace-normal text-left wrap-anywhere">{words.always}</span>
-          </Button>
-        )}
-        {approval.reads && (
-          <Button
-            data-testid="approve-reads"
-            title="Operations that change things are still asked about"
-            onClick={answer("reads")}
-          >
-            Always allow reading
-          </Button>
-        )}
-        <Button variant="ghost" data-testid="approve-deny" onClick={answer("deny")}>
-          Deny
-        </Button>
-      </div>
-    </QuestionCard>
-  );
-}
 
 function cardFor(approval?: Approval) {
   if (approval?.agent) return AgentQuestion;
@@ -86,6 +24,7 @@ export function Approvals({ onAnswered }: { onAnswered: () => void }) {
       <Suspense>
         {first && <Card key={first.id} approval={first} queued={others.length} onAnswered={onAnswered} />}
       </Suspense>
+      {!first && <StoppedCommand onSettled={onAnswered} />}
     </div>
   );
 }

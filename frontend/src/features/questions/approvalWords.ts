@@ -1,4 +1,4 @@
-import type { Approval } from "@/shared/api";
+import type { Approval, Confinability } from "@/shared/api";
 import { asArray, asRecord, asString } from "@/shared/json";
 import { reveal } from "@/shared/reveal";
 import { requestText } from "./Request";
@@ -9,6 +9,8 @@ interface Words {
   request: string;
   once: string;
   always?: string;
+  /** Spells out "For this chat". */
+  forChat?: string;
 }
 
 /** All the text that a sampling request would give the model. */
@@ -41,9 +43,40 @@ export function wordsFor(approval: Approval): Words {
       once: "Allow in this chat",
     };
   }
+  if (approval.needs) return { ...call, ...beyondConfinement(approval) };
   // The card shows that command, and its folder, already.
   const isExact = approval.shell && approval.scope?.startsWith('exactly "');
-  const always = `Always allow ${isExact ? "this exact command" : reveal(approval.scope || "this tool")}`;
-  const question = approval.shell ? "Run this command?" : `Let the model use “${name}”?`;
-  return { ...call, question, once: "Allow once", always };
+  const scope = isExact ? "this exact command" : reveal(approval.scope || "this tool");
+  return {
+    ...call,
+    question: approval.shell ? "Run this command?" : `Let the model use “${name}”?`,
+    once: "Allow once",
+    forChat: `Allow ${scope}, in this chat only`,
+    always: `Always allow ${scope}`,
+  };
+}
+
+function beyondConfinement({ needs, shell }: Approval): Omit<Words, "request"> {
+  if (needs === "network") {
+    return {
+      question: "Let this command use the network?",
+      detail: "It stays confined to the folder",
+      once: "Allow once",
+      forChat: "Let every confined command of this chat use the network",
+    };
+  }
+  if (shell) {
+    return {
+      question: "Run this command unconfined?",
+      detail: "It can reach all that you can, and may run what the model wrote in the folder",
+      once: "Run once, unconfined",
+    };
+  }
+  return { question: "Change this file?", detail: "Confinement does not cover it", once: "Allow once" };
+}
+
+/** What a person who may choose confinement should know of it, if anything. */
+export function confinementNotes({ unavailable, gaps }: Confinability = {}): string {
+  if (unavailable) return `Confinement is not available: ${reveal(unavailable)}.`;
+  return gaps ? `Limits of a confined command on this computer: ${gaps.join(" ")}` : "";
 }

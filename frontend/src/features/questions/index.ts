@@ -1,1 +1,2 @@
 export { Approvals } from "./Approvals";
+export { ConfinementButton } from "./ConfinementButton";

@@ -25,7 +25,7 @@ export function GrantsSection() {
       {problem && <Callout tone="danger">{problem}</Callout>}
       {!grants && !error && <Spinner className="text-faint" />}
       {grants?.length === 0 && (
-        <Empty title="Nothing is remembered">What you always allow is listed here.</Empty>
+        <Empty title="Nothing is remembered">What you allow always, or for a chat, is listed here.</Empty>
       )}
       <ul className="divide-y divide-line rounded-lg border border-line empty:hidden">
         {grants?.map(({ grant, where }) => (

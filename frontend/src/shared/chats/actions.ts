@@ -1,4 +1,4 @@
-import { api } from "@/shared/api";
+import { type Access, api } from "@/shared/api";
 import { changeAttachments, setDraft } from "./drafts";
 import { openChat } from "./load";
 import { applySetup } from "./setup";
@@ -58,6 +58,11 @@ export function runTool(catalogName: string, argumentsJson: string): Promise<voi
 /** Switches a server on or off in the open chat. */
 export function switchServer(name: string, on: boolean): Promise<void> {
   return inOpenChat((id) => api.SetServerInChat(id, name, on));
+}
+
+/** Says how far the open chat's commands reach. */
+export function setConfinement(access: Access): Promise<void> {
+  return inOpenChat((id) => api.SetConfinement(id, access));
 }
 
 /** Opens a new demo chat. */
