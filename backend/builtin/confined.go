@@ -40,7 +40,7 @@ func folderPolicy(paths config.Paths, folder string) confine.Policy {
 		Writable: []string{folder},
 		Hidden:   []string{paths.DataDir, filepath.Dir(paths.ConfigFile)},
 		Home:     filepath.Join(paths.DataDir, "command-homes", fmt.Sprintf("%x", sum[:12])),
-		SetAside: true,
+		SetAside: true, Repository: true,
 	}
 }
 
@@ -92,7 +92,8 @@ func explainConfinement(call Call, child *process.Process, failed bool, output s
 	notes := slices.Clone(child.SetAside())
 	var advice string
 	if failed {
-		advice = `It ran confined: it can write only the folder (not .git) and read little else, and has no network unless the user allowed it. ` +
+		advice = `It ran confined: it can write only the folder (not .git) and read little else, ` +
+			`$HOME is not the user's, /tmp starts empty, and it has no network unless the user allowed it. ` +
 			`Only if that is why it failed, call again with "access": "network" or "unconfined", which asks the user.`
 	}
 	if denial := child.Denial(output); failed && denial != nil {
