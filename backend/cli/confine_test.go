@@ -19,7 +19,7 @@ func TestTheTerminalAllowsForAChatAndDeniesWithAReason(t *testing.T) {
 	u.run("note\nNo, use the other list\nnote\nc\nnote\n", "chat").
 		expect(0, "n REASON", "The user says: use the other list", "Result: milk", "Result: milk")
 	u.run("", "approvals", "list").expect(0, "notes__echo", u.chatIDs()[0])
-	u.run("", "run", "note").expect(1).says("needs approval")
+	u.run("", "run", "note").expect(3).says("needs approval")
 }
 
 func TestConfineInTheTerminal(t *testing.T) {
@@ -39,7 +39,7 @@ func TestConfineInTheTerminal(t *testing.T) {
 	run.Dir = folder
 	u.finish(run).expect(0, "Result: made")
 	require.FileExists(t, filepath.Join(folder, "made.txt"))
-	u.run("", "run", "--confine", "--folder", folder, "--approval-mode", "auto", "leave").expect(1).says("beyond the chat's confinement")
+	u.run("", "run", "--confine", "--folder", folder, "--approval-mode", "auto", "leave").expect(3).says("beyond the chat's confinement")
 	u.run("plant\nf\nmake\n/confine lift\nn\n/confine off\nmake\nn\n", "chat", "--folder", folder).
 		expect(0, "work confined", "Confinement stopped it", "/confine lift", "Result: made", "Run it unconfined", "not confined", "[y/a/N]")
 	require.NoFileExists(t, hook)

@@ -208,7 +208,7 @@ func TestTheNetworkIsAllowedOnceOrForTheChat(t *testing.T) {
 	require.NotContains(t, hosttest.ResultOf(item), "canary-text")
 
 	p.set(chat.AccessUnconfined)
-	require.Empty(t, grantsOf(p.Fixture))
+	require.Empty(t, storedGrants(p.Fixture))
 }
 
 func TestFileToolsKeepToAChatsConfinement(t *testing.T) {
