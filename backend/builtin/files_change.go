@@ -16,6 +16,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/config"
+	"github.com/dowser-app/dowser/backend/confine"
 	"github.com/dowser-app/dowser/backend/process"
 	"github.com/dowser-app/dowser/backend/secrets"
 	"github.com/dowser-app/dowser/internal/plaintext"
@@ -126,9 +127,11 @@ func (w *workspace) reviewChange(call Call, change rewrite) Review {
 		return review
 	}
 	review := Review{Subject: subjectChange, Scope: "changing " + call.Folder, Diffs: []chat.Diff{planned.diff}}
-	if slices.Contains(strings.Split(strings.ToLower(t.name), "/"), ".git") {
-		review.Scope, review.Warning = "changing "+planned.diff.Path, "Git's own files can make it run commands."
+	if confine.Guarded(t.actual, t.name) {
+		review.Scope, review.Needs = "changing "+planned.diff.Path, chat.AccessUnconfined
+		review.Warning = "Git, an editor or another program can run commands from this file, with all of your rights."
 	}
+	review.Confinable = review.Needs == ""
 	return review
 }
 

@@ -45,7 +45,7 @@ func TestFilesAreApprovedByFolder(t *testing.T) {
 	u.run("", "run", "--folder", folder, "read").expect(3).hides("milk")
 	u.chatIn(folder, "guess", "n").expect(0, "always for reading").hides("not in the file")
 	u.chatIn(folder, "read", "a", "find", "edit", "n").expect(0, "Result: milk", "list.txt:1: milk", "| -milk", "| +eggs", "+<U+001B>[8mjam", "always for changing", "denied")
-	u.chatIn(folder, "edit", "a", "write", "hook", "n").expect(0, "changed "+file, "new.txt", "| +fresh", "Git's own files", "denied")
+	u.chatIn(folder, "edit", "a", "write", "hook", "n").expect(0, "changed "+file, "new.txt", "| +fresh", "can run commands from this file", "denied")
 	content, err := os.ReadFile(file)
 	require.NoError(t, err)
 	require.Equal(t, "eggs\r\n\x1b[8mjam\r\n", string(content))

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -74,17 +75,25 @@ func (p *project) plan(tool string, pairs ...string) {
 
 // work runs the planned steps, and returns each question that choose has answered.
 func (p *project) work(choose func(chat.Approval) chat.Decision) (asked []chat.Approval) {
+	events := p.Events.Subscribe()
+	defer events.Close()
 	turn := p.Begin("Go on")
-	p.Until("the end of the turn", func() bool {
-		snapshot := p.Snapshot()
-		for _, question := range snapshot.Approvals {
-			asked = append(asked, question)
-			require.NoError(p.T, p.Tools.Answer(question.ID, choose(question)))
+	for {
+		select {
+		case <-turn.Done():
+			require.NoError(p.T, turn.Err())
+			return asked
+		case <-time.After(hosttest.Patience):
+			p.T.Fatalf("the turn did not end: %+v", p.Snapshot())
+		case <-events.Ready():
 		}
-		return !snapshot.Chat.Running
-	})
-	require.NoError(p.T, p.Await(turn))
-	return asked
+		for _, event := range events.Take() {
+			if event.Type == chat.EventApproval {
+				asked = append(asked, *event.Approval)
+				require.NoError(p.T, p.Tools.Answer(event.Approval.ID, choose(*event.Approval)))
+			}
+		}
+	}
 }
 
 // call has the model make one call. It must be asked about if there is an answer, and else not.
@@ -208,7 +217,7 @@ func TestTheNetworkIsAllowedOnceOrForTheChat(t *testing.T) {
 	require.NotContains(t, hosttest.ResultOf(item), "canary-text")
 
 	p.set(chat.AccessUnconfined)
-	require.Empty(t, storedGrants(p.Fixture))
+	require.Empty(t, grantsOf(p.Fixture))
 }
 
 func TestFileToolsKeepToAChatsConfinement(t *testing.T) {

@@ -10,12 +10,6 @@ import (
 	"github.com/dowser-app/dowser/internal/hosttest"
 )
 
-func storedGrants(f *hosttest.Fixture) []chat.Grant {
-	grants, err := f.Servers.Grants()
-	require.NoError(f.T, err)
-	return grants
-}
-
 func TestAYesForOneChatLastsAsLongAsThatChat(t *testing.T) {
 	t.Parallel()
 	f := hosttest.Start(t, hosttest.Script{
@@ -38,11 +32,11 @@ func TestAYesForOneChatLastsAsLongAsThatChat(t *testing.T) {
 	f.ChatID = first
 	require.Contains(t, f.Say("once").Text, "Result: c")
 
-	require.Equal(t, []chat.Grant{{ChatID: first, Server: "test", Subject: "test__echo"}}, storedGrants(f))
-	require.NoError(t, f.Servers.Revoke(storedGrants(f)[0]))
+	require.Equal(t, []chat.Grant{{ChatID: first, Server: "test", Subject: "test__echo"}}, grantsOf(f))
+	require.NoError(t, f.Servers.Revoke(grantsOf(f)[0]))
 	f.SayAndAnswer("once", chat.DecisionChat)
 	require.NoError(t, f.Chats.Delete(first))
-	require.Empty(t, storedGrants(f))
+	require.Empty(t, grantsOf(f))
 }
 
 func TestTheModelIsToldWhyACallWasDenied(t *testing.T) {
