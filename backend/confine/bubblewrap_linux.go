@@ -49,6 +49,7 @@ func probeBubblewrap() (backend, error) {
 	p := &plan{links: map[string]string{}, dir: "/"}
 	p.add(readable, systemPaths()...)
 	p.tidy()
+	defer func() { _ = p.running.Close() }() // It may be nil.
 	if err := b.start(p, command, command.Run); err != nil {
 		return nil, fmt.Errorf("bubblewrap does not work here (%s)", cmp.Or(strings.TrimSpace(said.String()), err.Error()))
 	}
@@ -82,6 +83,12 @@ func (b bubblewrap) start(p *plan, command *exec.Cmd, start func() error) error 
 	if err := errors.Join(err, writer.Close()); err != nil {
 		return err
 	}
+	running, held, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	p.running = running
+	args = append(args, "--sync-fd", passFile(command, held))
 	args = append(args, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try", "--cap-drop", "ALL")
 	if !p.network {
 		args = append(args, "--unshare-net")

@@ -9,6 +9,7 @@ package confine
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"slices"
 	"strings"
@@ -150,6 +151,9 @@ func (c *Confiner) Start(policy Policy, command *exec.Cmd, start func() error) (
 	if err != nil {
 		return nil, err
 	}
+	if err := withholdOpenFiles(); err != nil {
+		return nil, err
+	}
 	p, err := newPlan(policy, c.userHome(), command)
 	if err != nil {
 		return nil, err
@@ -169,9 +173,20 @@ type Run struct {
 	setsAside bool
 }
 
+// AllEnded reports whether the command and all that it started are known to have
+// ended. Their process group can outlast them, until the system collects an orphan.
+func (r *Run) AllEnded() bool {
+	if r.plan.running == nil || r.plan.running.SetReadDeadline(time.Now().Add(time.Millisecond)) != nil {
+		return false
+	}
+	_, err := r.plan.running.Read(make([]byte, 1))
+	return errors.Is(err, io.EOF)
+}
+
 // Finish must be called once the command has ended. It removes the temporary
 // folder, and returns a sentence for each file that it has set aside.
 func (r *Run) Finish() (notes []string) {
+	_ = r.plan.running.Close() // It may be nil.
 	removeAll(r.plan.temp)
 	if !r.setsAside {
 		return nil

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -128,6 +129,22 @@ func TestTheHomeFolderLastsAndTheTemporaryOneGoes(t *testing.T) {
 	assert.Equal(t, "kept\n", d.succeeds("cat ~/cache; rm -r ~/.npmrc ~/.config; ln -s "+d.home+"/elsewhere/file ~/.npmrc; ln -s "+d.home+"/elsewhere ~/.config"))
 	d.succeeds("true")
 	assert.Equal(t, "file\nmine", d.do("ls ../elsewhere; cat ../elsewhere/file"))
+}
+
+func TestNothingOutlivesTheCommand(t *testing.T) {
+	d := newDesk(t)
+	// The daemon has a session of its own, and holds a lock for as long as it lives.
+	d.succeeds("setsid flock lock sh -c 'touch started; exec sleep 600' >/dev/null 2>&1 & until [ -e started ]; do sleep 0.01; done")
+	d.do("flock --wait 20 lock true")
+}
+
+func TestAFileThatDowserWasStartedWithIsNotPassedOn(t *testing.T) {
+	d := newDesk(t)
+	d.write("notes", "canary")
+	descriptor, err := syscall.Open(d.home+"/notes", syscall.O_RDONLY, 0) // Unlike os.Open, it leaves the file to children.
+	require.NoError(t, err)
+	defer syscall.Close(descriptor)
+	assert.NotContains(t, d.succeeds("ls -l /proc/self/fd/"), "notes")
 }
 
 func TestGitReadsButWhatItRunsCannotChange(t *testing.T) {

@@ -28,7 +28,7 @@ func (r *Run) Explain(output string) *Denial {
 	output = output[max(0, len(output)-explainLimit):]
 	offline := regexp.MustCompile(`(?i)network is unreachable|ENETUNREACH|EAI_AGAIN|ENOTFOUND|(could not|couldn't|unable to|failed to) resolve (host|address|proxy)|` +
 		`temporary failure (in name resolution|resolving)|name or service not known|nodename nor servname|dial (tcp|udp): lookup |failed to lookup address|` +
-		`UnknownHostException|dns error|(connect|dial tcp|bind|listen|socket)\b.*(operation not permitted|EPERM)|proxyconnect |ProxyError`)
+		`\(from versions: none\)|UnknownHostException|dns error|(connect|dial tcp|bind|listen|socket)\b.*(operation not permitted|EPERM)|proxyconnect |ProxyError`)
 	if !p.network && offline.MatchString(output) {
 		return needsNetwork()
 	}

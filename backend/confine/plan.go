@@ -51,6 +51,8 @@ type plan struct {
 	borrowed []string
 	// userGit is the person's own configuration of git.
 	userGit []gitSetting
+	// running, if the backend sets it, is a pipe that ends when the last confined process does.
+	running *os.File
 }
 
 func newPlan(policy Policy, userHome string, command *exec.Cmd) (*plan, error) {

@@ -11,3 +11,5 @@ func candidates() []candidate {
 }
 
 func systemPaths() []string { return nil }
+
+func withholdOpenFiles() error { return nil }

@@ -18,6 +18,8 @@ func (l *Launcher) start(p *Process, policy *confine.Policy) (err error) {
 	return err
 }
 
+func (p *Process) leftNothing() bool { return p.confined != nil && p.confined.AllEnded() }
+
 // Denial reads what a child that failed has printed. It returns nil unless confinement probably stopped it.
 func (p *Process) Denial(output string) *confine.Denial {
 	if p.confined == nil {

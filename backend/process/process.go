@@ -102,7 +102,7 @@ func (l *Launcher) Start(ctx context.Context, spec Spec) (*Process, error) {
 	}
 	go func() {
 		_ = p.command.Wait() // State reports how the child ended.
-		p.tree.release()
+		p.tree.release(p.leftNothing)
 		if p.confined != nil {
 			p.setAside = p.confined.Finish()
 		}

@@ -51,14 +51,14 @@ func (t *tree) terminate() { t.signal(syscall.SIGTERM) }
 
 func (t *tree) kill() { t.signal(syscall.SIGKILL) }
 
-// release ends what the child has left behind.
-func (t *tree) release() {
+// release ends what the child has left behind, until its group is empty or leftNothing says so.
+func (t *tree) release(leftNothing func() bool) {
 	if t.watcher != nil {
 		_ = t.watcher.Process.Kill() // Fails if the watcher has ended.
 		_ = t.watcher.Wait()
 	}
 	deadline := time.Now().Add(exitGrace / 2)
-	for left := t.signal(syscall.SIGTERM); left; left = t.signal(0) {
+	for left := t.signal(syscall.SIGTERM); left && !leftNothing(); left = t.signal(0) {
 		// What is killed is waited for too, so that it writes nothing after Exited.
 		late := time.Since(deadline)
 		if late > 0 {

@@ -94,7 +94,7 @@ func resume(pid uint32) error {
 // terminate is kill: a program with no console or window cannot be asked to end.
 func (t *tree) terminate() { t.kill() }
 
-func (t *tree) release() { t.kill() }
+func (t *tree) release(func() bool) { t.kill() }
 
 func (t *tree) kill() {
 	t.closing.Do(func() { _, _ = windows.TerminateJobObject(t.job, 1), windows.CloseHandle(t.job) })
