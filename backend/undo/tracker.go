@@ -24,7 +24,8 @@ type tracker struct {
 
 	mu     sync.Mutex
 	record record
-	// written counts the bytes that were copied to dir.
+	// copied holds the digests of the versions in dir, and written counts their bytes.
+	copied  map[string]bool
 	written int64
 	// unlisted holds the changed files past maxListedFiles.
 	unlisted map[string]bool
@@ -43,7 +44,7 @@ func (t *tracker) enter(folder string) bool {
 			return false // The tool fails for the same cause.
 		}
 		t.record = record{Folder: folder, Actual: actual, Files: map[string]change{}}
-		t.unlisted = map[string]bool{}
+		t.copied, t.unlisted = map[string]bool{}, map[string]bool{}
 	}
 	return t.record.Folder == folder
 }
@@ -58,30 +59,32 @@ func (t *tracker) inFolder(work func(*os.Root)) {
 	}
 }
 
-// writing notes a file before a tool writes it, and again when done is called.
+// writing notes a file before a tool writes it, and again when done is called. It holds the
+// lock until then, so that the scan for a parallel command sees the write whole or not at all.
 func (t *tracker) writing(name string) (done func()) {
-	var before version
-	var newFolders []string
-	t.inFolder(func(root *os.Root) {
-		before = readVersion(root, name)
-		newFolders = missingParents(name, func(dir string) bool {
-			_, err := root.Lstat(dir)
-			return !errors.Is(err, fs.ErrNotExist)
-		})
+	t.mu.Lock()
+	root, err := os.OpenRoot(t.record.Actual)
+	if err != nil {
+		return t.mu.Unlock
+	}
+	before := readVersion(root, name)
+	newFolders := missingParents(name, func(dir string) bool {
+		_, err := root.Lstat(dir)
+		return !errors.Is(err, fs.ErrNotExist)
 	})
 	return func() {
-		t.inFolder(func(root *os.Root) {
-			after := readVersion(root, name)
-			if t.watchers > 0 && t.baseline != nil {
-				// A command that runs beside the tool may have changed the file first.
-				if earlier := t.baseline.files[name]; earlier.Digest != "" {
-					before = earlier
-				}
-				t.baseline.files[name] = after
+		defer t.mu.Unlock()
+		defer root.Close()
+		after := readVersion(root, name)
+		if t.watchers > 0 && t.baseline != nil {
+			// A command that runs beside the tool may have changed the file first.
+			if earlier := t.baseline.files[name]; earlier.Digest != "" {
+				before = earlier
 			}
-			t.note(name, change{Before: before, After: after}, newFolders)
-			t.save()
-		})
+			t.baseline.files[name] = after
+		}
+		t.note(name, change{Before: before, After: after}, newFolders)
+		t.save()
 	}
 }
 
@@ -226,8 +229,10 @@ func (t *tracker) note(name string, step change, newFolders []string) {
 
 // keep moves a version's contents to disk, if there is room. The list of changes tells of a copy that is missing.
 func (t *tracker) keep(v version) version {
-	if v.Digest != "" && t.written+v.Size <= maxRecordBytes && t.dir.write(v.Digest, v.data) == nil {
+	isNeeded := v.Digest != "" && !t.copied[v.Digest]
+	if isNeeded && t.written+v.Size <= maxRecordBytes && t.dir.write(v.Digest, v.data) == nil {
 		t.written += v.Size
+		t.copied[v.Digest] = true
 	}
 	v.data = nil
 	return v

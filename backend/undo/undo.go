@@ -4,7 +4,7 @@
 //
 // Its methods may be called concurrently. Begin, Finish and Restore need the chat's lease,
 // which keeps other processes away from its records. A tracker's lock is held while it reads
-// the chat's folder, and across no SQL.
+// the chat's folder or a tool writes there, and across no SQL.
 package undo
 
 import (

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/host"
 	"github.com/dowser-app/dowser/backend/store"
 	"github.com/dowser-app/dowser/internal/hosttest"
 )
@@ -139,6 +140,29 @@ func TestACommandsChangesAreUndone(t *testing.T) {
 	require.Equal(t, before, p.state())
 }
 
+func TestParallelToolsAndCommandsMakeOneList(t *testing.T) {
+	var calls []string
+	for i := range 6 {
+		calls = append(calls, "shell", fmt.Sprintf(`{"command":"echo >> shell%d"}`, i), "write_file", fmt.Sprintf(`{"path":"tool%d","content":"new"}`, i))
+	}
+	p := start(t, hosttest.Script{"go": hosttest.Calls(calls...)}, map[string]string{"shell0": "old", "tool0": "old", "tool3": "old"})
+	before := p.state()
+	item := p.Say("go")
+	require.Len(t, listOf(item), 12)
+	require.Empty(t, p.undo(item, ""))
+	require.Equal(t, before, p.state())
+}
+
+func TestFilesPastTheLimitAreCounted(t *testing.T) {
+	p := start(t, nil, nil)
+	item := p.shell("touch $(seq 1003)")
+	require.Len(t, item.Changes.Files, 1000)
+	require.Equal(t, 3, item.Changes.Unlisted)
+	require.Empty(t, p.undo(item, ""))
+	require.Contains(t, p.Last().Text, "and 980 more")
+	require.Len(t, p.state(), 1+3)
+}
+
 func TestUndoNeverRemovesTheOnlyCopy(t *testing.T) {
 	p := start(t, nil, map[string]string{".gitignore": ".env\nprivate/\n", ".env": "a", "private/key": "b", "large": strings.Repeat("x", 4<<20+1)})
 	item := p.shell("rm .gitignore; mv private/key key; mv large moved; ln -s key link")
@@ -176,11 +200,9 @@ func TestAStoppedTurnListsItsFilesAndARunningOneRefusesUndo(t *testing.T) {
 	first := p.shell("echo > first")
 	turn := p.Begin(`/tool shell {"command": "echo > second; sleep 60"}`)
 	p.Until("the command has written", func() bool { return p.state()["second"] != "" })
-	for _, h := range []func(int64, string) error{
-		func(id int64, path string) error { _, err := p.Turns.Undo(id, path); return err },
-		func(id int64, path string) error { _, err := p.Open().Turns.Undo(id, path); return err },
-	} {
-		require.ErrorIs(t, h(first.ID, ""), chat.ErrBusy)
+	for _, process := range []*host.Host{p.Host, p.Open()} {
+		_, err := process.Turns.Undo(first.ID, "")
+		require.ErrorIs(t, err, chat.ErrBusy)
 	}
 	p.Turns.Stop(p.ChatID)
 	require.Error(t, p.Await(turn))

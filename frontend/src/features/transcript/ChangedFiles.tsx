@@ -15,6 +15,8 @@ const actions = { created: "New", deleted: "Deleted", changed: "" };
 
 const canUndo = (file: FileChange) => !file.undone && !file.noUndo;
 
+const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "nearest" });
+
 function FileDiff({ itemId, path }: { itemId: number; path: string }) {
   const { data, error } = useData(useCallback(() => api.ChangedFile(itemId, path), [itemId, path]));
   const waiting = <Spinner className="m-2 text-faint" />;
@@ -84,7 +86,7 @@ function Limits({ changes: { unlisted, unwatched, compared } }: { changes: Chang
     <p className="border-t border-line px-3 py-1.5 text-xs text-faint">
       {unlisted ? `${count(unlisted, "more file")} changed too, past the limit of this list. ` : ""}
       {unwatched && `Files that commands or agents changed are missing, as ${unwatched}. `}
-      {compared && "The list includes what other programs changed meanwhile. "}
+      {compared && "The list may include what other programs changed meanwhile. "}
       Undo covers only these files: not Git’s history, what a command did to ignored files or outside the
       folder, or what a server did.
     </p>
@@ -134,11 +136,6 @@ export default function ChangedFiles({ itemId, changes }: { itemId: number; chan
           </Button>
         )}
       </div>
-      {(error || refused.length > 0) && (
-        <Callout tone="danger" className="m-1.5 max-h-40 overflow-y-auto">
-          {error || refused.join("\n")}
-        </Callout>
-      )}
       <ul>
         {listed.map((file) => (
           <FileRow
@@ -154,6 +151,11 @@ export default function ChangedFiles({ itemId, changes }: { itemId: number; chan
         <Button variant="ghost" className="m-1 font-normal" onClick={() => setListsAll(true)}>
           Show all {count(files.length, "file")}
         </Button>
+      )}
+      {(error || refused.length > 0) && (
+        <Callout ref={bringIntoView} tone="danger" className="m-1.5 max-h-40 overflow-y-auto">
+          {error || refused.join("\n")}
+        </Callout>
       )}
       <Limits changes={changes} />
     </section>
