@@ -1,26 +1,21 @@
 package builtin
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 const (
 	maxListed   = 1000
 	maxMatches  = 200
-	maxVisited  = 200_000
 	matchLength = 300
 )
 
@@ -28,8 +23,6 @@ const (
 	pathProperty = `"path": {"type": "string", "description": "Relative to the chat's folder"}`
 	globProperty = `"glob": {"type": "string", "description": "Only files that match, at any depth, such as *.go or src/**/*.{ts,tsx}"}`
 )
-
-var errEnough = errors.New("stopped at the limit")
 
 func (w *workspace) readFile() Tool {
 	return w.reader(&mcp.Tool{
@@ -78,14 +71,11 @@ func (w *workspace) listFiles() Tool {
 		Name: "list_files", Title: "List files",
 		Description: "List the chat's folder, or one within it. With glob, find files by name at any depth.",
 		InputSchema: json.RawMessage(`{"type": "object", "properties": {` + pathProperty + `, ` + globProperty + `}}`),
-	}, func(ctx context.Context, t target) (string, error) {
-		return t.collect(ctx, t.Glob != "", maxListed, func(name string, entry fs.DirEntry) []string {
-			if entry.IsDir() {
-				name += "/"
-			}
-			return []string{name}
-		})
-	})
+	}, listNames)
+}
+
+func listNames(ctx context.Context, t target) (string, error) {
+	return t.collect(ctx, t.Glob != "", maxListed, func(name string, entry fs.DirEntry) []string { return []string{listed(name, entry)} })
 }
 
 func (w *workspace) searchFiles() Tool {
@@ -126,43 +116,4 @@ func searchLines(ctx context.Context, t target) (string, error) {
 		}
 		return found
 	})
-}
-
-// collect joins the lines that describe gives for each entry of the target or, if deep, each file below it.
-func (t target) collect(ctx context.Context, deep bool, limit int, describe func(string, fs.DirEntry) []string) (string, error) {
-	glob := "**/" + strings.TrimPrefix(cmp.Or(t.Glob, "*"), "./")
-	if !doublestar.ValidatePattern(glob) {
-		return "", fmt.Errorf("%.200q is not a valid glob", t.Glob)
-	}
-	var lines []string
-	visited := 0
-	err := fs.WalkDir(t.FS(), t.name, func(name string, entry fs.DirEntry, err error) error {
-		if name == t.name && (err != nil || entry.IsDir()) {
-			return err
-		} else if err != nil {
-			return nil //nolint:nilerr // One unreadable folder does not spoil the rest.
-		}
-		if (!deep || !entry.IsDir()) && doublestar.MatchUnvalidated(glob, name) {
-			lines = append(lines, describe(name, entry)...)
-		}
-		visited++
-		if len(lines) > limit || visited > maxVisited {
-			return errEnough
-		} else if entry.IsDir() && (!deep || t.skips(name)) {
-			return fs.SkipDir
-		}
-		return ctx.Err()
-	})
-	if errors.Is(err, errEnough) {
-		lines = append(lines[:min(limit, len(lines))], "[Stopped at the limit. Narrow the path, glob or pattern to see the rest.]")
-	} else if err != nil {
-		return "", fmt.Errorf("%s: %w", t.name, cause(err))
-	}
-	return cmp.Or(strings.Join(lines, "\n"), "[Nothing was found.]"), nil
-}
-
-// skips reports whether a walk stays out of a folder.
-func (f *folder) skips(name string) bool {
-	info, err := f.Stat(name)
-	return err != nil || f.isPrivate(info) || slices.Contains([]string{".git", ".hg", ".svn", "node_modules", ".venv", "__pycache__"}, path.Base(name))
 }

@@ -15,9 +15,10 @@ import (
 	"github.com/dowser-app/dowser/internal/plaintext"
 )
 
+// The limits of a message's attachments.
 const (
-	maxAttachments       = 20
-	maxFileBytes         = 32 << 20
+	MaxAttachments       = 20
+	MaxFileBytes         = 32 << 20
 	maxAttachedTextBytes = 2 << 20
 )
 
@@ -30,8 +31,8 @@ func ReadAttachment(path string) ([]chat.Attachment, error) {
 		return nil, fmt.Errorf("%s cannot be attached: %w", name, err)
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s cannot be attached: it is not a file", name)
-	case info.Size() > maxFileBytes:
-		return nil, fmt.Errorf("%s cannot be attached: it is larger than %d MiB", name, maxFileBytes>>20)
+	case info.Size() > MaxFileBytes:
+		return nil, fmt.Errorf("%s cannot be attached: it is larger than %d MiB", name, MaxFileBytes>>20)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -43,8 +44,8 @@ func ReadAttachment(path string) ([]chat.Attachment, error) {
 // CheckAttachments returns attachments as a message would carry them. It goes by content, not by
 // name or type: data that is text becomes Text, and only images that providers take stay Data.
 func CheckAttachments(given []chat.Attachment) ([]chat.Attachment, error) {
-	if len(given) > maxAttachments {
-		return nil, fmt.Errorf("a message may have %d attachments", maxAttachments)
+	if len(given) > MaxAttachments {
+		return nil, fmt.Errorf("a message may have %d attachments", MaxAttachments)
 	}
 	checked := slices.Clone(given)
 	for i := range checked {
@@ -60,8 +61,8 @@ func checkAttachment(attachment *chat.Attachment) error {
 	if err != nil {
 		return fmt.Errorf("its data is not Base64: %w", err)
 	}
-	if len(data) > maxFileBytes {
-		return fmt.Errorf("it is larger than %d MiB", maxFileBytes>>20)
+	if len(data) > MaxFileBytes {
+		return fmt.Errorf("it is larger than %d MiB", MaxFileBytes>>20)
 	}
 	if slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, http.DetectContentType(data)) {
 		return fitImage(attachment, data)

@@ -12,6 +12,7 @@ import (
 	"github.com/dowser-app/dowser/backend/chats"
 	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/directory"
+	"github.com/dowser-app/dowser/backend/folders"
 	"github.com/dowser-app/dowser/backend/journal"
 	"github.com/dowser-app/dowser/backend/liveconfig"
 	"github.com/dowser-app/dowser/backend/models"
@@ -54,6 +55,7 @@ type Host struct {
 	Tools     *toolbox.Toolbox
 	Apps      *apps.Service
 	Chats     *chats.Service
+	Folders   *folders.Service
 	Prompts   *prompts.Service
 	Agents    *agents.Service
 	Settings  *settings.Service

@@ -15,6 +15,7 @@ import (
 	"github.com/dowser-app/dowser/backend/chats"
 	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/directory"
+	"github.com/dowser-app/dowser/backend/folders"
 	"github.com/dowser-app/dowser/backend/gateway"
 	"github.com/dowser-app/dowser/backend/journal"
 	"github.com/dowser-app/dowser/backend/liveconfig"
@@ -82,6 +83,7 @@ func (h *Host) wire(options Options, paths config.Paths, file *config.Config) {
 	})
 	h.Apps = apps.New(apps.Options{Lifetime: life, Journal: changes, Config: h.config, Log: log, Toolbox: h.Tools, Models: h.Models})
 	h.Chats = chats.New(chats.Options{Lifetime: life, Journal: changes, Config: h.config, Log: log, Guard: h.guard, Offers: h.Offers})
+	h.Folders = folders.New(folders.Options{Lifetime: life, Journal: changes, Paths: paths, Home: launcher.Home()})
 	h.Prompts = prompts.New(life, changes, h.Tools)
 	h.Agents = agents.New(agents.Options{
 		Lifetime: life, Journal: changes, Config: h.config, Launcher: launcher, Vault: vault, Servers: h.Servers, Offers: h.Offers, Toolbox: h.Tools,
@@ -89,7 +91,7 @@ func (h *Host) wire(options Options, paths config.Paths, file *config.Config) {
 	})
 	h.Settings = settings.New(settings.Options{Config: h.config, Vault: vault, Models: h.Models, Agents: h.Agents, SecretsFile: paths.SecretsFile})
 	h.Turns = turns.New(turns.Options{
-		Lifetime: life, Journal: changes, Log: log, Toolbox: h.Tools, Models: h.Models, Agents: h.Agents, Apps: h.Apps, Prompts: h.Prompts,
+		Lifetime: life, Journal: changes, Log: log, Toolbox: h.Tools, Models: h.Models, Agents: h.Agents, Apps: h.Apps, Prompts: h.Prompts, Folders: h.Folders,
 		Observe: h.Offers.ObserveMessage, ModelTitles: options.ModelTitles, Undo: h.Changes,
 	})
 	h.tidy(paths, log)

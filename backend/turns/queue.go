@@ -13,10 +13,13 @@ const maxQueued = 20
 
 // SendOrQueue is Send that lets the message wait if a turn is running. It runs by itself only
 // if that turn is this process's and ends well; otherwise it is held until SendQueued.
-// Only a front end that shows the queue may call it.
+// Only a front end that shows the queue may call it. The files that text mentions with @ are attached.
 func (s *Service) SendOrQueue(chatID, text string, attachments ...chat.Attachment) error {
 	message, err := typedMessage(chatID, text, attachments)
 	if err != nil {
+		return err
+	}
+	if err := s.folders.AttachMentioned(&message, ""); err != nil {
 		return err
 	}
 	return s.sendOrQueue(message)

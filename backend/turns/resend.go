@@ -24,6 +24,9 @@ func (s *Service) Resend(itemID int64, text string) (*Turn, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.folders.AttachMentioned(&message, old.Text); err != nil {
+		return nil, err
+	}
 	// An App's words do not become the user's, nor a command, by being sent again.
 	if message.Text == old.Text {
 		message.FromApp = old.FromApp

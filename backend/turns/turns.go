@@ -18,6 +18,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/agents"
 	"github.com/dowser-app/dowser/backend/apps"
+	"github.com/dowser-app/dowser/backend/folders"
 	"github.com/dowser-app/dowser/backend/journal"
 	"github.com/dowser-app/dowser/backend/models"
 	"github.com/dowser-app/dowser/backend/prompts"
@@ -37,6 +38,7 @@ type Options struct {
 	Apps     *apps.Service
 	Prompts  *prompts.Service
 	Undo     *undo.Service
+	Folders  *folders.Service
 	// Observe is shown each message that a person typed, as its turn begins. It must not block.
 	Observe func(chatID, text string)
 	// ModelTitles lets the model name a chat whose first message is too long to be its title.
@@ -54,6 +56,7 @@ type Service struct {
 	apps        *apps.Service
 	prompts     *prompts.Service
 	undo        *undo.Service
+	folders     *folders.Service
 	observe     func(chatID, text string)
 	modelTitles bool
 
@@ -77,7 +80,8 @@ type chatState struct {
 func New(o Options) *Service {
 	s := &Service{
 		lifetime: o.Lifetime, journal: o.Journal, log: o.Log, toolbox: o.Toolbox, models: o.Models,
-		agents: o.Agents, apps: o.Apps, prompts: o.Prompts, undo: o.Undo, observe: o.Observe, modelTitles: o.ModelTitles, states: map[string]*chatState{},
+		agents: o.Agents, apps: o.Apps, prompts: o.Prompts, undo: o.Undo, folders: o.Folders,
+		observe: o.Observe, modelTitles: o.ModelTitles, states: map[string]*chatState{},
 	}
 	o.Journal.Listen(journal.Listener{ChatDeleted: s.stopAndWait})
 	return s

@@ -32,7 +32,7 @@ var layers = [][]string{
 	{"backend/models", "backend/servers", "backend/directory"},
 	{"backend/offers", "backend/apps"},
 	{"backend/adding", "backend/chats", "backend/agents"},
-	{"backend/prompts", "backend/settings"},
+	{"backend/folders", "backend/prompts", "backend/settings"},
 	{"backend/turns"},
 	{"backend/host"},
 	{"backend/serve", "backend/acpserver", "backend/window"},

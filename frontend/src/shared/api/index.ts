@@ -2,6 +2,7 @@ import * as agents from "../../../wailsjs/go/main/Agents";
 import * as app from "../../../wailsjs/go/main/App";
 import * as apps from "../../../wailsjs/go/main/Apps";
 import * as directory from "../../../wailsjs/go/main/Directory";
+import * as folders from "../../../wailsjs/go/main/Folders";
 import * as models from "../../../wailsjs/go/main/Models";
 import * as offers from "../../../wailsjs/go/main/Offers";
 import * as servers from "../../../wailsjs/go/main/Servers";
@@ -25,6 +26,7 @@ export const api = {
   ...agents,
   ...apps,
   ...directory,
+  ...folders,
   ...models,
   ...offers,
   ...servers,

@@ -2,6 +2,7 @@ import type {
   chat,
   config,
   directory,
+  folders,
   main,
   mcpapps,
   models,
@@ -28,6 +29,9 @@ export type ExternalAgent = chat.ExternalAgent;
 export type PlanStep = chat.PlanStep;
 export type Setup = chat.Setup;
 export type Field = chat.Field;
+export type Completions = folders.Completions;
+export type FileView = folders.FileView;
+export type RecentFolder = folders.RecentFolder;
 export type Frame = mcpapps.Frame;
 export type Attachment = chat.Attachment;
 export type Grant = chat.Grant;
