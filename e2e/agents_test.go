@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -33,16 +34,15 @@ func TestAgentsAreAddedChosenAndRemoved(t *testing.T) {
 	w.WaitText("@open-agents", "Broken")
 	w.WaitGone("@set-up-model")
 
-	t.Log("a folder that is not there stops the first message, which is kept")
-	w.choose(func() { w.Type("@chat-folder", "/no/such/folder"+webdriver.Enter) })
+	t.Log("a folder that has gone stops the first message, which is kept")
+	gone := t.TempDir()
+	w.useFolder(gone)
+	must(t, os.Remove(gone))
 	w.Send("Hello")
-	w.WaitText("@composer-error", "/no/such/folder is not a folder")
+	w.WaitText("@composer-error", "There is no folder "+gone)
 	w.WaitGone("@chat-row")
-	w.Click("@open-agents")
-	w.Fill("@chat-folder", w.dir)
-	w.keepPicture("agents-choice")
-	w.Click("main h1") // A click elsewhere keeps what was typed.
-	w.WaitGone("@agents")
+	w.useFolder(w.dir)
+	w.choose(func() { w.keepPicture("agents-choice") })
 
 	t.Log("an agent that fails says why")
 	w.Click("@send")

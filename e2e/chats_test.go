@@ -241,11 +241,7 @@ func TestChatsWorkInAFolder(t *testing.T) {
 	folder := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(folder, "list.txt"), []byte("buy milk"), 0o600))
 	w, _ := openWithModel(t, replies{"Read it": call("read_file", `{"path": "list.txt"}`)}, "DOWSER_APPROVAL_MODE=auto")
-	w.Click("@open-agents")
-	w.Type("@chat-folder", folder+webdriver.Enter)
-	w.WaitText("@open-agents", filepath.Base(folder))
-	w.keepPicture("chats-folder")
-	w.Type("@chat-folder", webdriver.Escape)
+	w.useFolder(folder)
 	w.Send("Read it")
 	w.WaitText("@item[data-kind=assistant]", "buy milk")
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/dowser-app/dowser/e2e/webdriver"
 	"github.com/dowser-app/dowser/internal/scriptedmodel"
 	"github.com/dowser-app/dowser/internal/testserver"
 )
@@ -26,7 +25,7 @@ func TestACommandsEndIsInSightInTheSmallestWindow(t *testing.T) {
 	arguments, err := json.Marshal(map[string]any{"command": command, "timeout": 5})
 	must(t, err)
 	w, _ := openWithModel(t, replies{"Go": call("shell", string(arguments))})
-	w.choose(func() { w.Type("@chat-folder", t.TempDir()+webdriver.Enter) })
+	w.useFolder(t.TempDir())
 	w.resize(720, 520)
 	w.Send("Go")
 	w.WaitText("@approval", "Run this command?")
@@ -64,7 +63,7 @@ func TestRetryKeepsAFileChangeOrWarns(t *testing.T) {
 		}
 	}
 	w := open(t, "DOWSER_PROVIDER=openai", "DOWSER_MODEL=scripted", "DOWSER_BASE_URL="+model.URL, "DOWSER_APPROVAL_MODE=auto")
-	w.choose(func() { w.Type("@chat-folder", filepath.Dir(notes)+webdriver.Enter) })
+	w.useFolder(filepath.Dir(notes))
 	w.Send("Go")
 	w.WaitText("@item[data-kind=notice]", "Not now")
 	w.Wait("@diff") // It loads late, and moves the button.

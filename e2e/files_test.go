@@ -6,8 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-
-	"github.com/dowser-app/dowser/e2e/webdriver"
 )
 
 func TestAnEditShowsItsDiffBeforeItRuns(t *testing.T) {
@@ -15,7 +13,7 @@ func TestAnEditShowsItsDiffBeforeItRuns(t *testing.T) {
 	notes := filepath.Join(t.TempDir(), "notes.txt")
 	must(t, os.WriteFile(notes, []byte("Budget\nMarketing: 25%\n"), 0o600))
 	w, _ := openWithModel(t, replies{"Raise it": call("edit_file", `{"path": "notes.txt", "old_text": "25%", "new_text": "30%"}`)})
-	w.choose(func() { w.Type("@chat-folder", filepath.Dir(notes)+webdriver.Enter) })
+	w.useFolder(filepath.Dir(notes))
 	w.Send("Raise it")
 	w.WaitText("@approval", "Marketing: 30%")
 	w.Click("@approve-once")

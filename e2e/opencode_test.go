@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"github.com/dowser-app/dowser/backend/demo"
-	"github.com/dowser-app/dowser/e2e/webdriver"
 	"github.com/dowser-app/dowser/internal/scriptedmodel"
 )
 
@@ -36,7 +35,7 @@ func openCode(t testing.TB, model *scriptedmodel.Server) []string {
 	return settings
 }
 
-// choose runs steps in the choice of the chat's agent, folder and mode.
+// choose runs steps in the choice of the chat's agent and mode.
 func (w *window) choose(steps func()) {
 	w.t.Helper()
 	w.Click("@open-agents")
@@ -88,10 +87,8 @@ func TestOpenCodeGetsDiscoveryAndApps(t *testing.T) {
 	w := open(t, append(openCode(t, model), "DOWSER_DISCOVERY_MODE=light", "DOWSER_DISCOVERY_ALLOW_HOSTS="+site.Host())...)
 
 	t.Log("the agent and the folder are chosen before the first message")
-	w.choose(func() {
-		w.Click("@agent-opencode")
-		w.Type("@chat-folder", folder+webdriver.Enter)
-	})
+	w.choose(func() { w.Click("@agent-opencode") })
+	w.useFolder(folder)
 	w.WaitText("@open-agents", "OpenCode")
 
 	t.Log("OpenCode's own fetch brings a nudge")

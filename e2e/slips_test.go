@@ -108,7 +108,7 @@ func TestNoControlTakesAPressMeantForAnother(t *testing.T) {
 		"Make":  commands("mkdir g", "touch h"),
 		"Slow":  {Text: "Thinking", Hang: true},
 	}, "DOWSER_DISCOVERY_MODE=light", "DOWSER_DISCOVERY_ALLOW_HOSTS="+host)
-	w.choose(func() { w.Type("@chat-folder", folder+webdriver.Enter) })
+	w.useFolder(folder)
 	h := w.hands()
 	stillAsks := func(name string) {
 		t.Helper()

@@ -3,6 +3,7 @@ import { AgentButton } from "@/features/agents/AgentButton";
 import { McpAppView } from "@/features/apps";
 import { AppContexts, Composer, Queue, ResourceButton } from "@/features/composer";
 import { Nudges, SilenceHint } from "@/features/discovery";
+import { FileViewer, FolderButton } from "@/features/folder";
 import { ModelButton } from "@/features/models/ModelButton";
 import { TokenUse } from "@/features/models/TokenUse";
 import { Approvals, ConfinementButton } from "@/features/questions";
@@ -120,6 +121,11 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
             onSwitch={switchServer}
             onManage={() => onOpenSettings("servers")}
           />
+          <FolderButton
+            folder={setup.folder ?? ""}
+            running={chat?.running ?? false}
+            onChange={(folder) => changeSetup({ folder })}
+          />
           <AgentButton
             setup={setup}
             running={chat?.running ?? false}
@@ -129,6 +135,7 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
           {!setup.agent && <ModelButton onOpenSettings={() => onOpenSettings("model")} />}
         </Composer>
       </div>
+      <FileViewer />
     </main>
   );
 }

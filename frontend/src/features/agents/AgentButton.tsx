@@ -1,4 +1,4 @@
-import { Bot, Folder, ShieldAlert } from "lucide-react";
+import { Bot, ShieldAlert } from "lucide-react";
 import { lazy, Suspense, startTransition, useState } from "react";
 import { api, type Setup } from "@/shared/api";
 import { Button } from "@/shared/ui";
@@ -34,27 +34,19 @@ function AgentLabel({ setup }: { setup: Setup }) {
 
 /** Says what a chat runs on, and opens the choice of it. The choice's code loads on the first click. */
 export function AgentButton(props: SetupProps) {
-  const { agent, folder } = props.setup;
+  const { agent } = props.setup;
   const [wanted, setWanted] = useState(false);
   const button = (
     <Button
       variant="ghost"
       data-testid="open-agents"
       aria-haspopup="dialog"
-      title="Choose the agent and its folder"
+      title="Choose the agent"
       className="min-w-0 shrink!"
       onClick={() => startTransition(() => setWanted(true))}
     >
       <Bot className="size-3.5" />
       {agent ? <AgentLabel setup={props.setup} /> : <span className="truncate">Dowser</span>}
-      {folder && (
-        <>
-          <Folder className="ml-1.5 size-3.5" />
-          <span title={folder} className="max-w-40 truncate font-normal">
-            {folder.split(/[\\/]/).filter(Boolean).at(-1) ?? folder}
-          </span>
-        </>
-      )}
     </Button>
   );
   return (

@@ -2,12 +2,12 @@ import { Check } from "lucide-react";
 import { type ComponentProps, type ReactElement, type ReactNode, useState } from "react";
 import { api, type Setup } from "@/shared/api";
 import { useSettings } from "@/shared/settings";
-import { Button, Callout, cx, Input, Spinner, useAction } from "@/shared/ui";
+import { Button, Callout, cx, Spinner, useAction } from "@/shared/ui";
 import { Popover } from "@/shared/ui/Popover";
 import { useData } from "@/shared/useData";
 import { AgentChoices } from "./AgentChoices";
 
-/** What the choice of agent and folder needs from the window. */
+/** What the choice of agent needs from the window. */
 export interface SetupProps {
   setup: Setup;
   running: boolean;
@@ -42,44 +42,11 @@ function Option({ name, note, chosen, ...rest }: OptionProps) {
   );
 }
 
-interface FolderFieldProps {
-  folder: string;
-  onChange: (folder: string) => void;
-  onBrowse: () => void;
-}
-
-function FolderField({ folder, onChange, onBrowse }: FolderFieldProps) {
-  const [typed, setTyped] = useState<string>();
-  const save = () => {
-    if (typed !== undefined && typed.trim() !== folder) onChange(typed.trim());
-    setTyped(undefined);
-  };
-  return (
-    <div className="flex items-center gap-2 px-2 pb-2">
-      <Input
-        aria-label="Folder"
-        data-testid="chat-folder"
-        placeholder="No folder"
-        value={typed ?? folder}
-        onChange={(event) => setTyped(event.target.value)}
-        onBlur={save}
-        onKeyDown={(event) => event.key === "Enter" && save()}
-      />
-      <Button onClick={onBrowse}>Browse…</Button>
-    </div>
-  );
-}
-
 function Choices({ setup, running, onChange, onOpenSettings }: SetupProps) {
   const { data: agents, error: listError } = useData(api.Agents, "settings");
   const model = useSettings((view) => (view?.modelReady ? view.values.model : "no model yet"));
   const { error, run } = useAction();
   const change = (next: Setup) => void run(() => onChange(next));
-  const browse = () =>
-    run(async () => {
-      const folder = await api.ChooseFolder();
-      if (folder) await onChange({ folder });
-    });
   return (
     <>
       <div className="overflow-y-auto p-1">
@@ -106,18 +73,6 @@ function Choices({ setup, running, onChange, onOpenSettings }: SetupProps) {
           {!agents && !listError && <Spinner className="m-2 text-faint" />}
         </Group>
         {setup.agent && <AgentChoices key={setup.agent} setup={setup} onChange={change} />}
-        <Group title="Folder to work in" disabled={running}>
-          <FolderField
-            folder={setup.folder ?? ""}
-            onChange={(folder) => change({ folder })}
-            onBrowse={browse}
-          />
-          {!setup.agent && (
-            <p className="px-2 pb-2 text-xs text-faint">
-              With a folder, Dowser can read and edit its files and run commands there.
-            </p>
-          )}
-        </Group>
       </div>
       {(error || listError) && (
         <Callout tone="danger" className="mx-3 mb-3">
@@ -136,7 +91,7 @@ function Choices({ setup, running, onChange, onOpenSettings }: SetupProps) {
   );
 }
 
-/** The choice of a chat's agent, of what that offers, and of its folder. It is open when first mounted. */
+/** The choice of a chat's agent, and of what that offers. It is open when first mounted. */
 export default function AgentPopover({ trigger, ...props }: SetupProps & { trigger: ReactElement }) {
   const [open, setOpen] = useState(true);
   return (
@@ -147,8 +102,6 @@ export default function AgentPopover({ trigger, ...props }: SetupProps & { trigg
       aria-label="Agent"
       data-testid="agents"
       className="max-h-(--radix-popover-content-available-height) w-88"
-      // The folder is saved on blur, and removing a field fires no blur event.
-      onPointerDownOutside={() => (document.activeElement as HTMLElement | null)?.blur()}
     >
       <Choices
         {...props}

@@ -1,17 +1,15 @@
 import { ArrowUp, Square } from "lucide-react";
-import { type FormEvent, type KeyboardEvent, type ReactNode, type RefObject, useId, useState } from "react";
+import { type FormEvent, type ReactNode, type RefObject, useState } from "react";
 import { Attachments } from "@/shared/Attachments";
 import { useAddBox } from "@/shared/addBox";
 import { api } from "@/shared/api";
-import { changeAttachments, sendDraft, setDraft, useCanAnswer, useChats } from "@/shared/chats";
+import { changeAttachments, sendDraft, useCanAnswer, useChats } from "@/shared/chats";
 import type { FileOrPath } from "@/shared/files";
-import { Callout, cx, GrowingTextarea, IconButton, useAction } from "@/shared/ui";
+import { Callout, GrowingTextarea, IconButton, useAction } from "@/shared/ui";
 import { useFileDrop } from "@/shared/useFileDrop";
 import { FileButton } from "./FileButton";
 import { attachFiles, pastedFiles } from "./files";
-import { useCommands } from "./useCommands";
-
-const reveal = (option: HTMLElement | null) => option?.scrollIntoView({ block: "nearest" });
+import { useHints } from "./useHints";
 
 interface ComposerProps {
   inputRef: RefObject<HTMLTextAreaElement | null>;
@@ -28,21 +26,8 @@ export function Composer({ inputRef, children }: ComposerProps) {
   const canAnswer = useCanAnswer();
   const { busy, error, run, clearError } = useAction();
   const [errorChatId, setErrorChatId] = useState(chatId);
-  const [cursor, setCursor] = useState(0);
-  const [hintsClosed, setHintsClosed] = useState(false);
-  const menuId = useId();
-
-  const { matches, current } = useCommands(chatId, text);
-  const hints = hintsClosed ? [] : matches;
+  const hints = useHints(chatId, text, inputRef);
   const sendable = text.trim() !== "" || attachments.length > 0;
-  const chosen = hints[cursor % hints.length];
-
-  function edit(value: string) {
-    setDraft(chatId, value);
-    setCursor(0);
-    setHintsClosed(false);
-    clearError();
-  }
 
   function act(action: () => Promise<void>) {
     setErrorChatId(chatId);
@@ -59,16 +44,6 @@ export function Composer({ inputRef, children }: ComposerProps) {
     if (sendable && !busy) act(sendDraft);
   }
 
-  function handleKey(event: KeyboardEvent) {
-    if (!chosen || event.shiftKey) return;
-    if (event.key === "Enter" || event.key === "Tab") edit(`${chosen.name} `);
-    else if (event.key === "ArrowDown") setCursor(cursor + 1);
-    else if (event.key === "ArrowUp") setCursor(cursor + hints.length - 1);
-    else if (event.key === "Escape") setHintsClosed(true);
-    else return;
-    event.preventDefault();
-  }
-
   return (
     <form className="relative flex flex-col gap-2" onSubmit={submit}>
       {error && errorChatId === chatId && (
@@ -76,40 +51,10 @@ export function Composer({ inputRef, children }: ComposerProps) {
           {error}
         </Callout>
       )}
-      {chosen && (
-        <div
-          id={menuId}
-          role="listbox"
-          aria-label="Commands"
-          className="absolute bottom-full left-0 z-10 mb-2 max-h-[min(18rem,40vh)] w-full overflow-y-auto rounded-lg border border-edge bg-surface p-1 shadow-popover"
-        >
-          {hints.map((hint) => (
-            <div
-              key={hint.name}
-              id={menuId + hint.name}
-              ref={hint === chosen ? reveal : undefined}
-              role="option"
-              tabIndex={-1}
-              aria-selected={hint === chosen}
-              className={cx(
-                "flex h-8 cursor-default items-center gap-2 rounded-md px-2 hover:bg-fill",
-                hint === chosen && "bg-fill",
-              )}
-              onMouseDown={(event) => {
-                event.preventDefault();
-                edit(`${hint.name} `);
-              }}
-            >
-              <span className="max-w-2/3 shrink-0 truncate font-medium">{hint.name}</span>
-              <span className="truncate font-mono text-xs text-soft">{hint.usage}</span>
-              <span className="min-w-0 flex-1 truncate text-right text-soft">{hint.description}</span>
-            </div>
-          ))}
-        </div>
-      )}
-      {current?.usage && (
+      {hints.list}
+      {hints.prompt?.usage && (
         <p data-testid="prompt-usage" className="line-clamp-2 px-1 font-mono text-xs text-faint">
-          {current.name} {current.usage}
+          {hints.prompt.name} {hints.prompt.usage}
         </p>
       )}
       <div className="relative rounded-xl border border-edge bg-surface shadow-card has-[textarea:focus]:border-accent">
@@ -140,19 +85,20 @@ export function Composer({ inputRef, children }: ComposerProps) {
           data-testid="composer"
           aria-label="Message"
           dir="auto"
-          aria-controls={chosen && menuId}
-          aria-activedescendant={chosen && menuId + chosen.name}
+          {...hints.inputProps}
           placeholder={
             running
               ? "Type a message to send after this turn"
               : canAnswer
-                ? "Ask anything, or type / for commands"
+                ? "Ask anything. Type / for commands, @ for files"
                 : "Type / for commands that need no model"
           }
           className="block max-h-[30vh] w-full px-3.5 pt-3 pb-1 text-md outline-none"
           value={text}
-          onChange={(event) => edit(event.target.value)}
-          onKeyDown={handleKey}
+          onChange={({ target }) => {
+            hints.edit(target.value, target.selectionEnd);
+            clearError();
+          }}
           onPaste={(event) => {
             const files = pastedFiles(event.clipboardData);
             if (!files) return;

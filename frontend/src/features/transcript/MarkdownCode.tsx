@@ -2,6 +2,7 @@ import { Check, Copy } from "lucide-react";
 import { type ComponentProps, isValidElement, lazy, Suspense, useDeferredValue, useState } from "react";
 import { api } from "@/shared/api";
 import { IconButton, useAction } from "@/shared/ui";
+import { PathLink } from "./MarkdownPath";
 
 const Colours = lazy(() => import("./MarkdownColours"));
 const Formula = lazy(() => import("./MarkdownFormula"));
@@ -9,6 +10,9 @@ const Formula = lazy(() => import("./MarkdownFormula"));
 // Longer code stays plain: colouring it again as it streams would stall the window.
 const colouredUpTo = 30_000;
 const typesetUpTo = 5000;
+
+// A plain word such as `test` is seldom meant as a path, unless it is like Makefile or LICENSE.
+const pathLike = /[./\\]|^[A-Z][a-z]+file\b|^[A-Z]{6,}$/;
 
 type CodeProps = ComponentProps<"code">;
 
@@ -19,10 +23,11 @@ function read({ className, children }: CodeProps) {
   };
 }
 
-/** Code, or a formula, within a line. */
+/** Code, a path or a formula within a line. */
 export function InlineCode(props: CodeProps) {
   const { language, code } = read(props);
   const plain = <code>{props.children}</code>;
+  if (!language && pathLike.test(code)) return <PathLink written={code}>{plain}</PathLink>;
   if (language !== "math" || code.length > typesetUpTo) return plain;
   return (
     <Suspense fallback={plain}>

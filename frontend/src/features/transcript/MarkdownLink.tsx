@@ -1,25 +1,20 @@
 import type { ReactNode } from "react";
 import { api } from "@/shared/api";
 import { useAction } from "@/shared/ui";
+import { InLink, PathLink } from "./MarkdownPath";
+import { TextLink } from "./MarkdownTextLink";
 
-/** A link that opens in the system's browser. It has no href, so nothing can navigate the window to it. */
+/** A link that opens in the system's browser or, if it names a file of the chat's folder, in the viewer. */
 export function Link({ href, children }: { href?: string; children?: ReactNode }) {
   const { error, run } = useAction();
-  if (!href || !/^https?:\/\//i.test(href)) return <span>{children}</span>;
-  const open = () => run(() => api.OpenLink(href));
+  if (!href) return <span>{children}</span>;
+  const label = <InLink value>{children}</InLink>;
+  if (!/^https?:\/\//i.test(href)) return <PathLink written={href}>{label}</PathLink>;
   return (
     <>
-      {/* biome-ignore lint/a11y/useSemanticElements: a real link could be dragged, or opened from a menu, in this window. */}
-      <span
-        role="link"
-        tabIndex={0}
-        title={href}
-        className="cursor-pointer rounded-sm text-accent underline decoration-accent/40 underline-offset-2 hover:decoration-accent"
-        onClick={open}
-        onKeyDown={(event) => event.key === "Enter" && open()}
-      >
-        {children}
-      </span>
+      <TextLink title={href} onOpen={() => run(() => api.OpenLink(href))}>
+        {label}
+      </TextLink>
       {error && <span className="text-danger"> ({error})</span>}
     </>
   );

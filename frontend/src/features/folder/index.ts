@@ -1,0 +1,2 @@
+export { FileViewer } from "./FileViewer";
+export { FolderButton } from "./FolderButton";
