@@ -8,8 +8,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/dowser-app/dowser/e2e/webdriver"
 )
 
 func TestATurnEndsWithItsFilesAndUndo(t *testing.T) {
@@ -21,7 +19,7 @@ func TestATurnEndsWithItsFilesAndUndo(t *testing.T) {
 	reply := call("edit_file", `{"path": "server.go", "old_text": "80", "new_text": "8080"}`)
 	reply.Calls = append(reply.Calls, call("shell", `{"command": "mkdir docs; echo '# Notes' > docs/notes.md"}`).Calls...)
 	w, _ := openWithModel(t, replies{"Raise it": reply}, "DOWSER_APPROVAL_MODE=auto")
-	w.choose(func() { w.Type("@chat-folder", folder+webdriver.Enter) })
+	w.useFolder(folder)
 	w.Send("Raise it")
 	w.WaitText("@changes", "2 files changed")
 	w.Click(`@changed-file[data-path="server.go"] button`)
