@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dowser-app/dowser/backend/chat"
-	"github.com/dowser-app/dowser/e2e/webdriver"
 	"github.com/dowser-app/dowser/internal/scriptedmodel"
 )
 
@@ -33,7 +32,7 @@ func TestALongTaskFoldsItsCallsShowsItsOutputAndGoesOn(t *testing.T) {
 		return call("read_file", `{"path": "notes.txt"}`)
 	})
 	w := open(t, "DOWSER_APPROVAL_MODE=auto", "DOWSER_PROVIDER=openai", "DOWSER_MODEL=scripted", "DOWSER_BASE_URL="+model.URL)
-	w.choose(func() { w.Type("@chat-folder", folder+webdriver.Enter) })
+	w.useFolder(folder)
 	w.Send("Build it")
 
 	t.Log("the running command stays in view, below one row for the rest")

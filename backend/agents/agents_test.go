@@ -122,7 +122,7 @@ func TestWhatAnAgentIsGiven(t *testing.T) {
 	f := hosttest.StartAgent(t, []string{"no-http"}, "AGENT_SETTING=kept", "DOWSER_API_KEY=not-for-agents")
 	f.AddServer()
 	folder := t.TempDir()
-	require.ErrorContains(t, f.Agents.SetChatFolder(f.ChatID, folder+"/none"), "not a folder")
+	require.ErrorContains(t, f.Agents.SetChatFolder(f.ChatID, folder+"/none"), "there is no folder")
 	require.NoError(t, f.Agents.SetChatFolder(f.ChatID, folder))
 	f.Say(`/tool test__echo {"text":"by hand"}`)
 	state := agentState(f, chat.Attachment{Name: "a.txt", Text: "attached words"})

@@ -1,7 +1,7 @@
 import { Bot, ShieldAlert } from "lucide-react";
 import { lazy, Suspense, startTransition, useState } from "react";
 import { api, type Setup } from "@/shared/api";
-import { Button } from "@/shared/ui";
+import { Button, cx } from "@/shared/ui";
 import { useData } from "@/shared/useData";
 import type { SetupProps } from "./AgentPopover";
 import { currentMode, selfApprovalWarning, useChoices } from "./useChoices";
@@ -42,11 +42,15 @@ export function AgentButton(props: SetupProps) {
       data-testid="open-agents"
       aria-haspopup="dialog"
       title="Choose the agent"
-      className="min-w-0 shrink!"
+      className={cx(agent && "min-w-0 shrink!")}
       onClick={() => startTransition(() => setWanted(true))}
     >
       <Bot className="size-3.5" />
-      {agent ? <AgentLabel setup={props.setup} /> : <span className="truncate">Dowser</span>}
+      {agent ? (
+        <AgentLabel setup={props.setup} />
+      ) : (
+        <span className="truncate max-[899px]:sr-only">Dowser</span>
+      )}
     </Button>
   );
   return (

@@ -13,10 +13,11 @@ export function ToolsButton(props: ToolListProps) {
       variant="ghost"
       data-testid="open-tools"
       aria-haspopup="dialog"
+      title="Tools"
       onClick={() => startTransition(() => setWanted(true))}
     >
       <Wrench className="size-3.5" />
-      Tools
+      <span className="max-[899px]:sr-only">Tools</span>
     </Button>
   );
   return (

@@ -9,7 +9,11 @@ export function TextLink({ onOpen, ...rest }: ComponentProps<"span"> & { onOpen:
       tabIndex={0}
       className="cursor-pointer rounded-sm text-accent underline decoration-accent/40 underline-offset-2 hover:decoration-accent"
       onClick={onOpen}
-      onKeyDown={(event) => event.key === "Enter" && onOpen()}
+      onKeyDown={(event) => {
+        if (event.key !== "Enter") return;
+        event.preventDefault(); // Else the key would also press the first button of a dialog that it opens.
+        onOpen();
+      }}
       {...rest}
     />
   );
