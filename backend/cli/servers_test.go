@@ -86,7 +86,7 @@ func TestStatusToolsLogsAndSwitches(t *testing.T) {
 
 func TestAddTakesFoldersAndAClient(t *testing.T) {
 	u, folder := newUser(t), t.TempDir()
-	u.run("", "server", "add", "a", "--root", filepath.Join(folder, "none"), "--", "x").expect(1).says("not a folder")
+	u.run("", "server", "add", "a", "--root", filepath.Join(folder, "none"), "--", "x").expect(1).says("no folder")
 	u.run("", "server", "add", "a", "--root", folder, "--dir", ".", "--", "x").expect(0)
 	u.run("", "server", "add", "b", "http://127.0.0.1:1", "--client-secret").expect(2)
 	u.run("client-s3cret\n", "server", "add", "b", "http://127.0.0.1:1", "--client-id", "me", "--client-secret").expect(0)
