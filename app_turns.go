@@ -60,17 +60,17 @@ func (a *App) Deny(approvalID, reason string) error { return a.host.Tools.Deny(a
 
 // Confinement says whether a chat works confined in its folder.
 func (a *App) Confinement(chatID string) (chat.Confinement, error) {
-	return a.host.Tools.Confinement(chatID)
+	return a.host.Tools.Confinements.Of(chatID)
 }
 
 // Confinability says how well commands can be confined to a folder.
 func (a *App) Confinability(folder string) chat.Confinability {
-	return a.host.Tools.Confinability(folder)
+	return a.host.Tools.Confinements.Check(folder)
 }
 
 // SetConfinement says how far a chat's commands reach: confined, network or unconfined.
 func (a *App) SetConfinement(chatID, access string) error {
-	return a.host.Tools.SetConfinement(chatID, chat.Access(access))
+	return a.host.Tools.Confinements.Set(chatID, chat.Access(access))
 }
 
 // Choose answers an approval with one of its options.

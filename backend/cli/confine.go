@@ -28,7 +28,7 @@ func (p *program) startConfined(c *conversation) error {
 			return err
 		}
 	}
-	confinement, err := c.host.Tools.Confinement(c.id)
+	confinement, err := c.host.Tools.Confinements.Of(c.id)
 	if err != nil {
 		return err
 	}
@@ -44,14 +44,14 @@ func (p *program) startConfined(c *conversation) error {
 
 // setConfinement also says what this computer does not enforce.
 func (c *conversation) setConfinement(access chat.Access) error {
-	if err := c.host.Tools.SetConfinement(c.id, access); err != nil || access == chat.AccessUnconfined {
+	if err := c.host.Tools.Confinements.Set(c.id, access); err != nil || access == chat.AccessUnconfined {
 		return err
 	}
 	snapshot, err := c.host.Chats.Snapshot(c.id)
 	if err != nil {
 		return err
 	}
-	if can := c.host.Tools.Confinability(snapshot.Chat.Setup.Folder); can.Notes() != "" {
+	if can := c.host.Tools.Confinements.Check(snapshot.Chat.Setup.Folder); can.Notes() != "" {
 		c.Err.Line(console.Dim, can.Notes())
 	}
 	return nil
@@ -76,7 +76,7 @@ func (d *dialogue) confine(ctx context.Context, word string) error {
 	if err != nil {
 		return err
 	}
-	confinement, err := d.host.Tools.Confinement(d.id)
+	confinement, err := d.host.Tools.Confinements.Of(d.id)
 	if err == nil {
 		d.describeConfinement(confinement)
 	}
@@ -85,7 +85,7 @@ func (d *dialogue) confine(ctx context.Context, word string) error {
 
 // rerunUnconfined asks to run the chat's last confined command once more, unconfined.
 func (d *dialogue) rerunUnconfined(ctx context.Context) error {
-	confinement, err := d.host.Tools.Confinement(d.id)
+	confinement, err := d.host.Tools.Confinements.Of(d.id)
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ func (d *dialogue) greet() error {
 		d.describeSetup(snapshot.Chat.Setup, d.host.Settings.View())
 	}
 	if d.Typed() {
-		confinement, err := d.host.Tools.Confinement(d.id)
+		confinement, err := d.host.Tools.Confinements.Of(d.id)
 		if err != nil {
 			return err
 		}

@@ -33,7 +33,7 @@ func denialText(err error) string {
 // permit returns once a call may run, and notes in call what it may do. If asks
 // is false, only what goes beyond a chat's confinement is asked about.
 func (t *Toolbox) permit(ctx context.Context, item *chat.Item, tool entry, call *builtin.Call, asks bool) error {
-	confinement, err := t.confinementFor(item.ChatID, tool)
+	confinement, err := t.Confinements.forTool(item.ChatID, tool)
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (t *Toolbox) permit(ctx context.Context, item *chat.Item, tool entry, call 
 			return err
 		}
 		// The chat may have been confined while the question was open.
-		confinement, err = t.confinementFor(item.ChatID, tool)
+		confinement, err = t.Confinements.forTool(item.ChatID, tool)
 		if err != nil {
 			return err
 		}
@@ -100,7 +100,7 @@ func (t *Toolbox) confirm(ctx context.Context, item *chat.Item, tool entry, call
 	approval.Scope, approval.Reads = review.Scope, tool.reads()
 	approval.ForChat = item.ChatID != "" && grant.ChatID == ""
 	if review.Confinable {
-		approval.Confinability = new(t.Confinability(call.Folder))
+		approval.Confinability = new(t.Confinements.Check(call.Folder))
 	}
 	return t.askAbout(ctx, item, grant, approval)
 }

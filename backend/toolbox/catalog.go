@@ -14,6 +14,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/journal"
 	"github.com/dowser-app/dowser/backend/mcpapps"
 	"github.com/dowser-app/dowser/backend/mcpconn"
 )
@@ -34,7 +35,7 @@ func (t *Toolbox) Catalog(chatID string) (chat.Catalog, error) {
 	servers, activeErr := t.options.Journal.ChatServers(chatID)
 	all, allErr := t.options.Journal.Servers()
 	err := errors.Join(activeErr, allErr)
-	catalog := chat.Catalog{Builtin: describeBuiltins(t.builtins(t.folderOf(chatID))), Servers: []chat.ServerStatus{}}
+	catalog := chat.Catalog{Builtin: describeBuiltins(t.builtins(folderOf(t.options.Journal, chatID))), Servers: []chat.ServerStatus{}}
 	for _, server := range servers {
 		status := Status(server, t.options.Pool.Get(server))
 		joined, joinedErr := t.options.Journal.JoinedAt(chatID, server)
@@ -54,8 +55,8 @@ func (t *Toolbox) Catalog(chatID string) (chat.Catalog, error) {
 
 // folderOf returns the folder that the built-in tools may work in, or "". An
 // external agent has tools of its own for that.
-func (t *Toolbox) folderOf(chatID string) string {
-	if found, err := t.options.Journal.Chat(chatID); err == nil && found.Setup.Agent == "" {
+func folderOf(records *journal.Journal, chatID string) string {
+	if found, err := records.Chat(chatID); err == nil && found.Setup.Agent == "" {
 		return found.Setup.Folder
 	}
 	return ""
@@ -173,7 +174,7 @@ func (t *Toolbox) find(ctx context.Context, chatID, catalogName string, caller c
 	unknown := fmt.Errorf("there is no tool named %q here", catalogName)
 	serverName, toolName, ofServer := strings.Cut(catalogName, chat.NameSeparator)
 	if !ofServer {
-		folder := t.folderOf(chatID)
+		folder := folderOf(t.options.Journal, chatID)
 		for _, tool := range t.builtins(folder) {
 			if tool.Definition.Name == catalogName {
 				return entry{Tool: describe("", tool.Definition), definition: tool.Definition, builtin: &tool, folder: folder}, nil

@@ -8,7 +8,14 @@ import (
 
 	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/journal"
 )
+
+// Confinements keeps which chats work confined. It has no state but the journal's.
+type Confinements struct {
+	journal    *journal.Journal
+	canConfine func(folder string) chat.Confinability
+}
 
 // A chat's confinement is two grants, so it is listed, revoked and deleted as the others are.
 // Each names the folder, and says nothing of another. The first also holds where that name led.
@@ -21,89 +28,89 @@ func networkGrant(chatID, folder string) chat.Grant {
 	return chat.Grant{ChatID: chatID, Subject: "confined_network", Scope: "working in " + folder}
 }
 
-// Confinability says how well commands can be confined to a folder. The first call tries the system.
-func (t *Toolbox) Confinability(folder string) chat.Confinability {
-	return t.options.CanConfine(folder)
+// Check says how well commands can be confined to a folder. The first call tries the system.
+func (c *Confinements) Check(folder string) chat.Confinability {
+	return c.canConfine(folder)
 }
 
-// Confinement says whether a chat works confined in its present folder.
-func (t *Toolbox) Confinement(chatID string) (chat.Confinement, error) {
-	return t.confinementIn(chatID, t.folderOf(chatID))
+// Of says whether a chat works confined in its present folder.
+func (c *Confinements) Of(chatID string) (chat.Confinement, error) {
+	return c.in(chatID, folderOf(c.journal, chatID))
 }
 
-func (t *Toolbox) confinementIn(chatID, folder string) (chat.Confinement, error) {
-	_, err := t.options.Journal.GrantedFingerprint(confinedGrant(chatID, folder))
+func (c *Confinements) in(chatID, folder string) (chat.Confinement, error) {
+	_, err := c.journal.GrantedFingerprint(confinedGrant(chatID, folder))
 	if errors.Is(err, chat.ErrNotFound) {
 		return chat.Confinement{}, nil
 	}
 	if err != nil {
 		return chat.Confinement{}, err
 	}
-	network, err := t.options.Journal.Granted(networkGrant(chatID, folder))
+	network, err := c.journal.Granted(networkGrant(chatID, folder))
 	return chat.Confinement{On: true, Network: network}, err
 }
 
-// confinementFor returns what holds for a call of the tool. Only the folder's tools are ever confined.
-func (t *Toolbox) confinementFor(chatID string, tool entry) (chat.Confinement, error) {
+// forTool returns what holds for a call of the tool. Only the folder's tools are ever confined.
+func (c *Confinements) forTool(chatID string, tool entry) (chat.Confinement, error) {
 	if tool.builtin == nil || !tool.builtin.InFolder {
 		return chat.Confinement{}, nil
 	}
-	confinement, err := t.confinementIn(chatID, tool.folder)
+	confinement, err := c.in(chatID, tool.folder)
 	if err != nil || !confinement.On {
 		return confinement, err
 	}
 	// A command confined to a folder above this one could have put a link in its place.
-	unmoved, err := t.options.Journal.Granted(confinedGrant(chatID, tool.folder))
+	unmoved, err := c.journal.Granted(confinedGrant(chatID, tool.folder))
 	if err == nil && !unmoved {
 		err = fmt.Errorf("%s is gone, or leads to another folder than when this chat was confined to it; the user must turn confinement off, or on again", tool.folder)
 	}
 	return confinement, err
 }
 
-// SetConfinement says how far a chat's commands reach from the next one on.
+// Set says how far a chat's commands reach from the next one on.
 // AccessUnconfined turns confinement off, so that they are asked about again.
-func (t *Toolbox) SetConfinement(chatID string, access chat.Access) error {
-	found, err := t.options.Journal.Chat(chatID)
+func (c *Confinements) Set(chatID string, access chat.Access) error {
+	found, err := c.journal.Chat(chatID)
 	if err != nil {
 		return err
 	}
 	confined, network := confinedGrant(chatID, found.Setup.Folder), networkGrant(chatID, found.Setup.Folder)
 	if access == chat.AccessUnconfined {
-		return errors.Join(t.forget(network), t.forget(confined))
+		return errors.Join(c.forget(network), c.forget(confined))
 	}
-	if err := t.checkConfinable(found.Setup); err != nil {
+	if err := c.checkSetup(found.Setup); err != nil {
 		return err
 	}
 	switch access {
 	case chat.AccessConfined:
-		err = t.forget(network)
+		err = c.forget(network)
 	case chat.AccessNetwork:
-		err = t.options.Journal.AddGrant(network)
+		err = c.journal.AddGrant(network)
 	default:
 		err = fmt.Errorf("%q is no access; use confined, network or unconfined", access)
 	}
 	if err != nil {
 		return err
 	}
-	return t.options.Journal.AddGrant(confined)
+	return c.journal.AddGrant(confined)
 }
 
-func (t *Toolbox) checkConfinable(setup chat.Setup) error {
+func (c *Confinements) checkSetup(setup chat.Setup) error {
 	switch {
 	case setup.Agent != "":
 		return errors.New("an external agent runs its commands itself, so Dowser cannot confine them")
 	case setup.Folder == "":
 		return errors.New("the chat has no folder to confine commands to")
 	}
-	if why := t.Confinability(setup.Folder).Unavailable; why != "" {
+	if why := c.Check(setup.Folder).Unavailable; why != "" {
 		return errors.New(why)
 	}
 	return nil
 }
 
 // forget revokes a grant that may not have been given.
-func (t *Toolbox) forget(grant chat.Grant) error {
-	if err := t.options.Journal.Revoke(grant); !errors.Is(err, chat.ErrNotFound) {
+func (c *Confinements) forget(grant chat.Grant) error {
+	if err := c.journal.Revoke(grant); !errors.Is(err, chat.ErrNotFound) {
 		return err
 	}
 	return nil
@@ -124,7 +131,7 @@ func (t *Toolbox) approveConfined(ctx context.Context, item *chat.Item, tool ent
 		access = chat.AccessNetwork
 	}
 	if review.Command != "" {
-		if can := t.Confinability(call.Folder); can.Unavailable != "" {
+		if can := t.Confinements.Check(call.Folder); can.Unavailable != "" {
 			review.Needs, review.Warning = chat.AccessUnconfined, can.Notes()
 		}
 	}

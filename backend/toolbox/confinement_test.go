@@ -52,14 +52,14 @@ func startProject(t *testing.T, environ ...string) *project {
 
 func startConfinableProject(t *testing.T, environ ...string) *project {
 	p := startProject(t, environ...)
-	if why := p.Tools.Confinability(p.folder).Unavailable; why != "" {
+	if why := p.Tools.Confinements.Check(p.folder).Unavailable; why != "" {
 		t.Skip(why)
 	}
 	return p
 }
 
 func (p *project) set(access chat.Access) {
-	require.NoError(p.T, p.Tools.SetConfinement(p.ChatID, access))
+	require.NoError(p.T, p.Tools.Confinements.Set(p.ChatID, access))
 }
 
 // plan adds a step. The arguments are pairs of a name and a value.
@@ -274,7 +274,7 @@ func TestWhereNothingCanBeConfinedDowserSaysSoAndAsks(t *testing.T) {
 	atHome := startProject(t)
 	require.NoError(t, atHome.Agents.SetChatFolder(atHome.ChatID, atHome.home))
 	for _, p := range []*project{atHome, startProject(t, "DOWSER_CONFINEMENT=none")} {
-		require.ErrorContains(t, p.Tools.SetConfinement(p.ChatID, chat.AccessConfined), "confine")
+		require.ErrorContains(t, p.Tools.Confinements.Set(p.ChatID, chat.AccessConfined), "confine")
 		_, question := p.call(chat.DecisionOnce, "shell", "command", "true")
 		require.False(t, question.CanConfine())
 		require.Contains(t, question.Confinability.Notes(), "not available")

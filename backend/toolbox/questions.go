@@ -145,7 +145,7 @@ func (t *Toolbox) decide(q *question, decision chat.Decision, values json.RawMes
 	case decision == chat.DecisionReads:
 		return t.allowReading(q)
 	case decision == chat.DecisionConfine && q.approval.CanConfine():
-		err = t.SetConfinement(q.approval.ChatID, chat.AccessConfined)
+		err = t.Confinements.Set(q.approval.ChatID, chat.AccessConfined)
 	case decision == chat.DecisionChat && q.approval.ForChat:
 		err = t.remember(q, q.approval.ChatID)
 	case decision == chat.DecisionAlways && hasGrant, decision == chat.DecisionOnce && coversServer(q.approval):

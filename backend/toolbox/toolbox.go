@@ -56,6 +56,8 @@ type Options struct {
 
 // Toolbox runs tool calls for all chats.
 type Toolbox struct {
+	Confinements *Confinements
+
 	options Options
 	recent  recentPages
 
@@ -72,6 +74,8 @@ type Toolbox struct {
 // New returns a toolbox.
 func New(options Options) *Toolbox {
 	t := &Toolbox{
+		Confinements: &Confinements{journal: options.Journal, canConfine: options.CanConfine},
+
 		options: options, questions: map[string]*question{}, refusedApps: map[int64]time.Time{}, signIns: map[string]*signInRound{},
 		recent: recentPages{pages: map[string]recentPage{}}, mounted: map[int64]mounted{}, appCalls: map[string]*appCall{},
 	}

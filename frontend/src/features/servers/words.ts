@@ -15,15 +15,17 @@ export function originOf({ source, via, importedFrom }: Server): string {
   return importedFrom ? `Imported from ${importedFrom}` : "Added by hand";
 }
 
-const appSubjects = new Map([
+const subjectTitles = new Map([
   ["apps", "Apps may call their server’s tools"],
   ["apps/sampling", "Apps may use your model"],
   ["App device", "Apps may use a device"],
+  ["confined", "Commands and edits run confined"],
+  ["confined_network", "Confined commands may use the network"],
 ]);
 
 /** What a remembered approval allows. */
 export function grantTitle({ subject, scope }: Grant): string {
-  return [appSubjects.get(subject) ?? subject, scope].filter(Boolean).join(": ");
+  return [subjectTitles.get(subject) ?? subject, scope].filter(Boolean).join(": ");
 }
 
 /** What a local server can touch. With `hasForm`, paths are still to be entered. */
