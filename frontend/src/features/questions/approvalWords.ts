@@ -44,9 +44,7 @@ export function wordsFor(approval: Approval): Words {
     };
   }
   if (approval.needs) return { ...call, ...beyondConfinement(approval) };
-  // The card shows that command, and its folder, already.
-  const isExact = approval.shell && approval.scope?.startsWith('exactly "');
-  const scope = isExact ? "this exact command" : reveal(approval.scope || "this tool");
+  const scope = scopeText(approval);
   return {
     ...call,
     question: approval.shell ? "Run this command?" : `Let the model use “${name}”?`,
@@ -54,6 +52,15 @@ export function wordsFor(approval: Approval): Words {
     forChat: `Allow ${scope}, in this chat only`,
     always: `Always allow ${scope}`,
   };
+}
+
+/** What a lasting yes covers, less the command and the folder that the card shows already. */
+function scopeText({ shell, scope }: Approval): string {
+  const text = reveal(scope || "this tool");
+  if (!shell) return text;
+  if (text.startsWith('exactly "')) return "this exact command";
+  const place = shell.details?.[0]?.replace(/^folder: /, " in ");
+  return place && text.endsWith(place) ? text.slice(0, -place.length) : text;
 }
 
 function beyondConfinement({ needs, shell }: Approval): Omit<Words, "request"> {
