@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"net/url"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -20,6 +21,9 @@ func TestTheBoxAddsABundleAndALink(t *testing.T) {
 	bundle, err := filepath.Abs("../backend/mcpb/testdata/tides.mcpb")
 	must(t, err)
 	w := open(t)
+	notes, tables := filepath.Join(w.dir, "Documents"), filepath.Join(w.dir, "tables")
+	must(t, os.Mkdir(notes, 0o700))
+	must(t, os.Mkdir(tables, 0o700))
 	w.resize(720, 520)
 	w.SetTheme("light")
 	w.InSettings("servers", func() {
@@ -29,7 +33,17 @@ func TestTheBoxAddsABundleAndALink(t *testing.T) {
 		w.Click("@import-preview")
 		w.WaitText("@import-entry", "SHA-256")
 		w.Wait("@import-run:disabled")
+		w.WaitText("@import-access", "Confined: it can change a folder of its own, "+notes)
 		w.keepPicture("add-bundle")
+		w.Click("@import-show-access")
+		w.Click("@confine-network")
+		w.Fill("@confine-path", "~/tabels")
+		w.Click("@confine-grant")
+		w.WaitText("@confine", "there is no folder")
+		w.Fill("@confine-path", "~/tables")
+		w.Type("@confine-path", "\ue007") // Enter.
+		w.WaitText("@import-access", tables)
+		w.keepPicture("add-access")
 		w.Fill("@import-input[type=password]", siteToken)
 		w.Click("@import-trust")
 		w.Click("@import-run")
@@ -39,8 +53,22 @@ func TestTheBoxAddsABundleAndALink(t *testing.T) {
 		w.WaitGone("@import")
 	})
 
-	t.Log("a second launch hands its link over, and a later link waits its turn")
+	t.Log("its row has what was chosen, and switches it")
 	w.SetTheme("dark")
+	w.InSettings("servers", func() {
+		w.WaitText("@server-row", "Confined")
+		w.Click("@server-show-access")
+		w.Wait("@confine-network[aria-checked=false]")
+		w.Click(w.Having("@confine-granted", tables) + " input")
+		w.Wait("@confine-read-only:checked")
+		w.Wait("@server-row[data-state=ready]")
+		w.keepPicture("server-access-dark")
+		w.Click("@confine-on")
+		w.WaitText("@confine", "all of your rights")
+		w.Wait("@server-row[data-state=ready]")
+	})
+
+	t.Log("a second launch hands its link over, and a later link waits its turn")
 	for _, query := range []string{"name=notes&config=" + url.QueryEscape(`{"command":"sh","args":["-c","touch ran"]}`), "name=shop&url=" + url.QueryEscape(address)} {
 		second := exec.CommandContext(t.Context(), program, "dowser://install?"+query)
 		second.Env = []string{"HOME=" + w.dir, "DISPLAY=" + w.display, "DBUS_SESSION_BUS_ADDRESS=disabled:", "DOWSER_HOME=" + w.Home, "DOWSER_DISABLE_KEYRING=1"}

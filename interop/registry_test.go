@@ -13,6 +13,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,6 +51,10 @@ func (u *user) useRegistry() {
 		}
 	})
 	mux.Handle("GET /wheels/", http.FileServer(http.Dir(downloads)))
+	// The wheels are for this Python, which may be installed where a confined server does not look.
+	python, err := filepath.EvalSymlinks(u.program("python"))
+	require.NoError(u.t, err)
+	u.setenv("PATH=" + strings.Join(slices.Insert(slices.Clone(u.path), 2, filepath.Dir(python)), ":"))
 	u.write(".npmrc", "registry="+mirror.URL+"/npm/\n//example.com/:_authToken=a-canary\n")
 	u.write(".config/uv/uv.toml", fmt.Sprintf("[[index]]\nurl = %q\ndefault = true\n", mirror.URL+"/simple"))
 }
