@@ -55,6 +55,7 @@ func (u *user) useRegistry() {
 	python, err := filepath.EvalSymlinks(u.program("python"))
 	require.NoError(u.t, err)
 	u.setenv("PATH=" + strings.Join(slices.Insert(slices.Clone(u.path), 2, filepath.Dir(python)), ":"))
+	u.setenv("TERM=dumb") // Outside a terminal, the login shell's PATH would come first.
 	u.write(".npmrc", "registry="+mirror.URL+"/npm/\n//example.com/:_authToken=a-canary\n")
 	u.write(".config/uv/uv.toml", fmt.Sprintf("[[index]]\nurl = %q\ndefault = true\n", mirror.URL+"/simple"))
 }
