@@ -18,6 +18,8 @@ import (
 const (
 	// connectTimeout leaves npx time to download a server.
 	connectTimeout = 60 * time.Second
+	// coldTimeout is for a server whose caches are empty.
+	coldTimeout = 5 * time.Minute
 	// stuckAfter is how long a cancelled request or the closing of a session may take.
 	stuckAfter      = time.Second
 	maxTools        = 5000
@@ -58,7 +60,11 @@ func (p *Pool) serve(ctx context.Context, c *Conn, resolve func() (Target, error
 		return err
 	}
 	stale := make(chan struct{}, 1)
-	connecting, cancel := context.WithTimeout(ctx, connectTimeout)
+	limit := connectTimeout
+	if c.target.Cold {
+		limit = coldTimeout
+	}
+	connecting, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the server did not answer within %s", limit))
 	defer cancel()
 	wire, session, err := p.connect(connecting, c, c.server.Protocol, stale)
 	if errors.Is(err, errEnded) && c.server.Protocol == "" && connecting.Err() == nil {
@@ -158,7 +164,7 @@ func closeSession(session *mcp.ClientSession, wire link) {
 
 func whyNotConnected(ctx context.Context, wire link, err error) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return fmt.Errorf("the server did not answer within %s", connectTimeout)
+		return context.Cause(ctx)
 	}
 	return wire.explain(err)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -62,6 +63,7 @@ func (e enclosure) Start(ctx context.Context, spec process.Spec) (*process.Proce
 	if err := e.checkPaths(policy, spec.Dir); err != nil {
 		return nil, err
 	}
+	removeUnfinished(policy.Home)
 	variables := mirrorVariables(e.launcher.Environ(ctx))
 	for name := range spec.Env {
 		maps.DeleteFunc(variables, func(other, _ string) bool { return strings.EqualFold(name, other) })
@@ -89,6 +91,23 @@ func (e enclosure) checkPaths(policy confine.Policy, dir string) error {
 		return fmt.Errorf("it is confined, and is not granted %s, which it starts in. Grant that %s", dir, e.howTo("confine", " --grant PATH"))
 	}
 	return nil
+}
+
+// removeUnfinished deletes the installs of npx that were cut short, on which it would fail from then on.
+// The server can write its home folder, so no link is followed out of that.
+func removeUnfinished(home string) {
+	root, err := os.OpenRoot(home)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	installs, _ := fs.Glob(root.FS(), ".npm/_npx/*/node_modules") // Cannot fail: the pattern is valid.
+	for _, modules := range installs {
+		install := filepath.Dir(modules)
+		if _, err := root.Stat(filepath.Join(install, "package.json")); errors.Is(err, fs.ErrNotExist) {
+			_ = root.RemoveAll(install) // npx reports what stays in its way.
+		}
+	}
 }
 
 // download fetches the package of a server that has no network. That run has the network, and none of the server's
