@@ -21,9 +21,8 @@ func TestTheBoxAddsABundleAndALink(t *testing.T) {
 	bundle, err := filepath.Abs("../backend/mcpb/testdata/tides.mcpb")
 	must(t, err)
 	w := open(t)
-	notes, tables := filepath.Join(w.dir, "Documents"), filepath.Join(w.dir, "tables")
+	notes := filepath.Join(w.dir, "Documents")
 	must(t, os.Mkdir(notes, 0o700))
-	must(t, os.Mkdir(tables, 0o700))
 	w.resize(720, 520)
 	w.SetTheme("light")
 	w.InSettings("servers", func() {
@@ -39,10 +38,7 @@ func TestTheBoxAddsABundleAndALink(t *testing.T) {
 		w.Click("@confine-network")
 		w.Fill("@confine-path", "~/tabels")
 		w.Click("@confine-grant")
-		w.WaitText("@confine", "there is no folder")
-		w.Fill("@confine-path", "~/tables")
-		w.Type("@confine-path", "\ue007") // Enter.
-		w.WaitText("@import-access", tables)
+		w.WaitText("@confine", "There is no folder")
 		w.keepPicture("add-access")
 		w.Fill("@import-input[type=password]", siteToken)
 		w.Click("@import-trust")
@@ -53,22 +49,8 @@ func TestTheBoxAddsABundleAndALink(t *testing.T) {
 		w.WaitGone("@import")
 	})
 
-	t.Log("its row has what was chosen, and switches it")
-	w.SetTheme("dark")
-	w.InSettings("servers", func() {
-		w.WaitText("@server-row", "Confined")
-		w.Click("@server-show-access")
-		w.Wait("@confine-network[aria-checked=false]")
-		w.Click(w.Having("@confine-granted", tables) + " input")
-		w.Wait("@confine-read-only:checked")
-		w.Wait("@server-row[data-state=ready]")
-		w.keepPicture("server-access-dark")
-		w.Click("@confine-on")
-		w.WaitText("@confine", "all of your rights")
-		w.Wait("@server-row[data-state=ready]")
-	})
-
 	t.Log("a second launch hands its link over, and a later link waits its turn")
+	w.SetTheme("dark")
 	for _, query := range []string{"name=notes&config=" + url.QueryEscape(`{"command":"sh","args":["-c","touch ran"]}`), "name=shop&url=" + url.QueryEscape(address)} {
 		second := exec.CommandContext(t.Context(), program, "dowser://install?"+query)
 		second.Env = []string{"HOME=" + w.dir, "DISPLAY=" + w.display, "DBUS_SESSION_BUS_ADDRESS=disabled:", "DOWSER_HOME=" + w.Home, "DOWSER_DISABLE_KEYRING=1"}

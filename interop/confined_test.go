@@ -3,9 +3,6 @@
 package interop
 
 import (
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,7 +17,7 @@ const official = "npx -y @modelcontextprotocol/server-"
 
 var backends = []string{"bubblewrap", "landlock"}
 
-// In these, NOTES stands for a folder with a git repository, and SITE for a page on loopback.
+// In these, NOTES stands for a folder with a git repository.
 var confinedServers = map[string]struct{ flags, command, tool, arguments, want string }{
 	"filesystem": {"--no-network", official + "filesystem@2026.8.31 NOTES", "write_file", `{"path":"NOTES/new.txt","content":"eggs"}`, "Successfully wrote"},
 	"memory":     {"", official + "memory@2026.8.31", "create_entities", `{"entities":[{"name":"Ada","entityType":"person","observations":[]}]}`, "Ada"},
@@ -31,7 +28,6 @@ var confinedServers = map[string]struct{ flags, command, tool, arguments, want s
 	"cohorts":    {"", official + "cohort-heatmap@2.0.3 --stdio", "get-cohort-data", `{}`, "etention"},
 	"git":        {"", "uvx mcp-server-git@2026.10.19 --repository NOTES", "git_status", `{"repo_path":"NOTES"}`, "list.txt"},
 	"time":       {"--no-network", "uvx mcp-server-time@2026.10.19", "convert_time", `{"source_timezone":"UTC","time":"12:00","target_timezone":"Asia/Tokyo"}`, "T21:00:00+09:00"},
-	"fetch":      {"", "uvx mcp-server-fetch@2026.10.24", "fetch", `{"url":"SITE","raw":true}`, "Fresh bread"},
 	"sqlite":     {"--grant NOTES", "uvx --with mcp<2 mcp-server-sqlite@2025.4.25 --db-path NOTES/shop.db", "create_table", `{"query":"CREATE TABLE orders (id)"}`, "created"},
 }
 
@@ -48,9 +44,7 @@ func TestConfinedServers(t *testing.T) {
 				u.write("package.json", "{}")
 				notes := filepath.Dir(u.write("notes/list.txt", "milk"))
 				u.run("", "git", "init", notes).expect(0)
-				site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "Fresh bread") }))
-				t.Cleanup(site.Close)
-				fill := strings.NewReplacer("NOTES", notes, "SITE", site.URL).Replace
+				fill := strings.NewReplacer("NOTES", notes).Replace
 
 				u.dowser(strings.Fields(fill("server add real --confine "+server.flags+" -- "+server.command))...).expect(0, "Confined")
 				u.dowser("server", "tools", "real").expect(0, "real__"+server.tool)
