@@ -19,7 +19,7 @@ import (
 // TestConfinedProjects runs the own tests of the projects that build/interop-projects
 // has installed, with no network and this computer's toolchains.
 func TestConfinedProjects(t *testing.T) {
-	home, err := filepath.Abs("../build/tools/interop/home")
+	home, err := filepath.Abs("../build/tools/interop/_home") // Go takes a folder with this name for no package.
 	require.NoError(t, err)
 	rustup := cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(os.Getenv("HOME"), ".rustup"))
 	projects := []struct{ name, script, want string }{
