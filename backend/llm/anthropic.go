@@ -134,6 +134,7 @@ func (r *messagesReply) count(usage gjson.Result) {
 	r.usage.Input = max(r.usage.Input, usage.Get("input_tokens").Int()+usage.Get("cache_creation_input_tokens").Int()+cached)
 	r.usage.Cached = max(r.usage.Cached, cached)
 	r.usage.Output = max(r.usage.Output, usage.Get("output_tokens").Int())
+	r.usage.Cost = max(r.usage.Cost, reportedCost(usage))
 }
 
 func (r *messagesReply) end() ([]Call, error) {

@@ -53,8 +53,14 @@ func (a *attempt) thinkingStyle() int64 {
 func (a *attempt) messagesParams() (params anthropic.MessageNewParams, options []option.RequestOption) {
 	params.Model = a.options.Model
 	params.MaxTokens = leastKnown(a.request.MaxTokens, a.memory.limits().Output, longReply)
-	style, budget := a.thinkingStyle(), min(thinkingBudget, params.MaxTokens/2)
+	style, effort := a.thinkingStyle(), a.effort()
+	budget := min(budgetFor(effort), params.MaxTokens/2)
+	if effort != effortNone && (style != thinkWithBudget || effortSet(a.memory.value(listedEfforts)).has(effort)) {
+		params.OutputConfig.Effort = anthropic.OutputConfigEffort(effort)
+	}
 	switch {
+	case effort == effortNone:
+		params.Thinking.OfDisabled, style = &anthropic.ThinkingConfigDisabledParam{}, thinkNot
 	case style == thinkAdaptively:
 		adaptive := &anthropic.ThinkingConfigAdaptiveParam{Display: anthropic.ThinkingConfigAdaptiveDisplaySummarized}
 		if !a.memory.has(noBinding) {

@@ -59,8 +59,9 @@ func (r *chatReply) read(chunk gjson.Result) error {
 	for _, usage := range []gjson.Result{choice.Get("usage"), chunk.Get("x_groq.usage"), chunk.Get("usage")} {
 		if input := usage.Get("prompt_tokens").Int(); input > 0 {
 			cached := firstNumber(usage, "prompt_tokens_details.cached_tokens", "prompt_cache_hit_tokens", "cached_tokens")
-			r.usage = Usage{Input: input, Cached: cached, Output: usage.Get("completion_tokens").Int()}
+			r.usage = Usage{Input: input, Cached: cached, Output: usage.Get("completion_tokens").Int(), Cost: r.usage.Cost}
 		}
+		r.usage.Cost = cmp.Or(reportedCost(usage), r.usage.Cost)
 	}
 	if !choice.Exists() {
 		if !r.answered && (chunk.Get("msg").Str != "" || chunk.Get("message").Str != "") {

@@ -28,9 +28,18 @@ func (a *attempt) chatParams() openai.ChatCompletionNewParams {
 	default:
 		params.MaxCompletionTokens = openai.Int(limit)
 	}
+	extra := object{}
+	if effort := a.effort(); effort != "" && a.options.isOpenRouter() {
+		extra["reasoning"] = object{"effort": effort}
+	} else {
+		params.ReasoningEffort = openai.ReasoningEffort(effort)
+	}
 	// Only an agent's requests, which have tools, are ever continued.
 	if a.options.isOpenRouter() && a.options.isNamed("claude", "anthropic/") && len(params.Tools) > 0 && !a.memory.has(noCache) {
-		params.SetExtraFields(object{"cache_control": object{"type": "ephemeral"}})
+		extra["cache_control"] = object{"type": "ephemeral"}
+	}
+	if len(extra) > 0 {
+		params.SetExtraFields(extra)
 	}
 	return params
 }

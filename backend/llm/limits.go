@@ -36,6 +36,7 @@ type description struct {
 	Limits
 	noImages bool
 	thinking int64
+	efforts  effortSet
 	// window is the context that an Ollama model's own file asks for.
 	window int64
 }
@@ -96,6 +97,7 @@ func (m *model) lookUp(ctx context.Context) {
 	}
 	values := map[topic]int64{
 		lookedUp: 1, listedContext: found.Context, listedOutput: found.Output, listedThinking: found.thinking, listedWindow: found.window,
+		listedEfforts: int64(found.efforts),
 	}
 	if found.noImages {
 		values[listedNoImages] = 1
@@ -176,6 +178,7 @@ func describeEntry(entry gjson.Result) description {
 			"max_input_tokens", "inputTokenLimit", "meta.n_ctx", "capabilities.limits.max_prompt_tokens"),
 		Output: firstNumber(entry, "top_provider.max_completion_tokens", "max_completion_tokens", "max_output_tokens", "max_tokens", "outputTokenLimit"),
 	}}
+	found.efforts = describeEfforts(entry)
 	switch thinking := entry.Get("capabilities.thinking"); {
 	case thinking.Get("types.adaptive.supported").Bool():
 		found.thinking = thinkAdaptively

@@ -45,7 +45,11 @@ type Listener struct {
 }
 
 // Usage counts one request's tokens. Cached is part of Input.
-type Usage struct{ Input, Cached, Output int64 }
+type Usage struct {
+	Input, Cached, Output int64
+	// Cost is in US dollars, or 0 if the provider does not say.
+	Cost float64
+}
 
 var errFiltered = errors.New("the provider's content filter stopped the reply")
 

@@ -51,6 +51,11 @@ func (a *attempt) sendOllama(ctx context.Context) ([]Call, error) {
 		settings["num_predict"] = limit
 	}
 	body := object{"model": a.options.Model, "messages": a.ollamaMessages(), "stream": true, "truncate": false, "shift": false, "options": settings}
+	if effort := a.effort(); effort == effortNone {
+		body["think"] = false
+	} else if effort != "" {
+		body["think"] = effort
+	}
 	var tools []object
 	for _, tool := range a.request.Tools {
 		tools = append(tools, object{"type": "function", "function": object{"name": tool.Name, "description": tool.describe(), "parameters": a.schemas[tool.Name]}})
@@ -192,5 +197,6 @@ func (e endpoint) describeOllama(ctx context.Context) (description, error) {
 	// Ollama would drop the images of a model without vision, and say nothing.
 	abilities := shown.Get("capabilities")
 	found.noImages = abilities.IsArray() && !abilities.Get(`#(=="vision")`).Exists()
+	found.efforts = e.options.ollamaEfforts(abilities)
 	return found, err
 }

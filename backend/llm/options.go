@@ -38,6 +38,8 @@ type Options struct {
 	API     API
 	BaseURL string
 	Model   string
+	// Effort is one of EffortLevels, or empty for the model's own default.
+	Effort string
 	// APIKey may be empty, as it is for local servers.
 	APIKey string
 	// Headers go with every request, and replace any of the same name.

@@ -29,6 +29,9 @@ func (m *model) prepare(request Request) *attempt {
 	if m.memory.has(noThinking) {
 		next.notices = append(next.notices, noThinkingNotice)
 	}
+	if next.effort() != m.options.Effort {
+		next.notices = append(next.notices, effortNotice(m.options.Effort))
+	}
 	next.prepareTools()
 	next.prepareImages()
 	next.prepareReplays()

@@ -81,7 +81,7 @@ func (a *attempt) remedies(refusal *failure) []lesson {
 	}
 	finders := []func(*failure) []lesson{a.routeRemedy, a.contextRemedy, replyRoomRemedy}
 	if !refusal.noTools() && !refusal.contextFull() {
-		finders = append(finders, a.lengthRemedy, a.reasoningRemedy, a.thinkingRemedy, a.fieldRemedy, a.toolRemedy, a.imageRemedy)
+		finders = append(finders, a.lengthRemedy, a.effortRemedy, a.reasoningRemedy, a.thinkingRemedy, a.fieldRemedy, a.toolRemedy, a.imageRemedy)
 	}
 	for _, find := range finders {
 		lessons := find(refusal)

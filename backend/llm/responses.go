@@ -179,6 +179,7 @@ func (r *responsesReply) end(response gjson.Result, isIncomplete bool) error {
 	usage := response.Get("usage")
 	r.listener.Usage(Usage{
 		Input: usage.Get("input_tokens").Int(), Cached: usage.Get("input_tokens_details.cached_tokens").Int(), Output: usage.Get("output_tokens").Int(),
+		Cost: reportedCost(usage),
 	})
 	switch {
 	case response.Get("incomplete_details.reason").Str == "content_filter":

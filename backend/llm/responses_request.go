@@ -43,6 +43,7 @@ func (a *attempt) responsesParams() responses.ResponseNewParams {
 	if limit := a.replyLimit(); limit > 0 && !a.memory.has(noLimitField) {
 		params.MaxOutputTokens = openai.Int(max(limit, minResponseTokens))
 	}
+	params.Reasoning.Effort = openai.ReasoningEffort(a.effort())
 	if a.options.isNamed("gpt-3", "gpt-4") {
 		return params // These models have no reasoning to configure.
 	}
