@@ -32,6 +32,7 @@ func TestNoBindingSendsANullList(t *testing.T) {
 	t.Cleanup(provider.Close)
 	file := filepath.Join(home, "notes.txt")
 	require.NoError(t, os.WriteFile(file, []byte("notes"), 0o600))
+	require.NoError(t, w.Host().Models.Save(models.Choice{Provider: "compatible", BaseURL: provider.URL, Model: "plain"}))
 	empty, err := w.Host().Chats.Create()
 	require.NoError(t, err)
 
@@ -46,6 +47,8 @@ func TestNoBindingSendsANullList(t *testing.T) {
 		"Import":           {"", serverList, []string(nil), map[string]string(nil)},
 		"ItemsBefore":      {empty.ID, int64(1)},
 		"ListModels":       {models.Choice{Provider: "openai", BaseURL: provider.URL}},
+		"ModelEfforts":     {chat.Model{Provider: "compatible", Name: "plain"}},
+		"ProviderModels":   {"compatible"},
 		"PreviewImport":    {"", serverList},
 		"Prompts":          {empty.ID},
 		"ReadAttachment":   {file},

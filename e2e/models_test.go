@@ -3,8 +3,11 @@
 package e2e
 
 import (
+	"fmt"
 	"sync/atomic"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/e2e/webdriver"
 	"github.com/dowser-app/dowser/internal/scriptedmodel"
@@ -108,4 +111,70 @@ func TestCustomHeadersAndTheAPIAreSetInTheWindow(t *testing.T) {
 	w.Click("@close-settings")
 	w.Send("Again")
 	w.WaitText("@item[data-kind=assistant]", "for team []")
+}
+
+func TestChatsKeepTheirOwnModelsFromTwoProviders(t *testing.T) {
+	t.Parallel()
+	serve := func(name string) string {
+		return scriptedmodel.Start(t, func(request scriptedmodel.Request) scriptedmodel.Reply {
+			effort := gjson.Get(request.Body, "reasoning_effort").Str
+			return scriptedmodel.Reply{Text: fmt.Sprintf("%s (%s) [%s]", name, request.Header.Get("Authorization"), effort), Input: 900, Cost: 0.0125}
+		}).URL
+	}
+	w := open(t)
+	choose := func(testID, value string) {
+		w.Wait("@" + testID)
+		w.Eval(nil, `const list = document.querySelector("[data-testid=`+testID+`]")
+			list.value = "`+value+`"; list.dispatchEvent(new Event("change", {bubbles: true}))`)
+	}
+	fill := func(name, model string) {
+		choose("setting-provider", "compatible")
+		w.Fill("@setting-base_url", serve(name))
+		w.Fill("@setting-api_key", name+"-key")
+		w.Fill("@setting-model", model)
+		w.Click("@save-model")
+	}
+	w.Click("@set-up-model")
+	fill("home", "scripted")
+	w.Click("@add-provider")
+	w.WaitText("@settings", "Add a provider")
+	fill("work", "gpt-5.4")
+	w.WaitText("@settings", "Give this provider a name")
+	w.Fill("@provider-name", "Work")
+	w.keepPicture("providers-add")
+	w.Click("@save-model")
+	w.Wait("@provider[data-provider='compatible:work']")
+	w.auditAsItIs("providers")
+	w.keepPicture("providers")
+	w.Click("@close-settings")
+
+	w.Click("@open-models")
+	w.Type("@find-model", "gpt-5.4"+webdriver.Enter)
+	w.WaitText("@open-models", "gpt-5.4")
+	w.Click("@open-models")
+	choose("model-effort", "high")
+	w.WaitText("@open-models", "High")
+	w.keepPicture("providers-switcher")
+	w.Click("@open-models")
+	w.Send("Hello")
+	w.WaitText("@item[data-kind=assistant]", "work (Bearer work-key) [high]")
+	w.WaitText("@reply-model", "$0.0125")
+	w.WaitText("@token-use", "$0.0125")
+
+	w.SetTheme("dark")
+	w.InSettings("model", func() {
+		w.Click("@provider[data-provider='compatible:work'] @remove-provider")
+		w.Click("@confirm")
+		w.WaitGone("@provider[data-provider='compatible:work']")
+	})
+	w.WaitText("@model-problem", "no longer set up")
+	w.resize(720, 520)
+	w.keepPicture("providers-removed")
+	w.Click("@open-models")
+	w.Wait("@model-option")
+	w.keepPicture("providers-switcher-small")
+	w.Click("@model-option")
+	w.WaitGone("@model-problem")
+	w.Send("Again")
+	w.WaitText("@item[data-kind=assistant]", "home (Bearer home-key) []")
 }

@@ -161,7 +161,7 @@ func (a *Agent) reply(ctx context.Context, session chat.Session, request llm.Req
 	}
 	listener.Notice = func(text string) { a.tell(session, text) }
 	listener.Usage = func(usage llm.Usage) {
-		session.Count(chat.Usage{Input: usage.Input, Cached: usage.Cached, Output: usage.Output, Context: usage.Input + usage.Output})
+		session.Count(chat.Usage{Input: usage.Input, Cached: usage.Cached, Output: usage.Output, Context: usage.Input + usage.Output, Cost: usage.Cost})
 	}
 	calls, err := a.model.Reply(ctx, request, listener)
 	if lastCause != "" && ctx.Err() == nil {

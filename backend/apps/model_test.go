@@ -128,8 +128,10 @@ func TestSamplingAsksEachTimeAndSeesNothingOfTheChat(t *testing.T) {
 		<-done
 		return result, err
 	}
+	require.NoError(t, f.Models.Choose(f.ChatID, chat.Model{Provider: "openai", Name: "the-chats-own"}))
 	result, err := sample(chat.DecisionOnce)
 	require.NoError(t, err)
+	require.Equal(t, "the-chats-own", f.LastRequest().Model)
 	require.Contains(t, string(result), "You said: hi")
 	require.NotContains(t, f.LastRequest().Body, "chart")
 	_, err = sample(chat.DecisionDeny)

@@ -16,15 +16,19 @@ import (
 
 const maxSampledTokens = 8192
 
-// sample answers an App's sampling/createMessage. The model sees nothing of the chat.
+// sample answers an App's sampling/createMessage with the chat's model, which sees nothing of the chat.
 func (s *Service) sample(ctx context.Context, app chat.AppInstance, params json.RawMessage) (json.RawMessage, error) {
 	request, err := samplingRequest(params)
 	if err != nil {
 		return nil, err
 	}
-	if !s.models.Ready() {
-		return nil, models.ErrNoModel
+	chosen, err := s.models.ForChat(app.ChatID)
+	if errors.Is(err, models.ErrNoModel) {
+		return nil, err
+	} else if err != nil {
+		return nil, s.samplingFailed(app, err)
 	}
+	chosen.Effort = "" // An App's limit on tokens leaves no room for more reasoning.
 	if !s.rates.allow(app, "sampling") {
 		return nil, errTooOften
 	}
@@ -33,21 +37,28 @@ func (s *Service) sample(ctx context.Context, app chat.AppInstance, params json.
 	}
 	var text strings.Builder
 	stopReason := "endTurn"
-	err = s.models.Use(func(model llm.Model) error {
-		_, err := model.Reply(ctx, request, llm.Listener{Text: func(delta string) { text.WriteString(delta) }})
+	err = s.models.Use(chosen, func(model llm.Model) error {
+		_, err := model.Reply(ctx, request, llm.Listener{
+			Text:  func(delta string) { text.WriteString(delta) },
+			Usage: func(usage llm.Usage) { _ = s.models.Charge(app.ChatID, usage.Cost) }, // The answer matters more than its cost.
+		})
 		return err
 	})
 	if errors.Is(err, llm.ErrLength) {
 		stopReason = "maxTokens"
 	} else if err != nil {
-		// The provider's own words name its address and the user's account.
-		s.log.Warn("sampling failed", "server", app.Server, "error", err)
-		return nil, errors.New("the model did not answer")
+		return nil, s.samplingFailed(app, err)
 	}
 	return json.Marshal(map[string]any{
 		"role": "assistant", "content": map[string]string{"type": "text", "text": text.String()},
-		"model": s.config.Settings().Model, "stopReason": stopReason,
+		"model": chosen.Name, "stopReason": stopReason,
 	})
+}
+
+// samplingFailed keeps the cause from the App, since it names the provider's address and the user's account.
+func (s *Service) samplingFailed(app chat.AppInstance, cause error) error {
+	s.log.Warn("sampling failed", "server", app.Server, "error", cause)
+	return errors.New("the model did not answer")
 }
 
 func samplingRequest(params json.RawMessage) (llm.Request, error) {

@@ -14,4 +14,6 @@ type Usage struct {
 	Output int64 `json:"output"`
 	// Context is the size of the latest request and its reply.
 	Context int64 `json:"context"`
+	// Cost is in US dollars, as far as the provider reported it.
+	Cost float64 `json:"cost,omitempty"`
 }

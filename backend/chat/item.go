@@ -62,6 +62,8 @@ type Item struct {
 	Summary *Summary `json:"summary,omitempty"`
 	// Changes is set on the last item of a turn that changed files. Of KindUndone, it has only the Record.
 	Changes *Changes `json:"changes,omitempty"`
+	// Author is set on a reply.
+	Author *Author `json:"author,omitempty"`
 	// Held is set on a message of the queue that runs only when the person sends it.
 	Held bool `json:"held,omitempty"`
 	// Abridged is set on a copy for the window that lacks its large media. It is never stored.

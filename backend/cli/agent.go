@@ -64,7 +64,7 @@ func (p *program) addSetupFlags(command *cobra.Command, resume *string) {
 	command.Flags().StringVar(&p.setup.Folder, "folder", "", "let the agent work in this `FOLDER`; \"\" is none")
 	command.Flags().StringVar(&p.setup.Mode, "mode", "", "put an external agent in this `MODE`; see dowser agent show")
 	command.Flags().StringVar(&p.setup.Model, "agent-model", "", "have an external agent use this `MODEL`")
-	command.Flags().StringVar(&p.setup.Effort, "effort", "", "have an external agent reason with this `EFFORT`")
+	command.Flags().StringVar(&p.setup.Effort, "effort", "", "have the chat's model reason with this `EFFORT`")
 	command.Flags().BoolVar(&p.confine, "confine", false, "run commands confined to the folder, and change its files, without asking")
 	completeFlag(command, "resume", p.completeChatID)
 	completeFlag(command, "agent", p.completeAgent)
@@ -99,7 +99,7 @@ func (p *program) withSetup(ctx context.Context, c *conversation, use func(*conv
 	}
 	for _, kind := range chat.ChoiceKinds() {
 		if id := *p.setup.Chosen(kind); id != "" {
-			if err := c.host.Agents.SetChatChoice(ctx, c.id, kind, id); err != nil {
+			if err := c.chooseByFlag(ctx, kind, id); err != nil {
 				return err
 			}
 		}

@@ -126,7 +126,7 @@ func (p *program) rootCommand() *cobra.Command {
 		p.serverCommand(), p.agentCommand(), p.approvalsCommand(),
 		p.mcpCommand(), p.acpCommand(), p.serveCommand(),
 		p.discoverCommand(), p.checkCommand(), p.skillsCommand(), p.sitesCommand(), directoryCommands{p}.command(),
-		configCommands{p}.command(), wizard{p}.command(), p.doctorCommand(),
+		configCommands{p}.command(), wizard{program: p}.command(), providerCommands{p}.command(), p.doctorCommand(),
 	)
 	return root
 }

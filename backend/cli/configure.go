@@ -22,13 +22,19 @@ import (
 const maxModelsShown = 30
 
 // wizard is `dowser configure`, which asks for the settings one by one.
-type wizard struct{ *program }
+type wizard struct {
+	*program
+	// name is --name, and keepDefault is --keep-default.
+	name        string
+	keepDefault bool
+}
 
 func (p wizard) command() *cobra.Command {
 	var advanced bool
 	command := &cobra.Command{
 		Use: "configure", Short: "Choose a model, and how much Dowser discovers", Args: cobra.NoArgs,
 		Long: "Choose a model, test it, and choose how much Dowser discovers. Enter takes the value in brackets.\n" +
+			"Providers that were set up earlier stay, for the chats that use them and for /model.\n" +
 			"Discovery is asked about once; skip the model to be asked again. For a script, use `dowser config set`.",
 		RunE: func(command *cobra.Command, _ []string) error {
 			err := p.withHost(func(h *host.Host) error {
@@ -52,6 +58,8 @@ func (p wizard) command() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&advanced, "advanced", false, "also ask for any provider's base URL, the API and custom headers")
+	command.Flags().StringVar(&p.name, "name", "", "set up a further provider of its kind under this `NAME`, with its own address and key")
+	command.Flags().BoolVar(&p.keepDefault, "keep-default", false, "leave the model of new chats as it is")
 	return command
 }
 
@@ -88,25 +96,20 @@ func (p wizard) askOr(ctx context.Context, question, usual string) (string, erro
 
 func (p wizard) configureModel(ctx context.Context, h *host.Host, advanced bool) (skipped bool, _ error) {
 	for {
-		providers, now := h.Models.Providers(), h.Settings.View().Values
-		var entries []menuEntry
-		for _, provider := range providers {
-			entries = append(entries, menuEntry{provider.ID, provider.Name, keySource(provider)})
-		}
-		p.Out.Line(console.Accent, "Model")
-		at, err := p.menu(ctx, "Provider", append(entries, menuEntry{"skip", "Skip", "leave the model as it is"}), cmp.Or(now.Provider, "skip"))
-		if err != nil || at == len(providers) {
+		provider, err := p.askProvider(ctx, h)
+		if err != nil || provider.ID == "" {
 			return true, err
 		}
-		choice := models.Choice{Provider: providers[at].ID}
-		if choice.Provider == now.Provider {
-			choice.BaseURL, choice.Model, choice.API = now.BaseURL, now.Model, now.API
+		choice := models.Choice{Provider: provider.ID}
+		if saved, err := h.Models.FindSaved(provider.ID); err == nil {
+			choice = saved.Choice()
 		}
-		if err := p.askAccess(ctx, providers[at], &choice, advanced); err != nil {
+		choice.KeepDefault = p.keepDefault
+		if err := p.askAccess(ctx, provider, &choice, advanced); err != nil {
 			return false, err
 		}
 		if advanced {
-			if err := p.askAdvanced(ctx, providers[at], &choice); err != nil {
+			if err := p.askAdvanced(ctx, provider, &choice); err != nil {
 				return false, err
 			}
 		}
@@ -117,6 +120,33 @@ func (p wizard) configureModel(ctx context.Context, h *host.Host, advanced bool)
 			return false, err
 		}
 	}
+}
+
+// askProvider returns the zero view if the person skips the model.
+func (p wizard) askProvider(ctx context.Context, h *host.Host) (models.ProviderView, error) {
+	providers := h.Models.Providers()
+	var entries []menuEntry
+	for _, provider := range providers {
+		entries = append(entries, menuEntry{provider.ID, provider.Name, keySource(provider)})
+	}
+	// Skip keeps its number for scripts, so the named providers follow it.
+	skip := len(config.Providers())
+	entries = slices.Insert(entries, skip, menuEntry{"skip", "Skip", "leave the model as it is"})
+	p.Out.Line(console.Accent, "Model")
+	at, err := p.menu(ctx, "Provider", entries, cmp.Or(h.Settings.View().Values.Provider, "skip"))
+	if err != nil || at == skip {
+		return models.ProviderView{}, err
+	}
+	id := entries[at].id
+	if p.name != "" {
+		preset, _, _ := strings.Cut(id, config.NameMark)
+		id = preset + config.NameMark + p.name
+	}
+	provider, err := config.FindProvider(id)
+	if known := slices.IndexFunc(providers, func(view models.ProviderView) bool { return view.ID == provider.ID }); known >= 0 {
+		return providers[known], nil
+	}
+	return models.ProviderView{Provider: provider}, err
 }
 
 func keySource(provider models.ProviderView) string {
@@ -153,7 +183,7 @@ func (p wizard) askAccess(ctx context.Context, provider models.ProviderView, cho
 }
 
 func (p wizard) askAdvanced(ctx context.Context, provider models.ProviderView, choice *models.Choice) error {
-	if provider.ID != config.ProviderAnthropic {
+	if provider.Preset() != config.ProviderAnthropic {
 		apis := []menuEntry{{"", "Automatic", "the provider's usual API"}, {"chat", "Chat Completions", ""}, {"responses", "Responses", ""}}
 		at, err := p.menu(ctx, "API", apis, cmp.Or(choice.API, "Automatic"))
 		if err != nil {
@@ -179,7 +209,7 @@ func (p wizard) askAdvanced(ctx context.Context, provider models.ProviderView, c
 }
 
 func (p wizard) askModel(ctx context.Context, h *host.Host, choice *models.Choice) (err error) {
-	if choice.Provider == config.ProviderAzure {
+	if strings.HasPrefix(choice.Provider, config.ProviderAzure) {
 		choice.Model, err = p.askOr(ctx, "Deployment", choice.Model)
 		return err
 	}
@@ -212,6 +242,9 @@ func (p wizard) pickModel(ctx context.Context, names []string, usual string) (st
 			return shown[number-1], err
 		}
 		shown = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(strings.ToLower(name), strings.ToLower(answer)) })
+		if exact := slices.IndexFunc(shown, func(name string) bool { return strings.EqualFold(name, answer) }); exact >= 0 && !slices.Contains(names, answer) {
+			return shown[exact], err
+		}
 		if err != nil || len(shown) == 0 || answer != "" && answer == usual || slices.Contains(names, answer) {
 			return answer, err
 		}
@@ -235,6 +268,10 @@ func (p wizard) testAndSave(ctx context.Context, h *host.Host, choice models.Cho
 	p.Out.Linef(console.Green, "✓ Saved %s.", console.OneLine(choice.Model, nameLimit))
 	if strings.TrimSpace(choice.APIKey) != "" || len(choice.Headers) > 0 {
 		noteSecretsFile(p.Err, h)
+	}
+	if p.keepDefault {
+		p.Out.Linef(console.Dim, "To use it in a chat: /model %s", choice.Provider)
+		return true, nil
 	}
 	for _, key := range []string{"provider", "base_url", "model", "api", config.KeyAPIKey} {
 		p.noteOverride(h.Settings.View().Overridden, key)

@@ -14,7 +14,6 @@ import (
 	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/confine"
 	"github.com/dowser-app/dowser/backend/host"
-	"github.com/dowser-app/dowser/backend/models"
 	"github.com/dowser-app/dowser/backend/netguard"
 	"github.com/dowser-app/dowser/backend/settings"
 )
@@ -133,8 +132,11 @@ func (c *checkup) examineModel(ctx context.Context, h *host.Host, settings setti
 		c.note("model", checkWarning, "none is set up; run `dowser configure`")
 		return
 	}
-	now := settings.Values
-	c.check("model", now.Model+" answers", h.Models.Test(ctx, models.Choice{Provider: now.Provider, BaseURL: now.BaseURL, Model: now.Model}))
+	provider, err := h.Models.FindSaved(settings.Values.Provider)
+	if err == nil {
+		err = h.Models.Test(ctx, provider.Choice())
+	}
+	c.check("model", settings.Values.Model+" answers", err)
 }
 
 func (c *checkup) examineAgent(h *host.Host, id string) {

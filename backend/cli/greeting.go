@@ -44,11 +44,14 @@ func (d *dialogue) greet() error {
 
 func (d *dialogue) describeSetup(setup chat.Setup, settings settings.View) {
 	noteProblem(d.Err, settings)
+	model := d.host.Models.Describe(d.id)
 	switch {
 	case setup.Agent != "":
 		d.talk.Linef(console.Dim, "Dowser with the agent %s, discovery %s. /help lists the commands.", setup.Agent, settings.Values.DiscoveryMode)
-	case settings.ModelReady:
-		d.talk.Linef(console.Dim, "Dowser with %s, discovery %s. /help lists the commands.", settings.Values.Model, settings.Values.DiscoveryMode)
+	case model.Problem != "":
+		d.talk.Linef(console.Yellow, "No model can answer: %s. /model lists the models.", model.Problem)
+	case model.Name != "":
+		d.talk.Linef(console.Dim, "Dowser with %s, discovery %s. /help lists the commands.", console.OneLine(model.Name, nameLimit), settings.Values.DiscoveryMode)
 	default:
 		d.talk.Line(console.Dim, "Dowser has no model yet (`dowser configure` sets one up). /fetch and /tool work without one; /help lists the commands.")
 	}

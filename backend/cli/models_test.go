@@ -1,9 +1,11 @@
 package cli_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/internal/scriptedmodel"
 )
@@ -30,4 +32,29 @@ func TestCustomHeadersAreSentAndStaySecret(t *testing.T) {
 	u.run("", "run", "hi").expect(0, "/v1/chat/completions [] [blue]")
 	u.run("", "config", "set", "provider", "lmstudio").expect(0)
 	u.run("", "run", "hi").expect(0, "[] []")
+}
+
+func TestAChatsModelIsChosenAmongSeveralProviders(t *testing.T) {
+	u := newUser(t)
+	serve := func(name string) string {
+		return scriptedmodel.Start(t, func(request scriptedmodel.Request) scriptedmodel.Reply {
+			effort := gjson.Get(request.Body, "reasoning_effort").Str
+			return scriptedmodel.Reply{Text: fmt.Sprintf("<%s %s %s %s>", name, request.Header.Get("Authorization"), request.Model, effort), Input: 1, Cost: 0.5}
+		}).URL
+	}
+	u.run("compatible\n"+serve("home")+"\nkey-1\nscripted\noff\n", "configure").expect(0)
+	u.run("compatible\n"+serve("work")+"\nkey-2\nscripted\noff\n", "configure", "--name", "Work", "--keep-default").expect(0, "/model compatible:work")
+	u.run("", "providers", "list").expect(0, "compatible", "default for new chats", "compatible:work")
+
+	u.run("/model SCRIPTED-large\none\n/model work\n/effort high\ntwo\n/model larg\n/effort lots\n/model\n", "chat").
+		expect(0, "<home Bearer key-1 scripted-large >", "<work Bearer key-2 scripted high>", "/model compatible:work scripted-large", "with high effort", "$1.00").
+		says("no provider lists", "the levels are")
+	id := u.chatIDs()[0]
+	u.run("", "run", "--resume", id, "--model", "once", "hi").expect(0, "<work Bearer key-2 once >")
+	u.run("", "run", "--resume", id, "hi").expect(0, "<work Bearer key-2 scripted high>")
+	u.run("", "run", "--effort", "low", "hi").expect(0, "<home Bearer key-1 scripted low>")
+	u.run("", "run", "--provider", "compatible:work", "hi").expect(0, "<work Bearer key-2 scripted >")
+	u.run("", "providers", "remove", "compatible:work").expect(0)
+	u.run("", "run", "--resume", id, "hi").expect(1).says("no longer set up")
+	require.Empty(t, u.filesWith("key-2"))
 }

@@ -40,9 +40,9 @@ func slashCommands() []slashCommand {
 		{name: "/undo", usage: "[FILE]", description: "Take back the last changes to files, no, or /never", run: (*dialogue).undoLast, atOffer: true},
 		{name: "/skills", description: "List the installed skills", run: (*dialogue).listSkills, atOffer: true},
 		{name: "/confine", usage: "[HOW]", description: "Confine commands to the folder: on, network, off, or lift for one run", run: (*dialogue).confine},
-		{name: "/model", usage: "[ID]", description: "List or choose an external agent's models", run: choosing(chat.ChoiceModel)},
-		{name: "/effort", usage: "[ID]", description: "List or choose its levels of effort", run: choosing(chat.ChoiceEffort)},
-		{name: "/mode", usage: "[ID]", description: "List or choose its modes", run: choosing(chat.ChoiceMode)},
+		{name: "/model", usage: "[[PROVIDER] NAME]", description: "List the models, or choose this chat's", run: choosing(chat.ChoiceModel)},
+		{name: "/effort", usage: "[LEVEL]", description: "List or choose how much the model reasons", run: choosing(chat.ChoiceEffort)},
+		{name: "/mode", usage: "[ID]", description: "List or choose an external agent's modes", run: choosing(chat.ChoiceMode)},
 		{name: "/help", description: "Show this list", run: (*dialogue).help},
 		{name: commandExit, description: "Quit, as Ctrl-D does"},
 	}...)
@@ -82,5 +82,5 @@ func (d *dialogue) detach(context.Context, string) error {
 }
 
 func choosing(kind chat.ChoiceKind) func(*dialogue, context.Context, string) error {
-	return func(d *dialogue, ctx context.Context, id string) error { return d.chooseForAgent(ctx, kind, id) }
+	return func(d *dialogue, ctx context.Context, id string) error { return d.listOrChoose(ctx, kind, id) }
 }

@@ -31,6 +31,7 @@ type Config struct {
 	apiKey    string
 	headers   Headers
 	overrides layer
+	flags     map[string]string
 
 	mu       sync.Mutex
 	file     layer
@@ -45,7 +46,7 @@ func Load(path string, environ []string, flags map[string]string) (*Config, erro
 	if err != nil {
 		return nil, err
 	}
-	config := &Config{path: path, overrides: overrides, apiKey: strings.TrimSpace(variable(environ, variableFor(KeyAPIKey)))}
+	config := &Config{path: path, overrides: overrides, flags: flags, apiKey: strings.TrimSpace(variable(environ, variableFor(KeyAPIKey)))}
 	config.headers, err = ParseHeaders(variable(environ, variableFor(KeyHeaders)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", variableFor(KeyHeaders), err)
@@ -116,6 +117,19 @@ func (c *Config) Overridden() []string {
 		keys = append(keys, KeyHeaders)
 	}
 	return keys
+}
+
+// IsFlag reports whether a flag fixes one of keys.
+func (c *Config) IsFlag(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return strings.TrimSpace(c.flags[key]) != "" })
+}
+
+// InFile returns what config.yaml itself says for a setting that is text, or "".
+func (c *Config) InFile(key string) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	text, _ := c.file[key].(string)
+	return text
 }
 
 // Set validates, saves and applies one setting; a blank value resets it. An

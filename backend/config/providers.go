@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // The providers that code treats apart from the rest.
@@ -16,7 +18,12 @@ const (
 	ProviderOpenAI    = "openai"
 )
 
-// Provider is a preset for the provider setting.
+// NameMark joins a preset's ID and a name, as in "compatible:work", for a further provider of that kind.
+const NameMark = ":"
+
+const maxNameLength = 32
+
+// Provider is a preset for the provider setting, or a named one of its kind.
 type Provider struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
@@ -50,20 +57,50 @@ func providerIDs() (ids []string) {
 	return ids
 }
 
-// FindProvider returns a preset by its ID. No ID means OpenAI.
+// FindProvider returns a provider by its ID. No ID means OpenAI.
 func FindProvider(id string) (Provider, error) {
-	for _, provider := range Providers() {
-		if strings.EqualFold(provider.ID, cmp.Or(strings.TrimSpace(id), ProviderOpenAI)) {
-			return provider, nil
-		}
+	provider, err := readProvider(cmp.Or(strings.TrimSpace(id), ProviderOpenAI))
+	if err != nil {
+		return provider, fmt.Errorf("provider %w", err)
 	}
-	return Provider{}, fmt.Errorf("provider cannot be %q: the allowed values are %s", id, strings.Join(providerIDs(), ", "))
+	return provider, nil
+}
+
+func parseProvider(text string) (any, error) {
+	provider, err := readProvider(text)
+	return provider.ID, err
+}
+
+func readProvider(id string) (Provider, error) {
+	preset, name, isNamed := strings.Cut(strings.ToLower(id), NameMark)
+	at := slices.Index(providerIDs(), preset)
+	if at < 0 {
+		return Provider{}, fmt.Errorf("cannot be %q: the allowed values are %s", id, strings.Join(providerIDs(), ", "))
+	}
+	provider := Providers()[at]
+	if !isNamed {
+		return provider, nil
+	}
+	isOdd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
+	}
+	if name == "" || utf8.RuneCountInString(name) > maxNameLength || strings.ContainsFunc(name, isOdd) {
+		return Provider{}, fmt.Errorf("cannot be named %q: a name has 1 to %d letters, digits, dots and dashes", name, maxNameLength)
+	}
+	provider.ID, provider.Name = preset+NameMark+name, name
+	return provider, nil
+}
+
+// Preset returns the ID of the provider's kind.
+func (p Provider) Preset() string {
+	preset, _, _ := strings.Cut(p.ID, NameMark)
+	return preset
 }
 
 // Address returns baseURL, checked, or the provider's own if that is blank.
 func (p Provider) Address(baseURL string) (string, error) {
 	address := cmp.Or(strings.TrimSpace(baseURL), p.BaseURL)
-	if address == "" && p.ID == ProviderAzure {
+	if address == "" && p.Preset() == ProviderAzure {
 		return "", errors.New("the base URL must be the endpoint of your Azure resource, such as https://NAME.openai.azure.com")
 	}
 	_, err := parseBaseURL(address)
@@ -76,7 +113,7 @@ func (p Provider) Address(baseURL string) (string, error) {
 // IsOwn reports whether baseURL, which may be blank, is on the provider's own origin.
 func (p Provider) IsOwn(baseURL string) bool {
 	address, err := url.Parse(strings.ToLower(cmp.Or(baseURL, p.BaseURL)))
-	if err == nil && p.ID == ProviderAzure { // Each Azure resource has its own subdomain.
+	if err == nil && p.Preset() == ProviderAzure { // Each Azure resource has its own subdomain.
 		_, domain, _ := strings.Cut(address.Host, ".")
 		return address.Scheme == "https" && slices.Contains([]string{"openai.azure.com", "cognitiveservices.azure.com", "services.ai.azure.com"}, domain)
 	}

@@ -67,7 +67,7 @@ type setting struct {
 
 func definitions() []setting {
 	return []setting{
-		{"provider", "", oneOf(providerIDs()...), func(s Settings) string { return s.Provider }},
+		{"provider", "", parseProvider, func(s Settings) string { return s.Provider }},
 		{"model", "", parseLine, func(s Settings) string { return s.Model }},
 		{"base_url", "", parseBaseURL, func(s Settings) string { return s.BaseURL }},
 		{"api", "", oneOf("chat", "responses"), func(s Settings) string { return s.API }},

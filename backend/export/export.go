@@ -15,12 +15,13 @@ import (
 )
 
 type document struct {
-	Format    int    `json:"format"`
-	ID        string `json:"id"`
-	Title     string `json:"title"`
-	CreatedAt string `json:"created_at"`
-	Items     []item `json:"items"`
-	Replaced  []item `json:"replaced,omitempty"`
+	Format    int     `json:"format"`
+	ID        string  `json:"id"`
+	Title     string  `json:"title"`
+	CreatedAt string  `json:"created_at"`
+	Items     []item  `json:"items"`
+	Replaced  []item  `json:"replaced,omitempty"`
+	Cost      float64 `json:"cost_usd,omitempty"`
 }
 
 type item struct {
@@ -35,6 +36,9 @@ type item struct {
 	Arguments    json.RawMessage `json:"arguments,omitempty"`
 	Result       json.RawMessage `json:"result,omitempty"`
 	ChangedFiles []ChangedFile   `json:"changed_files,omitempty"`
+	Provider     string          `json:"provider,omitempty"`
+	Model        string          `json:"model,omitempty"`
+	TurnCost     float64         `json:"turn_cost_usd,omitempty"`
 }
 
 type attachment struct {
@@ -52,7 +56,8 @@ func JSON(c chat.Chat, items, replaced []chat.Item) ([]byte, error) {
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	err := encoder.Encode(document{1, c.ID, c.Title, stamp(c.CreatedAt), convert(items), convert(replaced)})
+	usage := cmp.Or(c.Setup.Usage, &chat.Usage{})
+	err := encoder.Encode(document{1, c.ID, c.Title, stamp(c.CreatedAt), convert(items), convert(replaced), usage.Cost})
 	return []byte(chat.ReadableJSON(text.String())), err
 }
 
@@ -66,6 +71,9 @@ func convert(items []chat.Item) []item {
 		to.ChangedFiles = ChangedFiles(from.Changes)
 		for _, one := range from.Attachments {
 			to.Attachments = append(to.Attachments, attachment(one))
+		}
+		if author := from.Author; author != nil {
+			to.Provider, to.Model, to.TurnCost = author.Provider, author.Model, author.TurnCost
 		}
 		if from.FromApp != nil {
 			to.FromApp = from.FromApp.Server
@@ -92,6 +100,9 @@ func Markdown(c chat.Chat, items []chat.Item) []byte {
 			text = fmt.Appendf(text, "\n## Assistant\n\n%s\n", inert(item.Text))
 		case item.Text != "":
 			text = fmt.Appendf(text, "\n%s\n", inert("> "+strings.ReplaceAll(item.Text, "\n", "\n> ")))
+		}
+		if item.Author != nil {
+			text = fmt.Appendf(text, "\n%s\n", inert("Model: "+chat.RevealLine(item.Author.String())))
 		}
 		text = append(text, changesInMarkdown(item.Changes)...)
 		for _, one := range item.Attachments {

@@ -37,6 +37,12 @@ func (c *Config) Settings() config.Settings { return c.file.Settings() }
 // Overridden lists the keys that the environment or a flag fixes.
 func (c *Config) Overridden() []string { return append([]string{}, c.file.Overridden()...) }
 
+// IsFlag reports whether a flag fixes one of keys.
+func (c *Config) IsFlag(keys ...string) bool { return c.file.IsFlag(keys...) }
+
+// InFile returns what config.yaml itself says for a setting that is text, or "".
+func (c *Config) InFile(key string) string { return c.file.InFile(key) }
+
 // Warnings describes what config.yaml holds to no effect.
 func (c *Config) Warnings() []string { return c.file.Warnings() }
 

@@ -22,8 +22,10 @@ func (s *Service) Question(choice Choice) (string, error) {
 		return "", err
 	}
 	known := provider.BaseURL
-	if settings := s.config.Settings(); cmp.Or(settings.Provider, provider.ID) == provider.ID {
-		known = cmp.Or(settings.BaseURL, known)
+	if saved, err := s.FindSaved(provider.ID); err == nil {
+		known = saved.Address
+	} else if s.getsEnvironment(provider) {
+		known = cmp.Or(s.config.Settings().BaseURL, known)
 	}
 	if choice.Agreed || netguard.LowerOrigin(address) == netguard.LowerOrigin(known) {
 		return "", nil

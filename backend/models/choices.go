@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/llm"
 )
@@ -18,7 +19,7 @@ const (
 	testTokens  = 32
 )
 
-// ProviderView is a preset, and whether Dowser has a key for it.
+// ProviderView is a provider, and whether Dowser has a key for it.
 type ProviderView struct {
 	config.Provider
 	HasSavedKey bool `json:"hasSavedKey"`
@@ -41,13 +42,21 @@ type Choice struct {
 	Headers map[string]string `json:"headers,omitempty"`
 	// Agreed is the user's yes to the [Service.Question] about this BaseURL.
 	Agreed bool `json:"agreed,omitempty"`
+	// KeepDefault saves the provider without making it that of new chats.
+	KeepDefault bool `json:"keepDefault,omitempty"`
 }
 
-// Providers lists the presets. Settings reports a keyring that fails.
+// Providers lists the presets, then the named providers. Settings reports a keyring that fails.
 func (s *Service) Providers() []ProviderView {
+	providers := config.Providers()
+	saved, err := s.SavedProviders()
+	for _, one := range saved {
+		if provider, err := config.FindProvider(one.ID); err == nil && provider.ID != provider.Preset() {
+			providers = append(providers, provider)
+		}
+	}
 	views := []ProviderView{}
-	var err error
-	for _, provider := range config.Providers() {
+	for _, provider := range providers {
 		view := ProviderView{Provider: provider}
 		if err == nil { // A locked keyring is asked once.
 			var key string
@@ -112,7 +121,7 @@ func (s *Service) tryModel(ctx context.Context, choice Choice, timeout time.Dura
 	return redactorFor(options).Error(err)
 }
 
-// Save makes choice the model of every chat, from its next turn on.
+// Save sets a provider up, beside the others, and makes choice the model of new chats.
 func (s *Service) Save(choice Choice) error {
 	provider, err := config.FindProvider(choice.Provider)
 	if err != nil {
@@ -122,6 +131,12 @@ func (s *Service) Save(choice Choice) error {
 	}
 	options, err := s.modelOptions(choice)
 	if err != nil {
+		return err
+	}
+	if _, err := s.Check(chat.Model{Provider: provider.ID, Name: choice.Model}); err != nil && !errors.Is(err, errNotSetUp) {
+		return err
+	}
+	if err := s.keepDefault(); err != nil {
 		return err
 	}
 	if strings.TrimSpace(choice.APIKey) != "" {
@@ -140,6 +155,13 @@ func (s *Service) Save(choice Choice) error {
 	if options.BaseURL == provider.BaseURL {
 		choice.BaseURL = ""
 	}
-	// In one write, so that no turn sends one provider's key to another's address.
-	return s.config.Set([][2]string{{"provider", provider.ID}, {"base_url", choice.BaseURL}, {"model", choice.Model}, {"api", choice.API}}...)
+	kept := record{BaseURL: strings.TrimSpace(choice.BaseURL), API: choice.API, Model: options.Model}
+	if err := s.saveRecord(provider.ID, kept); err != nil {
+		return err
+	}
+	if choice.KeepDefault && s.config.InFile("provider") != provider.ID {
+		s.journal.AnnounceSettings()
+		return nil
+	}
+	return s.setDefault(provider.ID, kept)
 }

@@ -1,7 +1,6 @@
 package models
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -21,8 +20,8 @@ func (s *Service) headersFor(provider config.Provider, changes config.Headers) (
 	if err != nil {
 		return nil, err
 	}
-	if settings := s.config.Settings(); cmp.Or(settings.Provider, provider.ID) == provider.ID {
-		return headers.With(settings.Headers)
+	if more := s.config.Settings().Headers; len(more) > 0 && s.getsEnvironment(provider) {
+		return headers.With(more)
 	}
 	return headers, nil
 }

@@ -1,7 +1,6 @@
 package models
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -18,6 +17,9 @@ func (s *Service) Key() (string, error) {
 	provider, err := config.FindProvider(settings.Provider)
 	if err != nil {
 		return "", err
+	}
+	if saved, err := s.FindSaved(provider.ID); err == nil {
+		return s.keyFor(provider, saved.BaseURL)
 	}
 	return s.keyFor(provider, settings.BaseURL)
 }
@@ -42,8 +44,8 @@ func (s *Service) RemoveKey(providerID string) error {
 
 // keyFor takes DOWSER_API_KEY, else the saved key, else the provider's usual variable.
 func (s *Service) keyFor(provider config.Provider, baseURL string) (string, error) {
-	if settings := s.config.Settings(); settings.APIKey != "" && cmp.Or(settings.Provider, provider.ID) == provider.ID {
-		return settings.APIKey, nil
+	if key := s.config.Settings().APIKey; key != "" && s.getsEnvironment(provider) {
+		return key, nil
 	}
 	saved, err := s.savedKey(provider)
 	usual, _ := provider.UsualKey(s.environ, baseURL)

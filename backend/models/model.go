@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/llm"
 	"github.com/dowser-app/dowser/backend/secrets"
@@ -17,23 +18,25 @@ import (
 // ErrNoModel reports a prompt with no model to answer it.
 var ErrNoModel = errors.New("no model is set up; /fetch and /tool work without one")
 
-// Ready reports whether a provider and a model are set.
+// Ready reports whether the settings name a provider and a model for new chats.
 func (s *Service) Ready() bool {
 	settings := s.config.Settings()
 	return settings.Provider != "" && settings.Model != ""
 }
 
-// Use runs use with the model that is set now, and masks its secrets in the error.
-func (s *Service) Use(use func(llm.Model) error) error {
-	if !s.Ready() {
-		return ErrNoModel
-	}
-	settings := s.config.Settings()
-	options, err := s.modelOptions(Choice{Provider: settings.Provider, BaseURL: settings.BaseURL, Model: settings.Model, API: settings.API})
+// Use runs use with a model, and masks its provider's secrets in the error.
+func (s *Service) Use(model chat.Model, use func(llm.Model) error) error {
+	provider, err := s.FindSaved(model.Provider)
 	if err != nil {
 		return err
 	}
-	options.Memos = s.journal.Memos
+	choice := provider.Choice()
+	choice.Model = model.Name
+	options, err := s.modelOptions(choice)
+	if err != nil {
+		return err
+	}
+	options.Effort, options.Memos = model.Effort, s.journal.Memos
 	return redactorFor(options).Error(use(llm.New(options)))
 }
 
@@ -48,7 +51,7 @@ func (s *Service) modelOptions(choice Choice) (llm.Options, error) {
 		return llm.Options{}, err
 	}
 	options := llm.Options{
-		Provider: provider.ID, API: llm.API(choice.API), Model: strings.TrimSpace(choice.Model),
+		Provider: provider.Preset(), API: llm.API(choice.API), Model: strings.TrimSpace(choice.Model),
 		Client: &http.Client{Transport: s.transport, CheckRedirect: stayOnOrigin},
 	}
 	options.BaseURL, err = provider.Address(choice.BaseURL)

@@ -1,10 +1,13 @@
 // Package models knows the providers, their keys and headers, and the model that answers a chat.
 //
+// Each provider that is set up has a record in the database. The settings name the default one.
+//
 // Its methods may be called concurrently. It keeps no state and has no lock:
 // each call reads the settings and the vault afresh, so a change holds at once.
 package models
 
 import (
+	"crypto/rand"
 	"net/http"
 
 	"github.com/dowser-app/dowser/backend/journal"
@@ -36,12 +39,14 @@ type Service struct {
 	environ   []string
 	launcher  *process.Launcher
 	transport http.RoundTripper
+	// runID tells this run's flags from those of another.
+	runID string
 }
 
 // New returns a service that has read nothing yet.
 func New(o Options) *Service {
 	return &Service{
 		lifetime: o.Lifetime, journal: o.Journal, config: o.Config, vault: o.Vault,
-		environ: o.Environ, launcher: o.Launcher, transport: o.Transport,
+		environ: o.Environ, launcher: o.Launcher, transport: o.Transport, runID: rand.Text(),
 	}
 }

@@ -78,7 +78,7 @@ func TestCallsOverlapAndThoughtsGoBackOnlyToTheirModel(t *testing.T) {
 			require.True(t, gjson.Get(sent.Body, "messages.2.content.2.cache_control").Exists())
 		}
 
-		require.NoError(t, f.Settings.Set("model", "scripted-large"))
+		require.NoError(t, f.Models.Choose(f.ChatID, chat.Model{Provider: f.Settings.View().Values.Provider, Name: "scripted-large"}))
 		f.Say("more")
 		require.Equal(t, "scripted-large", f.LastRequest().Model)
 		require.NotContains(t, f.LastRequest().Body, reply.Thought)

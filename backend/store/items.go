@@ -9,7 +9,7 @@ import (
 	"github.com/dowser-app/dowser/internal/memory"
 )
 
-const selectItems = "SELECT id, chat_id, kind, status, text, CAST(call AS BLOB), from_app, attachments, plan, summary, changes, created_at FROM items "
+const selectItems = "SELECT id, chat_id, kind, status, text, CAST(call AS BLOB), from_app, attachments, plan, summary, changes, author, created_at FROM items "
 
 func scanItem(rows *sql.Rows) (chat.Item, error) {
 	var item chat.Item
@@ -17,7 +17,7 @@ func scanItem(rows *sql.Rows) (chat.Item, error) {
 	row := &itemColumns{}
 	err := rows.Scan(&item.ID, &item.ChatID, &item.Kind, &item.Status, &item.Text, &call,
 		itemColumn{row, &item.FromApp}, itemColumn{row, &item.Attachments}, itemColumn{row, &item.Plan}, itemColumn{row, &item.Summary},
-		itemColumn{row, &item.Changes}, &item.CreatedAt)
+		itemColumn{row, &item.Changes}, itemColumn{row, &item.Author}, &item.CreatedAt)
 	if call != nil {
 		memory.Release(len(call))
 		row.failure = cmp.Or(decode(call, &item.Call), row.failure)
@@ -39,8 +39,8 @@ func (s *Store) AddItem(item chat.Item) (chat.Item, error) {
 
 func addItem(q querier, item chat.Item) (chat.Item, error) {
 	item.CreatedAt = now()
-	err := q.QueryRow("INSERT INTO items (chat_id, kind, status, text, call, from_app, attachments, plan, summary, changes, page, created_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-		item.ChatID, item.Kind, item.Status, item.Text, asJSON{item.Call}, asJSON{item.FromApp}, asJSON{item.Attachments}, asJSON{item.Plan}, asJSON{item.Summary}, asJSON{item.Changes}, pageOf(item), item.CreatedAt).Scan(&item.ID)
+	err := q.QueryRow("INSERT INTO items (chat_id, kind, status, text, call, from_app, attachments, plan, summary, changes, author, page, created_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+		item.ChatID, item.Kind, item.Status, item.Text, asJSON{item.Call}, asJSON{item.FromApp}, asJSON{item.Attachments}, asJSON{item.Plan}, asJSON{item.Summary}, asJSON{item.Changes}, asJSON{item.Author}, pageOf(item), item.CreatedAt).Scan(&item.ID)
 	return item, err
 }
 
@@ -48,8 +48,8 @@ func addItem(q querier, item chat.Item) (chat.Item, error) {
 func (s *Store) UpdateItem(item chat.Item) error { return updateItem(s.db, item) }
 
 func updateItem(q querier, item chat.Item) error {
-	return change(q, "item", "UPDATE items SET status = ?, text = ?, call = ?, attachments = ?, plan = ?, page = ? WHERE id = ?",
-		item.Status, item.Text, asJSON{item.Call}, asJSON{item.Attachments}, asJSON{item.Plan}, pageOf(item), item.ID)
+	return change(q, "item", "UPDATE items SET status = ?, text = ?, call = ?, attachments = ?, plan = ?, author = ?, page = ? WHERE id = ?",
+		item.Status, item.Text, asJSON{item.Call}, asJSON{item.Attachments}, asJSON{item.Plan}, asJSON{item.Author}, pageOf(item), item.ID)
 }
 
 func pageOf(item chat.Item) sql.NullString {

@@ -53,7 +53,7 @@ func standIn(item chat.Item, call string, cause error) chat.Item {
 func checkRows(db database) error {
 	var selects []string
 	for _, place := range []string{
-		"chats.setup", "items.call", "items.from_app", "items.attachments", "items.plan", "items.summary", "items.changes",
+		"chats.setup", "items.call", "items.from_app", "items.attachments", "items.plan", "items.summary", "items.changes", "items.author",
 		"queue.body", "app_states.body", "nudges.body", "sites.body", "servers.body", "agents.agent",
 	} {
 		table, column, _ := strings.Cut(place, ".")

@@ -57,9 +57,11 @@ func (s *session) Summarized(summary chat.Summary) error {
 }
 
 func (s *session) Count(usage chat.Usage) {
+	s.reply.charge(usage.Cost)
 	err := s.service.journal.ChangeSetup(s.chatID, func(setup *chat.Setup) {
 		if before := setup.Usage; before != nil {
 			usage.Input, usage.Cached, usage.Output = usage.Input+before.Input, usage.Cached+before.Cached, usage.Output+before.Output
+			usage.Cost += before.Cost
 		}
 		setup.Usage = &usage
 	})

@@ -19,6 +19,21 @@ type reply struct {
 	timer *time.Timer
 	// masker reads the whole text, since a secret may arrive in pieces. It may be nil.
 	masker chat.Masker
+	// author is zero in a turn that no model answers.
+	author chat.Author
+}
+
+func (r *reply) setAuthor(author chat.Author) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.author = author
+}
+
+// charge adds a request's cost to the turn's, which the current reply and later ones carry.
+func (r *reply) charge(cost float64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.author.TurnCost += cost
 }
 
 func (r *reply) mask(masker chat.Masker) {
@@ -81,6 +96,9 @@ func (r *reply) save(status chat.Status) {
 		text = r.masker.Unfinished(text)
 	default:
 		text = r.masker.String(text)
+	}
+	if r.item.Kind == chat.KindAssistant && r.author.Model != "" {
+		r.item.Author = new(r.author)
 	}
 	if text != "" {
 		r.item.Status, r.item.Text = status, text

@@ -11,6 +11,10 @@ import (
 // Resend replaces a user's message, and all after it, with typed text, and
 // starts a turn. What was replaced stays in the JSON export.
 func (s *Service) Resend(itemID int64, text string) (*Turn, error) {
+	return s.resend(itemID, text, chat.Model{})
+}
+
+func (s *Service) resend(itemID int64, text string, model chat.Model) (*Turn, error) {
 	old, err := s.journal.Item(itemID)
 	if err != nil {
 		return nil, err
@@ -42,5 +46,5 @@ func (s *Service) Resend(itemID int64, text string) (*Turn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.start(old.ChatID, job{message: message, work: work, record: func() error { return s.replace(old, message) }})
+	return s.start(old.ChatID, job{message: message, work: work, model: model, record: func() error { return s.replace(old, message) }})
 }

@@ -42,7 +42,18 @@ func (s *Service) lastTurn(chatID string) (turn lastTurn, _ error) {
 
 // Retry answers a chat's last message again. If the turn failed after a tool call, the
 // calls stay and it goes on from their results. Otherwise it is a [Service.Resend].
-func (s *Service) Retry(chatID string) (*Turn, error) {
+func (s *Service) Retry(chatID string) (*Turn, error) { return s.retry(chatID, chat.Model{}) }
+
+// RetryWith is Retry on another model, for that one turn. A chat that has a model keeps it.
+func (s *Service) RetryWith(chatID string, model chat.Model) (*Turn, error) {
+	checked, err := s.models.Check(model)
+	if err != nil {
+		return nil, err
+	}
+	return s.retry(chatID, checked.Model)
+}
+
+func (s *Service) retry(chatID string, model chat.Model) (*Turn, error) {
 	turn, err := s.lastTurn(chatID)
 	if err != nil {
 		return nil, err
@@ -52,9 +63,9 @@ func (s *Service) Retry(chatID string) (*Turn, error) {
 		return nil, err
 	}
 	if !turn.canGoOn() || found.Setup.Agent != "" {
-		return s.Resend(turn.message.ID, turn.message.Text)
+		return s.resend(turn.message.ID, turn.message.Text, model)
 	}
-	return s.start(chatID, job{message: turn.message, work: s.answer, record: func() error { return s.dropFailure(turn) }})
+	return s.start(chatID, job{message: turn.message, work: s.answer, model: model, record: func() error { return s.dropFailure(turn) }})
 }
 
 // dropFailure replaces what follows a turn's last result with a notice.

@@ -15,6 +15,8 @@ type session struct {
 	chatID   string
 	recorder *recorder
 	reply    reply
+	// model is the built-in agent's in this turn. It is zero until that is known.
+	model chat.Model
 	// waitedForServers is set once the turn has given its servers time to connect.
 	waitedForServers bool
 	drafts           map[string]*draft

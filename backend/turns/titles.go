@@ -33,23 +33,27 @@ func shortened(text string) string {
 	return string(letters)
 }
 
-// retitle asks the model, in the background, to replace a title that is the cut
+// retitle asks the turn's model, in the background, to replace a title that is the cut
 // text of message. A short message is its own title, and costs no request.
-func (s *Service) retitle(message chat.Item) {
+func (s *Service) retitle(message chat.Item, chosen chat.Model) {
 	cut := titleOf(message)
 	c, err := s.journal.Chat(message.ChatID)
-	if err != nil || !s.modelTitles || c.Title != cut || !strings.HasSuffix(cut, cutMark) || c.Setup.Agent != "" || strings.HasPrefix(cut, "/") {
+	if err != nil || !s.modelTitles || c.Title != cut || !strings.HasSuffix(cut, cutMark) || chosen.Name == "" || strings.HasPrefix(cut, "/") {
 		return
 	}
+	chosen.Effort = "" // A title needs none of it.
 	s.lifetime.Go(func(ctx context.Context) {
 		ctx, cancel := context.WithTimeout(ctx, titleTimeout)
 		defer cancel()
 		var answer strings.Builder
-		err := s.models.Use(func(model llm.Model) error {
+		err := s.models.Use(chosen, func(model llm.Model) error {
 			_, err := model.Reply(ctx, llm.Request{
 				System:   "Reply with a title of at most six words for a chat that starts with this message, in its language, and nothing else.",
 				Messages: []llm.Message{{Role: llm.RoleUser, Text: fmt.Sprintf("%.2000s", message.Text)}},
-			}, llm.Listener{Text: func(delta string) { answer.WriteString(delta) }})
+			}, llm.Listener{
+				Text:  func(delta string) { answer.WriteString(delta) },
+				Usage: func(usage llm.Usage) { _ = s.models.Charge(c.ID, usage.Cost) }, // The title matters more than its cost.
+			})
 			return err
 		})
 		title := shortened(strings.Trim(llm.AfterThought(answer.String()), "\"*#. \n"))

@@ -37,6 +37,8 @@ type job struct {
 	// record stores the message, once the chat is leased.
 	record func() error
 	work   work
+	// model, if set, answers this one turn in place of the chat's. It must have passed the models' Check.
+	model chat.Model
 }
 
 // work is what follows the message: an agent's answer, or the user's own tool call.
@@ -94,6 +96,7 @@ func (s *Service) launch(turn *Turn, job job) error {
 		return err
 	}
 	session := newSession(s, turn.chatID)
+	session.model = job.model
 	s.undo.Begin(turn.chatID)
 	if err := job.record(); err != nil {
 		session.listChanges()
@@ -113,7 +116,7 @@ func (s *Service) launch(turn *Turn, job job) error {
 		err = joinNew(err, s.release(turn, session.recorder))
 		err = joinNew(err, session.recorder.lost())
 		if err == nil {
-			s.retitle(job.message)
+			s.retitle(job.message, session.model)
 		}
 		s.end(turn, err)
 	}()

@@ -8,10 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/dowser-app/dowser/backend/agent"
-	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
-	"github.com/dowser-app/dowser/backend/llm"
 	"github.com/dowser-app/dowser/backend/models"
 	"github.com/dowser-app/dowser/backend/toolbox"
 )
@@ -60,7 +57,7 @@ func toolWork(catalogName string, arguments json.RawMessage) work {
 // canAnswer reports whether a chat has an external agent, or else a model.
 func (s *Service) canAnswer(chatID string) bool {
 	found, err := s.journal.Chat(chatID)
-	return s.models.Ready() || err == nil && found.Setup.Agent != ""
+	return s.models.Ready() || err == nil && (found.Setup.Agent != "" || found.Setup.BuiltIn != nil)
 }
 
 // answer runs the agent that the chat has now.
@@ -69,27 +66,11 @@ func (s *Service) answer(ctx context.Context, session *session) error {
 	if err != nil {
 		return err
 	}
-	if found.Setup.Agent != "" {
-		return s.runExternal(ctx, s.agentFor(found.Setup), session)
+	if found.Setup.Agent == "" {
+		return s.runBuiltIn(ctx, found, session)
 	}
-	return s.agentFor(found.Setup).Run(ctx, session)
-}
-
-func (s *Service) agentFor(setup chat.Setup) chat.Agent {
-	if setup.Agent != "" {
-		return s.agents.For(setup)
-	}
-	return builtInAgent{s.models, agent.Place{Folder: setup.Folder, Shell: builtin.ShellName()}}
-}
-
-// builtInAgent is Dowser's own agent, with the model that is set when its turn begins.
-type builtInAgent struct {
-	models *models.Service
-	place  agent.Place
-}
-
-func (b builtInAgent) Run(ctx context.Context, session chat.Session) error {
-	return b.models.Use(func(model llm.Model) error { return agent.New(model, b.place).Run(ctx, session) })
+	session.reply.setAuthor(chat.Author{Provider: found.Setup.Agent, Model: cmp.Or(found.Setup.Model, found.Setup.Agent)})
+	return s.runExternal(ctx, s.agents.For(found.Setup), session)
 }
 
 // answerPrompt attaches a server's prompt to the command that named it, and answers that.

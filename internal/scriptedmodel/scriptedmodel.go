@@ -107,6 +107,8 @@ type Reply struct {
 	Thought    string
 	// The counts of tokens, which are reported if Input is set.
 	Input, Cached, Output int
+	// Cost is reported with them, as OpenRouter does, over Chat Completions.
+	Cost float64
 }
 
 // Server is a running scripted model.
@@ -260,8 +262,8 @@ func answerOpenAI(w http.ResponseWriter, r *http.Request, request Request, reply
 	}
 	send(object{}, finish)
 	if reply.Input > 0 && gjson.Get(request.Body, "stream_options.include_usage").Bool() {
-		_, _ = fmt.Fprintf(w, `data: {"choices":[],"usage":{"prompt_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d},"completion_tokens":%d}}`+"\n\n",
-			reply.Input, reply.Cached, reply.Output)
+		_, _ = fmt.Fprintf(w, `data: {"choices":[],"usage":{"prompt_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d},"completion_tokens":%d,"cost":%g}}`+"\n\n",
+			reply.Input, reply.Cached, reply.Output, reply.Cost)
 	}
 	_, _ = io.WriteString(w, "data: [DONE]\n\n")
 }

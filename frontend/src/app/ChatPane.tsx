@@ -4,7 +4,7 @@ import { McpAppView } from "@/features/apps";
 import { AppContexts, Composer, Queue, ResourceButton } from "@/features/composer";
 import { Nudges, SilenceHint } from "@/features/discovery";
 import { FileViewer, FolderButton } from "@/features/folder";
-import { ModelButton } from "@/features/models/ModelButton";
+import { ModelButton, ModelProblem } from "@/features/models/ModelButton";
 import { TokenUse } from "@/features/models/TokenUse";
 import { Approvals, ConfinementButton } from "@/features/questions";
 import { ToolsButton } from "@/features/servers/ToolsButton";
@@ -110,6 +110,7 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
         <div className="mb-2 grid gap-2 empty:hidden">
           <SignInWait match={({ nudgeId }) => !nudgeId} />
         </div>
+        {!setup.agent && <ModelProblem />}
         <Approvals onAnswered={focusComposer} />
         <Queue onSettled={focusComposer} />
         <AppContexts key={activeId} onRemoved={focusComposer} />

@@ -2,14 +2,13 @@ import { Command as Menu } from "cmdk";
 import { Search } from "lucide-react";
 import { useState } from "react";
 import { chatTitle, useChats } from "@/shared/chats";
+import { bestFirst, fold, rankOf } from "@/shared/rank";
 import { Dialog, DialogTitle } from "@/shared/ui/Dialog";
 import { type Command, currentCommands } from "./commands";
 import { shortcutLabel } from "./shortcuts";
 
 const chatsAtFirst = 4;
 const chatsFound = 30;
-
-const fold = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
 function chatCommands(): Command[] {
   const { chats, activeId } = useChats.getState();
@@ -37,12 +36,15 @@ export default function Palette({
 
   const words = fold(query).split(/\s+/).filter(Boolean);
   const matches = ({ label }: Command) => words.every((word) => fold(label).includes(word));
+  const find = (among: Command[]) => bestFirst(among.filter(matches), query, ({ label }) => label);
   const foundChats = {
     heading: "Chats",
-    found: chats.filter(matches).slice(0, query ? chatsFound : chatsAtFirst),
+    found: find(chats).slice(0, query ? chatsFound : chatsAtFirst),
   };
-  const foundCommands = { heading: "Commands", found: commands.filter(matches) };
-  const groups = (query ? [foundCommands, foundChats] : [foundChats, foundCommands]).filter(
+  const foundCommands = { heading: "Commands", found: find(commands) };
+  const isExact = ({ found: [best] }: { found: Command[] }) => best && rankOf(best.label, query) === 0;
+  const chatsFirst = !query || (isExact(foundChats) && !isExact(foundCommands));
+  const groups = (chatsFirst ? [foundChats, foundCommands] : [foundCommands, foundChats]).filter(
     ({ found }) => found.length,
   );
 

@@ -44,7 +44,8 @@ function Option({ name, note, chosen, ...rest }: OptionProps) {
 
 function Choices({ setup, running, onChange, onOpenSettings }: SetupProps) {
   const { data: agents, error: listError } = useData(api.Agents, "settings");
-  const model = useSettings((view) => (view?.modelReady ? view.values.model : "no model yet"));
+  const usual = useSettings((view) => (view?.modelReady ? view.values.model : "no model yet"));
+  const model = setup.builtIn?.name ?? usual;
   const { error, run } = useAction();
   const change = (next: Setup) => void run(() => onChange(next));
   return (

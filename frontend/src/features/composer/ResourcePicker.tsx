@@ -2,6 +2,7 @@ import { Search } from "lucide-react";
 import { useCallback, useState } from "react";
 import { api, type Resource } from "@/shared/api";
 import { changeAttachments, useChats } from "@/shared/chats";
+import { bestFirst } from "@/shared/rank";
 import { Callout, moveFocus, Spinner, useAction } from "@/shared/ui";
 import { Dialog, DialogTitle } from "@/shared/ui/Dialog";
 import { useData } from "@/shared/useData";
@@ -16,9 +17,10 @@ export default function ResourcePicker({ onClose }: { onClose: () => void }) {
   const [query, setQuery] = useState("");
   const reading = useAction();
   const problem = error || reading.error;
-  const matching = (resources ?? []).filter((resource) =>
+  const found = (resources ?? []).filter((resource) =>
     Object.values(resource).join(" ").toLowerCase().includes(query.trim().toLowerCase()),
   );
+  const matching = bestFirst(found, query, ({ name, uri }) => name || uri);
 
   // Reading may need a sign-in, which is asked for under this dialog.
   const asking = useChats((state) =>

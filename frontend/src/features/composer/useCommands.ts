@@ -1,6 +1,7 @@
 import { useCallback } from "react";
 import { api, type Prompt, type SlashCommand } from "@/shared/api";
 import { useChats } from "@/shared/chats";
+import { bestFirst } from "@/shared/rank";
 import { useData } from "@/shared/useData";
 
 const maxHints = 50;
@@ -23,7 +24,7 @@ export function useCommands(chatId: string, text: string) {
     ...prompts.filter(({ name }) => name.toLowerCase().includes(typed.slice(1))),
   ];
   return {
-    matches: matches.slice(0, maxHints),
+    matches: bestFirst(matches, typed.slice(1), ({ name }) => name.slice(1)).slice(0, maxHints),
     current: prompts.find(({ name }) => text.startsWith(`${name} `)),
   };
 }

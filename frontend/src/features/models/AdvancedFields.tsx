@@ -4,6 +4,7 @@ import type { ProviderView, SettingsView } from "@/shared/api";
 import { overriddenNote } from "@/shared/settings";
 import { Button, Disclosure, Field, IconButton, Input, Select } from "@/shared/ui";
 import { type HeaderRow, withNewRow } from "./headers";
+import { presetOf } from "./providers";
 
 interface HeaderFieldsProps {
   rows: HeaderRow[];
@@ -86,7 +87,7 @@ export function AdvancedFields({
       <Disclosure open={open} data-testid="model-advanced" onClick={() => setOpen(!open)}>
         Advanced{!open && count > 0 && ` · ${count} set`}
       </Disclosure>
-      {open && provider.id !== "anthropic" && (
+      {open && presetOf(provider.id) !== "anthropic" && (
         <Field label="API" hint={isApiFixed ? overriddenNote("api") : undefined}>
           {(control) => (
             <Select

@@ -1,6 +1,7 @@
 import { api, type ModelChoice, type ProviderView, type SettingsView } from "@/shared/api";
 import { overriddenNote } from "@/shared/settings";
 import { Button, Field, Input, useAction } from "@/shared/ui";
+import { presetOf } from "./providers";
 
 interface KeyFieldProps {
   view: SettingsView;
@@ -11,9 +12,9 @@ interface KeyFieldProps {
 
 function placeholder({ id, hasSavedKey, keyVariable, keyPage, name }: ProviderView, baseUrl: string): string {
   if (hasSavedKey) return "A key is saved. Type to replace it.";
-  if (id === "azure") return "Paste the resource's key";
+  if (presetOf(id) === "azure") return "Paste the resource's key";
   if (baseUrl || !keyPage) return "Leave empty if the service needs none";
-  return keyVariable ? `Using ${keyVariable} from the environment` : `Paste your ${name} key`;
+  return keyVariable ? `Using ${keyVariable} from the environment` : `Paste ${id === presetOf(id) ? `your ${name}` : "the"} key`;
 }
 
 /** A provider's key, which can be replaced or removed, but never read back. */

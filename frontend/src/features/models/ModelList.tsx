@@ -1,6 +1,7 @@
 import { Check } from "lucide-react";
 import { useCallback } from "react";
 import { api, type ModelChoice } from "@/shared/api";
+import { bestFirst } from "@/shared/rank";
 import { cx, moveFocus, Spinner } from "@/shared/ui";
 import { useData } from "@/shared/useData";
 
@@ -22,7 +23,8 @@ export function ModelList({ source, filter, chosen, className, onPick }: ModelLi
     ),
   );
   const words = filter === chosen && models?.includes(chosen) ? [] : filter.toLowerCase().split(/\s+/);
-  const shown = models?.filter((name) => words.every((word) => name.toLowerCase().includes(word))) ?? [];
+  const found = models?.filter((name) => words.every((word) => name.toLowerCase().includes(word))) ?? [];
+  const shown = bestFirst(found, words.join(" "), (name) => name);
   const stop = shown.includes(chosen) ? chosen : shown[0];
   const none = models?.length ? "No listed model has that name." : "The provider lists no models yet.";
   return (

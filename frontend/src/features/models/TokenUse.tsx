@@ -1,12 +1,13 @@
 import type { Setup } from "@/shared/api";
+import { dollars } from "@/shared/dollars";
 
 const short = (count: number) => count.toLocaleString("en", { notation: "compact" });
 const exact = (count: number) => count.toLocaleString("en");
 
-/** How large the chat's context is, and how many tokens the chat has used. */
+/** How large the chat's context is, how many tokens the chat has used, and what they cost. */
 export function TokenUse({ usage }: { usage: Setup["usage"] }) {
   if (!usage) return null;
-  const { context, input, cached, output } = usage;
+  const { context, input, cached, output, cost } = usage;
   return (
     <p
       data-testid="token-use"
@@ -15,6 +16,7 @@ export function TokenUse({ usage }: { usage: Setup["usage"] }) {
     >
       {short(context)} tokens in context
       <span className="max-[899px]:hidden"> · {short(input + output)} used</span>
+      {cost !== undefined && ` · ${dollars(cost)}`}
     </p>
   );
 }

@@ -1,6 +1,7 @@
 import { Check, Copy, RotateCcw } from "lucide-react";
 import { useEffect, useState } from "react";
 import { api, type Item } from "@/shared/api";
+import { dollars } from "@/shared/dollars";
 import { focusComposer } from "@/shared/focusComposer";
 import { Button, Callout, cx, IconButton } from "@/shared/ui";
 import { useRewind } from "./useRewind";
@@ -24,6 +25,20 @@ export function CopyMessage({ text }: { text: string }) {
     >
       {copied ? <Check className="size-3.5" /> : <Copy className="size-3.5" />}
     </IconButton>
+  );
+}
+
+/** The model that wrote a reply, and what its turn cost. */
+function Author({ author: { provider, model, turnCost } }: { author: NonNullable<Item["author"]> }) {
+  return (
+    <p
+      data-testid="reply-model"
+      title={`${model} from ${provider}`}
+      className="ml-2 flex min-w-0 self-center whitespace-pre text-xs text-faint"
+    >
+      <span className="truncate">{model}</span>
+      {turnCost !== undefined && <span className="tabular-nums"> · {dollars(turnCost)}</span>}
+    </p>
   );
 }
 
@@ -54,6 +69,7 @@ export function TurnActions({ item, canRetry }: { item: Item; canRetry: boolean 
             Retry
           </Button>
         )}
+        {item.author && <Author author={item.author} />}
       </div>
       {dialog}
       {error && (

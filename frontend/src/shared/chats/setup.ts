@@ -12,9 +12,10 @@ export function clearNewChatChoices(): void {
 }
 
 /** Stores the parts of a setup that are given. */
-export async function applySetup(chatId: string, { agent, folder, ...chosen }: Setup): Promise<void> {
+export async function applySetup(chatId: string, { agent, folder, builtIn, ...chosen }: Setup): Promise<void> {
   if (agent !== undefined) await api.SetChatAgent(chatId, agent);
   if (folder !== undefined) await api.SetChatFolder(chatId, folder);
+  if (builtIn !== undefined) await api.SetChatModel(chatId, builtIn);
   // The model decides which efforts there are.
   for (const kind of ["model", "effort", "mode"] as const) {
     const id = chosen[kind];
@@ -22,7 +23,7 @@ export async function applySetup(chatId: string, { agent, folder, ...chosen }: S
   }
 }
 
-/** Changes the open chat's agent, its folder or one of its choices. */
+/** Changes the open chat's agent, its folder, its model or one of its choices. */
 export async function changeSetup(change: Setup): Promise<void> {
   const { activeId, newSetup } = get();
   if (activeId) return applySetup(activeId, change);

@@ -16,5 +16,6 @@ export function useSetup(): Setup {
 /** Whether a model or an external agent would answer in the open chat; undefined until that is known. */
 export function useCanAnswer(): boolean | undefined {
   const modelReady = useSettings((view) => view?.modelReady);
-  return Boolean(useSetup().agent) || modelReady;
+  const { agent, builtIn } = useSetup();
+  return Boolean(agent || builtIn) || modelReady;
 }
