@@ -13,8 +13,8 @@ func TestEveryReleasedSlashCommandIsInTheHelpAndRuns(t *testing.T) {
 	shows := map[string]string{
 		"/fetch": "takes one address", "/tool": "/tool", "/tools": "Built in", "/prompts": "prompt", "/resources": "resource",
 		"/attach": "attach", "/detach": "no attachment", "/offers": "No offer is waiting", "/keep": "no server is installed",
-		"/never": "name the site", "/diff": "has changed a file", "/undo": "nothing to undo", "/skills": "skill", "/model": "dowser configure",
-		"/effort": "dowser configure", "/mode": "external agent", "/confine": "not confined", "/help": "Show this list", "/exit": "",
+		"/never": "name the site", "/diff": "has changed a file", "/undo": "nothing to undo", "/skills": "skill", "/model": "scripted-large",
+		"/effort": "default effort", "/mode": "external agent", "/confine": "not confined", "/help": "Show this list", "/exit": "",
 	}
 	listed := regexp.MustCompile(`(?m)^  (/\w+)`).FindAllStringSubmatch(u.run("", "chat", "--help").expect(0).stdout, -1)
 	require.Len(t, listed, len(shows))

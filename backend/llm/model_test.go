@@ -165,7 +165,7 @@ func TestResponsesReplaysReasoningAndStoresNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := serve(t, Options{API: APIResponses}, always(reply))
 			got := p.ask(chatOf(user("go")))
-			require.Equal(t, outcome{text: "On it.", thought: "a\n\nb", calls: got.calls, usage: Usage{9, 4, 2}}, got)
+			require.Equal(t, outcome{text: "On it.", thought: "a\n\nb", calls: got.calls, usage: Usage{Input: 9, Cached: 4, Output: 2}}, got)
 			p.ask(chatOf(user("go"), Message{Role: RoleAssistant, Text: got.text, Calls: got.calls}))
 			sent := p.last()
 			require.JSONEq(t, `[false,["reasoning.encrypted_content"],false,"Be brief."]`, sent.Get("[store,include,tools.0.strict,instructions]").Raw)

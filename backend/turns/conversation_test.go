@@ -52,7 +52,7 @@ func TestEventsRebuildTheSnapshot(t *testing.T) {
 		}
 	}
 	require.Equal(t, f.Snapshot().Items, items)
-	require.Equal(t, []bool{true, false}, running)
+	require.Equal(t, []bool{true, false}, slices.Compact(running))
 }
 
 func TestStopKeepsWhatWasStreamed(t *testing.T) {

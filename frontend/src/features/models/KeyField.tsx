@@ -14,7 +14,9 @@ function placeholder({ id, hasSavedKey, keyVariable, keyPage, name }: ProviderVi
   if (hasSavedKey) return "A key is saved. Type to replace it.";
   if (presetOf(id) === "azure") return "Paste the resource's key";
   if (baseUrl || !keyPage) return "Leave empty if the service needs none";
-  return keyVariable ? `Using ${keyVariable} from the environment` : `Paste ${id === presetOf(id) ? `your ${name}` : "the"} key`;
+  return keyVariable
+    ? `Using ${keyVariable} from the environment`
+    : `Paste ${id === presetOf(id) ? `your ${name}` : "the"} key`;
 }
 
 /** A provider's key, which can be replaced or removed, but never read back. */

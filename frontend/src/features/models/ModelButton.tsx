@@ -35,7 +35,12 @@ export function ModelButton({ onOpenSettings }: { onOpenSettings: () => void }) 
   if (!wanted || !canSwitch) return button;
   return (
     <Suspense fallback={button}>
-      <ModelPopover trigger={button} model={model} providers={providers ?? []} onOpenSettings={onOpenSettings} />
+      <ModelPopover
+        trigger={button}
+        model={model}
+        providers={providers ?? []}
+        onOpenSettings={onOpenSettings}
+      />
     </Suspense>
   );
 }

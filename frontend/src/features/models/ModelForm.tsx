@@ -1,6 +1,12 @@
 import { Check } from "lucide-react";
-import { type FormEvent, useRef, useState } from "react";
-import { api, type ModelChoice, type ProviderView, type SavedProvider, type SettingsView } from "@/shared/api";
+import { type FormEvent, useId, useRef, useState } from "react";
+import {
+  api,
+  type ModelChoice,
+  type ProviderView,
+  type SavedProvider,
+  type SettingsView,
+} from "@/shared/api";
 import { overriddenNote } from "@/shared/settings";
 import { Button, Callout, Checkbox, Field, Input, Select, useAction } from "@/shared/ui";
 import { AdvancedFields } from "./AdvancedFields";
@@ -26,13 +32,16 @@ type Use = "list" | "test" | "save";
 
 /** One provider's address, key and model. */
 export function ModelForm({ view: whole, providers, saved, opened, adding, onAdded }: FormProps) {
-  const [edits, setEdits] = useState<Partial<ModelChoice>>(opened ? { provider: opened, keepDefault: true } : {});
+  const [edits, setEdits] = useState<Partial<ModelChoice>>(
+    opened ? { provider: opened, keepDefault: true } : {},
+  );
   const [name, setName] = useState("");
   const [editedHeaders, setEditedHeaders] = useState<HeaderRow[]>();
   const [listed, setListed] = useState<ModelChoice>();
   const [outcome, setOutcome] = useState("");
   const [asking, setAsking] = useState<{ question: string; use: Use; about: string }>();
   const [asksDiscovery, setAsksDiscovery] = useState(false);
+  const defaultId = useId();
   const saveButton = useRef<HTMLButtonElement>(null);
   const test = useAction();
   const save = useAction();
@@ -46,7 +55,8 @@ export function ModelForm({ view: whole, providers, saved, opened, adding, onAdd
   const preset = providers.find((one) => one.id === presetOf(selected));
   // One that was just added is not listed at once.
   const isUnlisted = needsName || !providers.some((one) => one.id === selected);
-  const provider = isUnlisted && preset ? namedProvider(preset, name) : providers.find((one) => one.id === selected);
+  const provider =
+    isUnlisted && preset ? namedProvider(preset, name) : providers.find((one) => one.id === selected);
   const id = provider?.id ?? selected;
   const kept = adding ? undefined : saved.find((one) => one.id === id);
   const inForce = values.provider ? id === values.provider : saved.length === 0;
@@ -95,7 +105,8 @@ export function ModelForm({ view: whole, providers, saved, opened, adding, onAdd
 
   function check() {
     checkRows(headers);
-    if (needsName && !name.trim()) throw new Error(`Give this provider a name, since ${preset?.name} is set up already.`);
+    if (needsName && !name.trim())
+      throw new Error(`Give this provider a name, since ${preset?.name} is set up already.`);
     if (needsName && isSaved(id)) throw new Error(`Another provider has the name ${provider?.name}.`);
   }
 
@@ -172,11 +183,13 @@ export function ModelForm({ view: whole, providers, saved, opened, adding, onAdd
               autoFocus={adding || opened !== undefined}
               onChange={(event) => edit({ provider: event.target.value })}
             >
-              {providers.filter((one) => !adding || one.id === presetOf(one.id)).map((one) => (
-                <option key={one.id} value={one.id}>
-                  {one.name}
-                </option>
-              ))}
+              {providers
+                .filter((one) => !adding || one.id === presetOf(one.id))
+                .map((one) => (
+                  <option key={one.id} value={one.id}>
+                    {one.name}
+                  </option>
+                ))}
             </Select>
           )}
         </Field>
@@ -248,8 +261,9 @@ export function ModelForm({ view: whole, providers, saved, opened, adding, onAdd
         onHeadersChange={editHeaders}
       />
       {!inForce && !isDefaultFixed && (
-        <label className="flex w-fit gap-2">
+        <label htmlFor={defaultId} className="flex w-fit gap-2">
           <Checkbox
+            id={defaultId}
             data-testid="use-for-new-chats"
             checked={!keepDefault}
             onChange={(event) => edit({ keepDefault: !event.target.checked })}

@@ -41,7 +41,8 @@ interface GroupProps {
 function Group({ group: { provider, listing, names, isTyped }, isOnly, chosen, best, onPick }: GroupProps) {
   const [wantsAll, setWantsAll] = useState(false);
   const shown = isOnly || wantsAll ? names : names.slice(0, shownAtFirst);
-  const is = (model: Model | undefined, name: string) => model?.provider === provider.id && model.name === name;
+  const is = (model: Model | undefined, name: string) =>
+    model?.provider === provider.id && model.name === name;
   return (
     <fieldset data-testid="model-group" data-provider={provider.id} aria-busy={!listing} className="min-w-0">
       <legend className="flex w-full items-center gap-2 px-2 pt-2 pb-1 text-xs text-faint">
@@ -74,7 +75,11 @@ function Group({ group: { provider, listing, names, isTyped }, isOnly, chosen, b
         </button>
       )}
       {listing?.error && (
-        <p role="status" title={listing.error} className="mx-2 my-1 line-clamp-3 text-xs text-soft wrap-anywhere">
+        <p
+          role="status"
+          title={listing.error}
+          className="mx-2 my-1 line-clamp-3 text-xs text-soft wrap-anywhere"
+        >
           The models cannot be listed. {listing.error}
         </p>
       )}
@@ -131,7 +136,9 @@ export default function ModelPicker({ chosen, onPick }: ModelPickerProps) {
             onPick={onPick}
           />
         ))}
-        {providers?.length === 0 && <p className="px-2 py-4 text-center text-faint">No provider is set up.</p>}
+        {providers?.length === 0 && (
+          <p className="px-2 py-4 text-center text-faint">No provider is set up.</p>
+        )}
         {error && <Callout tone="danger">{error}</Callout>}
       </div>
     </div>

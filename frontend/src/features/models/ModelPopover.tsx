@@ -15,7 +15,9 @@ const defaultKeys = ["provider", "base_url", "model", "api_key", "headers"];
 function EffortRow({ model, onChange }: { model: Model; onChange: (model: Model) => void }) {
   const id = useId();
   const { provider, name, effort = "" } = model;
-  const { data: levels = [] } = useData(useCallback(() => api.ModelEfforts({ provider, name }), [provider, name]));
+  const { data: levels = [] } = useData(
+    useCallback(() => api.ModelEfforts({ provider, name }), [provider, name]),
+  );
   if (levels.length === 0 && !effort) return null;
   return (
     <div className="grid grid-cols-[1fr_9rem] items-center gap-2 border-t border-line py-2 pr-2 pl-3">
@@ -58,7 +60,9 @@ function Switcher({ model, providers, onOpenSettings, onDone }: SwitcherProps & 
   }
 
   function makeDefault({ id, baseUrl, api: format }: SavedProvider) {
-    void run(() => api.SaveModel({ provider: id, baseUrl, api: format, model: model.name, apiKey: "" }).then(onDone));
+    void run(() =>
+      api.SaveModel({ provider: id, baseUrl, api: format, model: model.name, apiKey: "" }).then(onDone),
+    );
   }
 
   return (
@@ -74,7 +78,12 @@ function Switcher({ model, providers, onOpenSettings, onDone }: SwitcherProps & 
       )}
       <div className="flex border-t border-line p-1">
         {provider && !isDefault && !isDefaultFixed && (
-          <Button variant="ghost" data-testid="make-default" className="flex-1" onClick={() => makeDefault(provider)}>
+          <Button
+            variant="ghost"
+            data-testid="make-default"
+            className="flex-1"
+            onClick={() => makeDefault(provider)}
+          >
             Use for new chats
           </Button>
         )}

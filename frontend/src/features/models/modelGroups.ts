@@ -42,7 +42,11 @@ export function modelGroups(
 }
 
 /** What Enter takes. Until the chosen provider has answered, that is only an exact name of its own. */
-export function bestModel(groups: ModelGroup[], chosen: Model | undefined, filter: string): Model | undefined {
+export function bestModel(
+  groups: ModelGroup[],
+  chosen: Model | undefined,
+  filter: string,
+): Model | undefined {
   const [first] = groups;
   const name = first?.names[0];
   if (!filter.trim() || !first || name === undefined) return undefined;

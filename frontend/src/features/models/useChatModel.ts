@@ -9,7 +9,7 @@ export function useChatModel(): ChatModel | undefined {
   const { builtIn } = useSetup();
   const stored = JSON.stringify(builtIn);
   const { data } = useData(
-    // biome-ignore lint/correctness/useExhaustiveDependencies: the answer changes with what the chat has stored.
+    // The answer changes with what the chat has stored.
     useCallback(() => api.ChatModel(chatId), [chatId, stored]),
     "settings",
   );

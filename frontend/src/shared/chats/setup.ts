@@ -12,7 +12,10 @@ export function clearNewChatChoices(): void {
 }
 
 /** Stores the parts of a setup that are given. */
-export async function applySetup(chatId: string, { agent, folder, builtIn, ...chosen }: Setup): Promise<void> {
+export async function applySetup(
+  chatId: string,
+  { agent, folder, builtIn, ...chosen }: Setup,
+): Promise<void> {
   if (agent !== undefined) await api.SetChatAgent(chatId, agent);
   if (folder !== undefined) await api.SetChatFolder(chatId, folder);
   if (builtIn !== undefined) await api.SetChatModel(chatId, builtIn);
