@@ -92,6 +92,13 @@ func (d *dialogue) showModel() {
 	}
 }
 
+// showCost tells a person at a terminal what the last turn cost, if the provider said.
+func (c *conversation) showCost() {
+	if c.author != nil && c.author.TurnCost > 0 && c.Typed() {
+		c.talk.Line(console.Dim, console.OneLine(c.author.String(), remarkLimit))
+	}
+}
+
 // modelList is a provider's answer. If it failed, names has only the model that the provider was set up with.
 type modelList struct {
 	provider models.SavedProvider

@@ -29,6 +29,8 @@ type eventJSON struct {
 	Steps        []stepJSON           `json:"steps,omitempty"`
 	Diffs        []diffJSON           `json:"diffs,omitempty"`
 	ChangedFiles []export.ChangedFile `json:"changed_files,omitempty"`
+	Model        string               `json:"model,omitempty"`
+	Cost         float64              `json:"cost_usd,omitempty"`
 }
 
 type nudgeJSON struct {
@@ -90,11 +92,12 @@ func (v jsonView) nudge(offer chat.Offer) {
 	}})
 }
 
-func (v jsonView) done(changes *chat.Changes, err error) {
+func (v jsonView) done(changes *chat.Changes, author *chat.Author, err error) {
 	if err != nil {
 		v.emit(eventJSON{Type: "error", Message: err.Error()})
 	}
-	v.emit(eventJSON{Type: "done", ExitCode: new(exitCode(err)), ChangedFiles: export.ChangedFiles(changes)})
+	author = cmp.Or(author, &chat.Author{})
+	v.emit(eventJSON{Type: "done", ExitCode: new(exitCode(err)), ChangedFiles: export.ChangedFiles(changes), Model: author.Model, Cost: author.TurnCost})
 }
 
 type diffJSON struct {

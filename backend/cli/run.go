@@ -28,17 +28,18 @@ func (p *program) runCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
 			var changes *chat.Changes
+			var author *chat.Author
 			prompt, err := p.readPrompt(ctx, args)
 			if err == nil {
 				err = p.withHost(func(h *host.Host) error {
 					return p.converse(ctx, h, resume, h.Chats.Create, func(c *conversation) error {
-						defer func() { changes = c.changes }()
+						defer func() { changes, author = c.changes, c.author }()
 						return c.runOnce(ctx, prompt, asJSON)
 					})
 				})
 			}
 			if asJSON {
-				jsonView{p.Out}.done(changes, cmp.Or(context.Cause(ctx), err))
+				jsonView{p.Out}.done(changes, author, cmp.Or(context.Cause(ctx), err))
 			}
 			return err
 		},

@@ -28,6 +28,8 @@ type conversation struct {
 	// changes is what the last turn did to files, or nil. turnsWithChanges counts the turns that did any.
 	changes          *chat.Changes
 	turnsWithChanges int
+	// author is that of the last turn's last reply, or nil.
+	author *chat.Author
 }
 
 // converse runs use in the chat id, or in a new one if id is empty. A chat that
@@ -79,7 +81,8 @@ func (c *conversation) send(ctx context.Context, text string) error {
 func (c *conversation) follow(ctx context.Context, turn *turns.Turn) error {
 	f := &follower{conversation: c, shown: map[int64]int{}, progress: map[int64]chat.Progress{}, finished: map[int64]bool{}, commands: map[int64]commandLines{}}
 	defer c.showHint()
-	c.changes = nil
+	c.changes, c.author = nil, nil
+	defer c.showCost()
 	defer c.showChanges()
 	defer c.view.endText()
 	stopped := f.catchUp(ctx)
@@ -160,6 +163,7 @@ func (f *follower) show(item chat.Item) {
 	f.shown[item.ID], f.finished[item.ID] = len(item.Text), item.Status.Final()
 	switch item.Kind {
 	case chat.KindAssistant:
+		f.author = item.Author
 		if len(item.Text) > shown {
 			f.view.text(item.Text[shown:])
 		}

@@ -16,6 +16,7 @@ export function ModelButton({ onOpenSettings }: { onOpenSettings: () => void }) 
   const [wanted, setWanted] = useState(false);
   if (!model) return null;
   const canSwitch = providers?.length !== 0;
+  if (wanted && !canSwitch) setWanted(false);
   const button = (
     <Button
       variant="ghost"

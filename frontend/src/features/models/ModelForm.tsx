@@ -25,13 +25,14 @@ interface FormProps {
   /** Sets up a further provider, and changes none of those that are saved. */
   adding: boolean;
   onAdded: () => void;
+  onCancel: () => void;
 }
 
 /** What sends the key and the headers to the Base URL, now or from the next turn on. */
 type Use = "list" | "test" | "save";
 
 /** One provider's address, key and model. */
-export function ModelForm({ view: whole, providers, saved, opened, adding, onAdded }: FormProps) {
+export function ModelForm({ view: whole, providers, saved, opened, adding, onAdded, onCancel }: FormProps) {
   const [edits, setEdits] = useState<Partial<ModelChoice>>(
     opened ? { provider: opened, keepDefault: true } : {},
   );
@@ -135,7 +136,8 @@ export function ModelForm({ view: whole, providers, saved, opened, adding, onAdd
       if (adding) onAdded();
       const asks = !view.modelReady && (await api.TakeDiscoveryQuestion());
       if (asks) setAsksDiscovery(true);
-      setOutcome(view.modelReady || asks ? "Saved" : "Saved. Close Settings to begin.");
+      if (chosen.keepDefault || asks) setOutcome("Saved");
+      else setOutcome(view.modelReady ? "Saved for new chats" : "Saved. Close Settings to begin.");
     });
   }
 
@@ -167,6 +169,8 @@ export function ModelForm({ view: whole, providers, saved, opened, adding, onAdd
   }
 
   const hint = (key: string, text?: string) => (fixed(key) ? overriddenNote(key) : text);
+  const isMoved = kept && choice.baseUrl !== kept.baseUrl;
+  const moves = isMoved ? "This replaces the saved address. To keep both, use Add provider." : undefined;
   const error = save.error || test.error;
   if (!provider) return null;
   return (
@@ -193,7 +197,7 @@ export function ModelForm({ view: whole, providers, saved, opened, adding, onAdd
             </Select>
           )}
         </Field>
-        <Field label="Base URL" optional={provider.baseUrl !== ""} hint={hint("base_url")}>
+        <Field label="Base URL" optional={provider.baseUrl !== ""} hint={hint("base_url", moves)}>
           {(control) => (
             <Input
               {...control}
@@ -287,6 +291,11 @@ export function ModelForm({ view: whole, providers, saved, opened, adding, onAdd
         <Button data-testid="test-model" busy={test.busy} onClick={() => tryIt(choice)}>
           Test connection
         </Button>
+        {adding && (
+          <Button variant="ghost" onClick={onCancel}>
+            Cancel
+          </Button>
+        )}
         <p role="status" className="ml-1 flex min-w-0 items-center gap-1.5 text-soft">
           {outcome && <Check className="text-success" />}
           <span className="truncate">{outcome}</span>

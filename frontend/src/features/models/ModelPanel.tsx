@@ -30,6 +30,7 @@ export function ModelPanel({ view }: { view: SettingsView }) {
         saved={saved}
         opened={opened}
         adding={adding}
+        onCancel={() => setPurpose({ key: key + 1 })}
         onAdded={() => setPurpose({ key })}
       />
       {saved.length > 0 && (
