@@ -130,9 +130,13 @@ func endDescendants() {
 		if ended > 0 {
 			continue
 		}
-		for _, process := range descendants() {
-			_ = unix.Kill(process, unix.SIGKILL) // Fails if it has ended.
-		}
+		killDescendants()
 		time.Sleep(time.Millisecond)
+	}
+}
+
+func killDescendants() {
+	for _, process := range descendants() {
+		_ = unix.Kill(process, unix.SIGKILL) // Fails if it has ended.
 	}
 }

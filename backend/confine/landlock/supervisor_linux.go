@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -27,6 +28,9 @@ const (
 	variablePrefix = "CONFINED_"
 	// failureStatus is the exit status if the command could not be started.
 	failureStatus = 126
+	// endingTime is how long a command has once it is asked to end. The supervisor is itself
+	// killed after half a second, and what had left the process group would then live on.
+	endingTime = 300 * time.Millisecond
 )
 
 // Any program that can call Command can also be its supervisor, a test too.
@@ -89,7 +93,8 @@ func run(encodedPlan, path string, args []string) (int, error) {
 		return 0, fmt.Errorf("closing inherited files: %w", err)
 	}
 	// The command gets these through the process group, and needs answers while it ends.
-	signal.Notify(make(chan os.Signal, 1), unix.SIGTERM, unix.SIGINT, unix.SIGHUP, unix.SIGQUIT)
+	asked := make(chan os.Signal, 1)
+	signal.Notify(asked, unix.SIGTERM, unix.SIGINT, unix.SIGHUP, unix.SIGQUIT)
 
 	handlers := s.fileHandlers()
 	maps.Copy(handlers, s.olderFileHandlers())
@@ -100,6 +105,11 @@ func run(encodedPlan, path string, args []string) (int, error) {
 		return 0, err
 	}
 	go serve(calls, handlers)
+	go func() {
+		<-asked
+		time.Sleep(endingTime)
+		killDescendants()
+	}()
 	defer endDescendants()
 	return wait(child)
 }
