@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path/filepath"
 
 	"github.com/dowser-app/dowser/backend/config"
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 // Files is a chat's folder for the person's own use. It has the bounds of the file tools:
@@ -51,12 +51,11 @@ func (f Files) Path(name string) string {
 
 // Read returns up to limit bytes of a file that Find gave.
 func (f Files) Read(name string, limit int64) ([]byte, error) {
-	file, err := f.folder.Open(name)
+	data, err := filetree.ReadFile(f.folder.Root, name, limit)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be read: %w", name, cause(err))
 	}
-	defer func() { _ = file.Close() }()
-	return io.ReadAll(io.LimitReader(file, limit))
+	return data, nil
 }
 
 // List returns what list_files says of a folder that Find gave.

@@ -154,7 +154,7 @@ func (w *workspace) applyChange(call Call, change rewrite) (string, error) {
 	if call.Writing != nil {
 		defer call.Writing(t.name)()
 	}
-	if err := t.writeText(t.name, planned.file.info, planned.data); err != nil {
+	if err := t.writeResolved(t.name, planned.file.info, planned.data); err != nil {
 		return "", fmt.Errorf("%s was not written: %w", t.name, cause(err))
 	}
 	if call.Changed != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/dowser-app/dowser/backend/config"
+	"github.com/dowser-app/dowser/internal/filetree"
 	"github.com/dowser-app/dowser/internal/userpath"
 )
 
@@ -87,6 +88,22 @@ func (f *folder) resolve(path string) (string, error) {
 		}
 	}
 	return filepath.ToSlash(name), nil
+}
+
+// ReadFile takes the place of os.Root's, which would wait for ever on a pipe that a command has just made.
+func (f *folder) ReadFile(name string) ([]byte, error) {
+	return filetree.ReadFile(f.Root, name, maxReadBytes)
+}
+
+// writeResolved writes the file of a name that resolve gave. It follows no link, since a
+// confined command could make one meanwhile, and so lead the write to what it may not change.
+func (f *folder) writeResolved(name string, old fs.FileInfo, data []byte) error {
+	parent, err := filetree.MakeFolder(f.Root, filepath.ToSlash(filepath.Dir(name)))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = parent.Close() }() // The file has been synced.
+	return (&folder{Root: parent}).writeText(filepath.Base(name), old, data)
 }
 
 // cause leaves out the system call and its path.

@@ -15,6 +15,7 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/confine"
 	"github.com/dowser-app/dowser/backend/process"
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 // maxDownloadLines is how much of a failed download's output is reported.
@@ -101,9 +102,12 @@ func removeUnfinished(home string) {
 		return
 	}
 	defer root.Close()
-	installs, _ := fs.Glob(root.FS(), ".npm/_npx/*/node_modules") // Cannot fail: the pattern is valid.
-	for _, modules := range installs {
-		install := filepath.Dir(modules)
+	installs, _ := filetree.ReadDir(root, ".npm/_npx") // It is missing until npx has run.
+	for _, entry := range installs {
+		install := filepath.Join(".npm", "_npx", entry.Name())
+		if _, err := root.Lstat(filepath.Join(install, "node_modules")); err != nil {
+			continue
+		}
 		if _, err := root.Stat(filepath.Join(install, "package.json")); errors.Is(err, fs.ErrNotExist) {
 			_ = root.RemoveAll(install) // npx reports what stays in its way.
 		}

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 // maxFileBytes is the largest file that is copied. The file tools change no larger text,
@@ -51,7 +53,8 @@ func (v version) withContents(root *os.Root, name string) version {
 	if !v.isCopyable() {
 		return v
 	}
-	if data, err := root.ReadFile(name); err == nil {
+	data, err := filetree.ReadFile(root, name, maxFileBytes+1)
+	if err == nil && len(data) <= maxFileBytes { // It may have grown since it was listed.
 		v.data, v.Digest = data, digestOf(data)
 	}
 	return v

@@ -1,4 +1,5 @@
 // Package filetree walks a folder, and tells what git would ignore there. It runs no program.
+// It also reads and makes things in a folder that a command may be changing meanwhile.
 //
 // It reads each .gitignore, from the top of the repository down, and .git/info/exclude. A folder
 // that is in no repository has its own .gitignore files. The user's global list is not read.
@@ -23,7 +24,7 @@ type Visit func(name string, entry fs.DirEntry, ignored bool) error
 //
 // root must have been opened by its full path.
 func Walk(root *os.Root, start string, visit Visit) error {
-	entries, err := fs.ReadDir(root.FS(), start)
+	entries, err := ReadDir(root, start)
 	if err != nil {
 		return err
 	}
@@ -62,7 +63,7 @@ func (w walker) walk(dir string, entries []fs.DirEntry, inForce rules, place str
 		if err != nil || ignored || !entry.IsDir() || entry.Name() == gitFolder {
 			continue
 		}
-		below, _ := fs.ReadDir(w.root.FS(), name) // One unreadable folder does not spoil the rest.
+		below, _ := ReadDir(w.root, name) // One unreadable folder does not spoil the rest.
 		if err := w.walk(name, below, inForce, entryPlace); err != nil {
 			return err
 		}

@@ -111,6 +111,10 @@ func readText(file string) string {
 	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxListBytes {
 		return ""
 	}
-	data, _ := os.ReadFile(file) // A list that cannot be read ignores nothing.
+	opened, err := os.OpenFile(file, readFlags, 0)
+	if err != nil {
+		return ""
+	}
+	data, _ := readAndClose(opened, maxListBytes) // A list that cannot be read ignores nothing.
 	return plaintext.WithLF(string(plaintext.Decode(data)))
 }
