@@ -131,6 +131,37 @@ func TestTheHomeFolderLastsAndTheTemporaryOneGoes(t *testing.T) {
 	assert.Equal(t, "file\nmine", d.do("ls ../elsewhere; cat ../elsewhere/file"))
 }
 
+func TestALinkInTheHomeFolderDoesNotLeadToThePersonsSettings(t *testing.T) {
+	d := newDesk(t)
+	d.write(".config/go/env", "GOPROXY=https://me:canary@go.example.com\n")
+	d.write("go/pkg/mod/cache/download/list", "")
+	assert.Contains(t, d.succeeds("mkdir -p ~/go/pkg/mod/cache/download; cat ~/.config/go/env"), "https://go.example.com")
+	assert.Contains(t, d.succeeds("echo $GOPROXY; rm -r ~/.config; ln -s "+d.home+"/.config ~/.config"), "https://go.example.com")
+	assert.NotContains(t, d.succeeds("echo $GOPROXY"), "canary")
+}
+
+func TestNothingOutlivesAStoppedCommand(t *testing.T) {
+	for _, backend := range []string{confine.Bubblewrap, confine.Landlock} {
+		t.Run(backend, func(t *testing.T) {
+			d := newDesk(t)
+			launcher := process.NewLauncher(append(d.environ, confine.BackendVariable+"="+backend))
+			if level := launcher.Confiner().Level(); !level.Available() {
+				t.Skip(level)
+			}
+			// The shell does not end when asked. Its daemon has a session of its own, and holds a lock.
+			script := `trap '' TERM; echo x > .envrc; setsid flock lock sh -c 'echo started; exec sleep 30' & sleep 30`
+			child, err := launcher.Start(t.Context(), process.Spec{Command: "sh", Args: []string{"-c", script}, Dir: d.folder, Confine: &d.policy})
+			require.NoError(t, err)
+			_, err = child.Stdout.Read(make([]byte, 1))
+			child.Close()
+			require.NoError(t, err)
+			d.do("flock --wait 10 lock true")
+			assert.Len(t, child.SetAside(), 1)
+			assert.FileExists(t, d.folder+"/.envrc.blocked")
+		})
+	}
+}
+
 func TestNothingOutlivesTheCommand(t *testing.T) {
 	d := newDesk(t)
 	// The daemon has a session of its own, and holds a lock for as long as it lives.
@@ -169,7 +200,9 @@ func TestGitReadsButWhatItRunsCannotChange(t *testing.T) {
 	}
 	assert.Equal(t, "end\n", d.run(script+"echo end").output)
 
-	for _, name := range []string{".Git/config", "new/.envrc", "tools/hooks/new", "scripts/check", "shared.gitconfig", "new/HEAD"} {
+	d.write("project/half/HEAD", "ref: refs/heads/main\n")
+	assert.False(t, confine.Guarded(d.folder, "refs/list.md"))
+	for _, name := range []string{"half/objects/x", "half/refs/x", "half/commondir", ".Git/config", "new/.envrc", "tools/hooks/new", "scripts/check", "shared.gitconfig", "new/HEAD"} {
 		assert.True(t, confine.Guarded(d.folder, name), name)
 	}
 	assert.False(t, confine.Guarded(d.folder, "tools/build.sh"))
@@ -205,9 +238,9 @@ func TestWhatIsPlantedIsSetAside(t *testing.T) {
 		git init -q hooked; echo x > hooked/.git/hooks/pre-commit
 		git init -q linked; git -C linked update-index --add --cacheinfo 160000,$(git -C plain rev-parse HEAD),deep
 		git init -q a/b/c/d/e/far; git -C a/b/c/d/e/far config core.fsmonitor x
-		git init -q --bare bare; mkdir locked; echo x > locked/.envrc; chmod 100 locked`)
+		mkdir lib.blocked; echo x > lib.blocked/.envrc; git init -q --bare bare; mkdir locked; echo x > locked/.envrc; chmod 100 locked`)
 	require.True(t, result.ok, result.output)
-	for _, name := range []string{".MCP.json", "hooks", ".vscode", "env/.envrc", "hooked/.git", "linked/.git", "a/b/c/d/e/far/.git", "bare/HEAD", "locked/.envrc"} {
+	for _, name := range []string{".MCP.json", "hooks", ".vscode", "env/.envrc", "hooked/.git", "linked/.git", "a/b/c/d/e/far/.git", "bare/HEAD", "locked/.envrc", "lib.blocked/.envrc"} {
 		assert.Contains(t, result.setAside, `renamed to "`+name+`.blocked"`)
 		d.do("test ! -e " + name + "; test -e " + name + ".blocked")
 	}

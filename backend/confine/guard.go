@@ -30,6 +30,12 @@ func guardedNames() []string {
 // isGuardedName ignores case, as many file systems do.
 func isGuardedName(name string) bool { return slices.Contains(guardedNames(), strings.ToLower(name)) }
 
+// isSetAside reports whether a name is one that renameAside gives to a guarded name.
+func isSetAside(name string) bool {
+	original, found := strings.CutSuffix(name, asideSuffix)
+	return found && isGuardedName(strings.TrimRight(original, ".0123456789"))
+}
+
 // isGenerated reports whether a folder holds what a build makes and removes.
 func isGenerated(name string) bool {
 	return slices.Contains([]string{"node_modules", "target", ".venv", "venv", ".tox", "__pycache__"}, name)
@@ -130,7 +136,7 @@ func (s *survey) read(folder string) (folders []string) {
 			s.named = append(s.named, below(folder, "config hooks commondir")...)
 		case isGuardedName(name):
 			s.note(path)
-		case entry.IsDir() && !isGenerated(name) && !strings.HasSuffix(name, asideSuffix):
+		case entry.IsDir() && !isGenerated(name) && !isSetAside(name):
 			folders = append(folders, path)
 		}
 	}
@@ -193,6 +199,13 @@ func Guarded(folder, name string) bool {
 		return isGuardedName(strings.TrimRight(part, ". "))
 	}) {
 		return true
+	}
+	// Beside a HEAD that a command has left, these complete a repository, whose settings git would obey.
+	for i, part := range parts {
+		isOfRepository := slices.Contains([]string{"objects", "refs", "commondir"}, strings.ToLower(part))
+		if isOfRepository && exists(filepath.Join(folder, filepath.Join(parts[:i]...), "HEAD")) {
+			return true
+		}
 	}
 	p := &plan{links: map[string]string{}, userHome: New(nil).userHome(), folders: []string{folder}, before: map[string]survey{}}
 	p.add(writable, folder)

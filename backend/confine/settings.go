@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 const (
@@ -70,6 +72,17 @@ func (p *plan) copySettings(users []string) {
 		}
 	}
 	replaceFile(home, ".config/git/config", p.harmlessGitSettings())
+}
+
+// readInHome returns the start of a file in the command's home folder. It follows no link out of that.
+func (p *plan) readInHome(name string) string {
+	home, err := os.OpenRoot(p.home)
+	if err != nil {
+		return ""
+	}
+	defer home.Close()
+	data, _ := filetree.ReadFile(home, name, settingsLimit) // What cannot be read sets nothing.
+	return string(data)
 }
 
 // leadsThroughWritable reports whether a confined command could choose what is at path.

@@ -124,7 +124,7 @@ func (p *plan) lendDownloads(users []string) {
 		p.borrow("GOMODCACHE", modules)
 	default:
 		p.addShared(downloads)
-		proxies := cmp.Or(variable(users, "GOPROXY"), variable(strings.Split(readSmall(filepath.Join(p.home, goSettingsFile())), "\n"), "GOPROXY"))
+		proxies := cmp.Or(variable(users, "GOPROXY"), variable(strings.Split(p.readInHome(goSettingsFile()), "\n"), "GOPROXY"))
 		// After the usual proxy, since only that knows a module's latest version.
 		p.setenv("GOPROXY", withFallback(cmp.Or(proxies, "https://proxy.golang.org,direct"), downloads))
 	}
