@@ -42,6 +42,24 @@ func (p *program) startConfined(c *conversation) error {
 	return nil
 }
 
+// resume is withSetup for a chat that exists. It warns if another folder or agent ends the chat's confinement.
+func (p *program) resume(ctx context.Context, c *conversation, use func(*conversation) error) error {
+	before, err := c.host.Tools.Confinements.Of(c.id)
+	if err != nil {
+		return err
+	}
+	return p.withSetup(ctx, c, func(c *conversation) error {
+		now, err := c.host.Tools.Confinements.Of(c.id)
+		if err != nil {
+			return err
+		}
+		if before.On && !now.On {
+			c.Err.Line(console.Red, "This chat is no longer confined, since its folder or its agent has changed.")
+		}
+		return use(c)
+	})
+}
+
 // setConfinement also says what this computer does not enforce.
 func (c *conversation) setConfinement(access chat.Access) error {
 	if err := c.host.Tools.Confinements.Set(c.id, access); err != nil || access == chat.AccessUnconfined {

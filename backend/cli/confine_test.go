@@ -47,6 +47,16 @@ func TestConfineInTheTerminal(t *testing.T) {
 	require.FileExists(t, hook)
 }
 
+func TestAChatSaysWhenAnotherFolderEndsItsConfinement(t *testing.T) {
+	if level := confine.New(os.Environ()).Level(); !level.Available() {
+		t.Skip(level)
+	}
+	u := newUser(t)
+	u.useModel(hosttest.Script{"make": hosttest.Calls("shell", `{"command":"touch made.txt"}`)})
+	u.run("", "run", "--confine", "--folder", t.TempDir(), "make").expect(0)
+	u.run("", "run", "--resume", u.chatIDs()[0], "--folder", t.TempDir(), "make").expect(3).says("no longer confined")
+}
+
 func TestConfineFailsWhereItCannotBeKept(t *testing.T) {
 	u := newUser(t)
 	folder := t.TempDir()

@@ -41,7 +41,7 @@ func (p *program) converse(ctx context.Context, h *host.Host, id string, create 
 		if _, err := h.Chats.Snapshot(id); err != nil {
 			return explainChatID(id, err)
 		}
-		return p.withSetup(ctx, c, use)
+		return p.resume(ctx, c, use)
 	}
 	created, err := create()
 	if err != nil {

@@ -33,9 +33,13 @@ func (c *Confinements) Check(folder string) chat.Confinability {
 	return c.canConfine(folder)
 }
 
-// Of says whether a chat works confined in its present folder.
+// Of says whether a chat works confined in its present folder. One with an external agent never does.
 func (c *Confinements) Of(chatID string) (chat.Confinement, error) {
-	return c.in(chatID, folderOf(c.journal, chatID))
+	found, err := c.journal.Chat(chatID)
+	if err != nil || found.Setup.Agent != "" {
+		return chat.Confinement{}, err
+	}
+	return c.in(chatID, found.Setup.Folder)
 }
 
 func (c *Confinements) in(chatID, folder string) (chat.Confinement, error) {
