@@ -54,7 +54,7 @@ func TestAChatsModelIsChosenAmongSeveralProviders(t *testing.T) {
 	u.run("", "run", "--resume", id, "hi").expect(0, "<work Bearer key-2 scripted high>")
 	u.run("", "run", "--effort", "low", "hi").expect(0, "<home Bearer key-1 scripted low>")
 	u.run("", "run", "--provider", "compatible:work", "hi").expect(0, "<work Bearer key-2 scripted >")
-	u.run("", "run", "--json", "hi").expect(0, `"model":"scripted","cost_usd":0.5`)
+	u.run("", "run", "--json", "hi").expect(0, `"exit_code":0,"cost_usd":0.5`)
 	u.run("", "providers", "remove", "compatible:work").expect(0)
 	u.run("", "run", "--resume", id, "hi").expect(1).says("no longer set up")
 	require.NotContains(t, u.filesWith("key-2"), "secrets.json")

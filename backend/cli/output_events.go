@@ -29,7 +29,6 @@ type eventJSON struct {
 	Steps        []stepJSON           `json:"steps,omitempty"`
 	Diffs        []diffJSON           `json:"diffs,omitempty"`
 	ChangedFiles []export.ChangedFile `json:"changed_files,omitempty"`
-	Model        string               `json:"model,omitempty"`
 	Cost         float64              `json:"cost_usd,omitempty"`
 }
 
@@ -97,7 +96,7 @@ func (v jsonView) done(changes *chat.Changes, author *chat.Author, err error) {
 		v.emit(eventJSON{Type: "error", Message: err.Error()})
 	}
 	author = cmp.Or(author, &chat.Author{})
-	v.emit(eventJSON{Type: "done", ExitCode: new(exitCode(err)), ChangedFiles: export.ChangedFiles(changes), Model: author.Model, Cost: author.TurnCost})
+	v.emit(eventJSON{Type: "done", ExitCode: new(exitCode(err)), ChangedFiles: export.ChangedFiles(changes), Cost: author.TurnCost})
 }
 
 type diffJSON struct {
