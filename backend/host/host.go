@@ -55,6 +55,7 @@ type Host struct {
 	Tools     *toolbox.Toolbox
 	Apps      *apps.Service
 	Chats     *chats.Service
+	Forms     *chats.Forms
 	Folders   *folders.Service
 	Prompts   *prompts.Service
 	Agents    *agents.Service

@@ -89,6 +89,7 @@ func (h *Host) wire(options Options, paths config.Paths, file *config.Config) {
 		Lifetime: life, Journal: changes, Config: h.config, Launcher: launcher, Vault: vault, Servers: h.Servers, Offers: h.Offers, Toolbox: h.Tools,
 		WorkDir: filepath.Join(paths.DataDir, "work"), Version: options.Version,
 	})
+	h.Forms = chats.NewForms(changes.Memos, vault)
 	h.Settings = settings.New(settings.Options{Config: h.config, Vault: vault, Models: h.Models, Agents: h.Agents, SecretsFile: paths.SecretsFile})
 	h.Turns = turns.New(turns.Options{
 		Lifetime: life, Journal: changes, Log: log, Toolbox: h.Tools, Models: h.Models, Agents: h.Agents, Apps: h.Apps, Prompts: h.Prompts, Folders: h.Folders,
@@ -102,7 +103,7 @@ func (h *Host) tidy(paths config.Paths, log *slog.Logger) {
 	lockedfile.Sweep(paths.SecretsFile)
 	lockedfile.Sweep(paths.ConfigFile)
 	h.Changes.Recover()
-	if err := errors.Join(h.Servers.Tidy(), h.Agents.Tidy()); err != nil {
+	if err := errors.Join(h.Servers.Tidy(), h.Agents.Tidy(), h.Forms.Tidy()); err != nil {
 		log.Warn("secrets not tidied", "error", err)
 	}
 }

@@ -57,7 +57,8 @@ func (r *Reader) Chats() ([]chat.Chat, error) {
 func (r *Reader) DeletedChats(since time.Time) ([]chat.Chat, error) {
 	return list(r.db, scanChat, selectAnyChats+`WHERE deleted_at >= ? AND (title != '' AND NOT demo
 		OR EXISTS (SELECT 1 FROM items WHERE chat_id = chats.id)
-		OR EXISTS (SELECT 1 FROM memos WHERE key = ? || chats.id AND value != ''))
+		OR EXISTS (SELECT 1 FROM memos WHERE key = ? || chats.id AND value != '')
+		OR EXISTS (SELECT 1 FROM memos WHERE key GLOB '`+FormPrefix+`' || chats.id || '/*'))
 		ORDER BY deleted_at DESC, rowid DESC`, since.UnixMilli(), DraftPrefix)
 }
 
@@ -131,7 +132,7 @@ func (s *Store) Purge(before time.Time) error {
 					return err
 				}
 			}
-			return nil
+			return purgeForms(tx, id)
 		}))
 	}
 	return errors.Join(err, s.scrubIfDue())

@@ -1,9 +1,9 @@
 import { ArrowUp, Square } from "lucide-react";
-import { type FormEvent, type ReactNode, type RefObject, useState } from "react";
+import { type FormEvent, type ReactNode, type RefObject, useEffect, useState } from "react";
 import { Attachments } from "@/shared/Attachments";
 import { useAddBox } from "@/shared/addBox";
 import { api } from "@/shared/api";
-import { changeAttachments, sendDraft, useCanAnswer, useChats } from "@/shared/chats";
+import { changeAttachments, restoreAttachments, sendDraft, useCanAnswer, useChats } from "@/shared/chats";
 import type { FileOrPath } from "@/shared/files";
 import { Callout, GrowingTextarea, IconButton, useAction } from "@/shared/ui";
 import { useFileDrop } from "@/shared/useFileDrop";
@@ -28,6 +28,7 @@ export function Composer({ inputRef, children }: ComposerProps) {
   const [errorChatId, setErrorChatId] = useState(chatId);
   const hints = useHints(chatId, text, inputRef);
   const sendable = text.trim() !== "" || attachments.length > 0;
+  useEffect(() => void restoreAttachments(chatId), [chatId]);
 
   function act(action: () => Promise<void>) {
     setErrorChatId(chatId);

@@ -1,8 +1,8 @@
 const pauseMs = 200;
 
 /** Stores drafts one at a time, since calls may finish out of order, and a few times a second at most. */
-export function draftSaver(save: (chatId: string, text: string) => Promise<void>) {
-  const unsaved = new Map<string, string>();
+export function draftSaver<T>(save: (id: string, value: T) => Promise<void>) {
+  const unsaved = new Map<string, T>();
   let saving = false;
 
   async function drain(): Promise<void> {
@@ -10,15 +10,15 @@ export function draftSaver(save: (chatId: string, text: string) => Promise<void>
     while (unsaved.size > 0) {
       const batch = [...unsaved];
       unsaved.clear();
-      // After a failure the text is still in the composer, and the next key stores it again.
-      await Promise.allSettled(batch.map(([chatId, text]) => save(chatId, text)));
+      // After a failure the draft is still in the page, and the next key stores it again.
+      await Promise.allSettled(batch.map(([id, value]) => save(id, value)));
       await new Promise((resolve) => setTimeout(resolve, pauseMs));
     }
     saving = false;
   }
 
-  return (chatId: string, text: string): void => {
-    unsaved.set(chatId, text);
+  return (id: string, value: T): void => {
+    unsaved.set(id, value);
     if (!saving) void drain();
   };
 }

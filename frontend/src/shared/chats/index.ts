@@ -1,10 +1,12 @@
 // The state of the chat list and the open chat, which several features read and change.
 export { runTool, sendDraft, setConfinement, startDemo, switchServer } from "./actions";
 export { chatTitle } from "./chatTitle";
-export { changeAttachments, setDraft } from "./drafts";
+export { changeAttachments, restoreAttachments, setDraft } from "./drafts";
+export { useKeptForms } from "./keptForms";
 export { loadChats, loadEarlier, loadSnapshot, openChat, showMessage } from "./load";
 export { isFinal } from "./reducer";
 export { changeSetup } from "./setup";
 export { useChats } from "./store";
+export { keepDraft, useDraft } from "./useDraft";
 export { useCanAnswer, useSetup } from "./useSetup";
 export { watchChats } from "./watch";
