@@ -1,20 +1,30 @@
-import { type FormEvent, useState } from "react";
+import type { FormEvent } from "react";
 import { api } from "@/shared/api";
+import { useDraft } from "@/shared/chats";
 import { splitCommandLine } from "@/shared/commandLine";
 import { Button, Callout, Field, Input, useAction } from "@/shared/ui";
 
+/** What has been typed into the form. */
+export function useAgentDraft() {
+  return useDraft<{ name: string; line: string }>({ key: "add-agent", secret: true });
+}
+
 /** Adds a command of the user's as an agent. */
 export function AgentForm({ onDone }: { onDone: () => void }) {
-  const [name, setName] = useState("");
-  const [line, setLine] = useState("");
+  const [{ name, line } = { name: "", line: "" }, setTyped] = useAgentDraft();
   const { busy, error, run } = useAction();
+
+  function finish() {
+    setTyped(undefined);
+    onDone();
+  }
 
   function submit(event: FormEvent) {
     event.preventDefault();
     void run(async () => {
       const [command = "", ...args] = splitCommandLine(line);
       await api.AddAgent(name, command, args);
-      onDone();
+      finish();
     });
   }
 
@@ -30,7 +40,7 @@ export function AgentForm({ onDone }: { onDone: () => void }) {
             {...control}
             data-testid="new-agent-name"
             value={name}
-            onChange={(event) => setName(event.target.value)}
+            onChange={(event) => setTyped({ name: event.target.value, line })}
             placeholder="My agent"
             autoFocus
           />
@@ -45,14 +55,14 @@ export function AgentForm({ onDone }: { onDone: () => void }) {
             {...control}
             data-testid="new-agent-command"
             value={line}
-            onChange={(event) => setLine(event.target.value)}
+            onChange={(event) => setTyped({ name, line: event.target.value })}
             placeholder="my-agent --acp"
           />
         )}
       </Field>
       {error && <Callout tone="danger">{error}</Callout>}
       <div className="flex justify-end gap-2">
-        <Button onClick={onDone}>Cancel</Button>
+        <Button onClick={finish}>Cancel</Button>
         <Button type="submit" variant="primary" data-testid="new-agent-save" busy={busy}>
           Add agent
         </Button>

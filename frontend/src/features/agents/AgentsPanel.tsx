@@ -6,7 +6,7 @@ import { overriddenNote, saveSetting, useDefaultAgent } from "@/shared/settings"
 import { Badge, Button, Callout, Field, IconButton, Section, Select, Spinner, useAction } from "@/shared/ui";
 import ConfirmDialog from "@/shared/ui/ConfirmDialog";
 import { useData } from "@/shared/useData";
-import { AgentForm } from "./AgentForm";
+import { AgentForm, useAgentDraft } from "./AgentForm";
 import { OtherClients } from "./OtherClients";
 
 function AgentRow({ agent }: { agent: ExternalAgent }) {
@@ -77,7 +77,9 @@ function DefaultAgent({ agents, overridden }: { agents: ExternalAgent[]; overrid
 /** Settings for external agents, and for using Dowser from other programs. */
 export function AgentsPanel({ view }: { view: SettingsView }) {
   const { data: agents, error } = useData(api.Agents, "settings");
-  const [adding, setAdding] = useState(false);
+  const [opened, setOpened] = useState(false);
+  const [typed] = useAgentDraft();
+  const adding = opened || typed !== undefined;
   return (
     <>
       <Section
@@ -85,14 +87,14 @@ export function AgentsPanel({ view }: { view: SettingsView }) {
         description="Any ACP agent gets your servers, discovery and Apps. It runs on this computer, with your rights and its own model."
         action={
           !adding && (
-            <Button data-testid="add-agent" onClick={() => setAdding(true)}>
+            <Button data-testid="add-agent" onClick={() => setOpened(true)}>
               <Plus className="size-3.5" />
               Add agent
             </Button>
           )
         }
       >
-        {adding && <AgentForm onDone={() => setAdding(false)} />}
+        {adding && <AgentForm onDone={() => setOpened(false)} />}
         {error && <Callout tone="danger">{error}</Callout>}
         {!agents && !error && <Spinner className="text-faint" />}
         {agents && (

@@ -30,7 +30,7 @@ export function OfferForm({ nudge, decline, onSettled }: OfferFormProps) {
   const { error, run, clearError } = useAction();
   const busy = useIsInstalling(nudge.id);
   const form = useRef<HTMLFormElement>(null);
-  const { typed, collect } = useOfferValues(form);
+  const { typed, collect, discard } = useOfferValues(form, nudge.offer, nudge.chatId);
   const canContinue = useCanContinue(nudge.chatId);
   const actions = useRef<HTMLDivElement>(null);
 
@@ -38,7 +38,7 @@ export function OfferForm({ nudge, decline, onSettled }: OfferFormProps) {
   const reusing = Boolean(nudge.reuses) && !ownValues;
   const asked = reusing ? 0 : fields.length;
   // A refusal can add a token field to an offer that had none, which opens the form.
-  const shown = started ? asked : 0;
+  const shown = started || typed.values.size > 0 ? asked : 0;
   // An open form stays open, even if the nudge comes to reuse a server.
   if (shown > 0 && !ownValues) setOwnValues(true);
   // An open form has one button, which keeps the choice that opened it.
@@ -46,13 +46,14 @@ export function OfferForm({ nudge, decline, onSettled }: OfferFormProps) {
   const connectContinues = canContinue && shown > 0 && continues;
 
   useLayoutEffect(() => {
-    if ((shown === 0 && !error) || !mayMoveFocus(form.current)) return;
+    // A form that opens because something was kept takes no focus.
+    if (!started || (shown === 0 && !error) || !mayMoveFocus(form.current)) return;
     const inputs = [...(form.current?.querySelectorAll<HTMLInputElement>("input, select") ?? [])];
     const blank = inputs.find((input) => input.required && !input.value);
     const secret = inputs.find((input) => error && input.type === "password");
     actions.current?.scrollIntoView({ block: "nearest" });
     (blank ?? secret ?? inputs[0])?.focus();
-  }, [shown, error]);
+  }, [started, shown, error]);
 
   function start(thenContinue: boolean) {
     if (busy) return;
@@ -62,6 +63,7 @@ export function OfferForm({ nudge, decline, onSettled }: OfferFormProps) {
     if (!values) return;
     void run(async () => {
       const installed = await install(nudge.id, values, thenContinue);
+      if (installed) discard();
       if (installed && mayMoveFocus(form.current)) onSettled();
     });
   }

@@ -24,23 +24,26 @@ export function RemoteListing({ offer: listed, badges, installedAs, install }: R
   const form = useRef<HTMLFormElement>(null);
   const [opened, setOpened] = useState(false);
   const [withToken, setWithToken] = useState<Offer>();
-  const { typed, collect } = useOfferValues(form);
+  const { typed, collect, discard } = useOfferValues(form, listed);
   const { busy, error, run, clearError } = useAction();
   const offer = withToken ?? listed;
   const fields = offer.fields ?? [];
-  const open = opened && !installedAs;
+  const open = (opened || (typed.values.size > 0 && fields.length > 0)) && !installedAs;
 
   useLayoutEffect(() => {
-    if (!open) return;
+    // A form that opens because something was kept takes no focus.
+    if (!open || !opened) return;
     form.current?.scrollIntoView({ block: "nearest" });
     const field = form.current?.querySelector<HTMLElement>(withToken ? "[type=password]" : "input, select");
     (field ?? form.current?.querySelector<HTMLElement>("[type=submit]"))?.focus();
-  }, [open, withToken]);
+  }, [open, opened, withToken]);
 
   async function connect(values: Record<string, string>) {
     const refusal = await install(values).catch((cause: unknown) => {
       if (!wasCancelled(cause)) throw cause;
     });
+    // It is undefined after a Cancel.
+    if (refusal === null) discard();
     if (!refusal) return;
     setWithToken(refusal.form);
     setOpened(true);
@@ -57,6 +60,7 @@ export function RemoteListing({ offer: listed, badges, installedAs, install }: R
 
   function cancel() {
     if (busy) return void api.CancelInstallOf(listed.endpoint);
+    discard();
     setOpened(false);
     clearError();
   }

@@ -1,6 +1,7 @@
 import { Trash2 } from "lucide-react";
 import { type FormEvent, lazy, Suspense, useState } from "react";
 import { api, type Skill, type SkillFile, type SkillPreview } from "@/shared/api";
+import { useDraft } from "@/shared/chats";
 import { errorText } from "@/shared/errors";
 import { Button, Callout, Empty, IconButton, Input, Section, Spinner, useAction } from "@/shared/ui";
 import ConfirmDialog from "@/shared/ui/ConfirmDialog";
@@ -39,14 +40,14 @@ function Review({ reading, onClose }: { reading?: Reading; onClose: () => void }
 }
 
 function AddSkill() {
-  const [address, setAddress] = useState("");
+  const [address = "", setAddress] = useDraft<string>({ key: "add-skill", secret: true });
   const [reading, setReading] = useState<Reading>();
   const { error, run } = useAction();
   const read = (from: string) =>
     setReading({
       title: `Skills in ${from}`,
       view: () => api.ViewSkillsAt(from),
-      onInstalled: () => setAddress(""),
+      onInstalled: () => setAddress(undefined),
     });
 
   function submit(event: FormEvent) {
@@ -68,7 +69,7 @@ function AddSkill() {
           placeholder="A folder or a git address"
           className="min-w-0 flex-1"
           value={address}
-          onChange={({ target }) => setAddress(target.value)}
+          onChange={({ target }) => setAddress(target.value || undefined)}
         />
         <Button className="h-8" onClick={() => run(choose)}>
           Choose folder…

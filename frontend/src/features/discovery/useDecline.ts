@@ -1,6 +1,7 @@
 import { useEffect, useState } from "react";
 import { api, type Nudge } from "@/shared/api";
 import { useAction } from "@/shared/ui";
+import { discardValues } from "./useOfferValues";
 
 /** What the user last turned down. */
 export interface Declined {
@@ -30,6 +31,7 @@ export function useDecline(shown: Nudge[], running: boolean, onSettled: () => vo
     if (busy) return;
     void run(async () => {
       await action();
+      next?.nudges.forEach(discardValues);
       setDeclined(next);
       onSettled();
     });

@@ -1,13 +1,25 @@
 import { type RefObject, useState } from "react";
-import type { Field } from "@/shared/api";
+import type { Field, Nudge, Offer } from "@/shared/api";
+import { keepDraft, useDraft } from "@/shared/chats";
 
-/** What has been typed into an offer's form. */
-export function useOfferValues(form: RefObject<HTMLFormElement | null>) {
-  const [values, setValues] = useState<ReadonlyMap<string, string>>(new Map());
+/** The key has the address, so that a token typed for one is never filled in for another. */
+function draftOf(offer: Offer, chatId?: string) {
+  return { chatId, key: `offer/${offer.endpoint}`, secret: true };
+}
+
+/** Forgets what was typed into a nudge. */
+export function discardValues({ offer, chatId }: Nudge): void {
+  keepDraft(draftOf(offer, chatId), undefined);
+}
+
+/** What has been typed into an offer's form, which is kept until `discard`. */
+export function useOfferValues(form: RefObject<HTMLFormElement | null>, offer: Offer, chatId?: string) {
+  const [kept, keep] = useDraft<[string, string][]>(draftOf(offer, chatId));
+  const values: ReadonlyMap<string, string> = new Map(kept);
   const [missing, setMissing] = useState<string[]>([]);
 
   function onChange(name: string, value: string) {
-    setValues(new Map(values).set(name, value));
+    keep([...new Map(values).set(name, value)]);
     setMissing(missing.filter((other) => other !== name));
   }
 
@@ -24,5 +36,5 @@ export function useOfferValues(form: RefObject<HTMLFormElement | null>) {
     return undefined;
   }
 
-  return { typed: { values, missing, onChange }, collect };
+  return { typed: { values, missing, onChange }, collect, discard: () => keep(undefined) };
 }

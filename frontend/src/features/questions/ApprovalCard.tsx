@@ -2,6 +2,7 @@ import { Hand, MessageSquareText, ShieldCheck } from "lucide-react";
 import { useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { type Approval, api, type Confinability, type Decision } from "@/shared/api";
+import { useDraft } from "@/shared/chats";
 import { Diffs } from "@/shared/diff/Diffs";
 import { Button, Callout, cx, IconButton, useAction } from "@/shared/ui";
 import { confinementNotes, wordsFor } from "./approvalWords";
@@ -42,11 +43,20 @@ function ConfineOffer({ confinability, onAccept }: { confinability: Confinabilit
 /** Asks whether a call may run. */
 export function ApprovalCard({ approval, queued, onAnswered }: ApprovalCardProps) {
   const { busy, error, run } = useAction();
+  const [reason, setReason] = useDraft<string>({
+    chatId: approval.chatId,
+    key: `deny/${approval.catalogName}`,
+  });
   const [explaining, setExplaining] = useState(false);
   const explainButton = useRef<HTMLButtonElement>(null);
   const words = wordsFor(approval);
   const send = (reply: () => Promise<void>) => {
-    if (!busy) void run(() => reply().then(onAnswered));
+    if (busy) return;
+    void run(async () => {
+      await reply();
+      if (reason !== undefined) setReason(undefined);
+      onAnswered();
+    });
   };
   const answer = (decision: Decision) => () => send(() => api.Answer(approval.id, decision));
   const stopExplaining = () => {
@@ -69,7 +79,16 @@ export function ApprovalCard({ approval, queued, onAnswered }: ApprovalCardProps
       {approval.warning && <Callout tone="warning">{approval.warning}</Callout>}
       {error && <Callout tone="danger">{error}</Callout>}
       {explaining ? (
-        <DenyForm onDeny={(reason) => send(() => api.Deny(approval.id, reason))} onCancel={stopExplaining} />
+        <DenyForm
+          reason={reason ?? ""}
+          onChange={setReason}
+          onDeny={(text) => send(() => api.Deny(approval.id, text))}
+          onEscape={stopExplaining}
+          onCancel={() => {
+            setReason(undefined);
+            stopExplaining();
+          }}
+        />
       ) : (
         <div className={cx("flex items-center gap-2", approval.reads && "flex-wrap")}>
           <Button variant="primary" data-testid="approve-once" onClick={answer("once")}>
@@ -106,11 +125,11 @@ export function ApprovalCard({ approval, queued, onAnswered }: ApprovalCardProps
             {approval.caller === "model" && (
               <IconButton
                 ref={explainButton}
-                label="Deny with a reason"
+                label={reason ? "Deny with the reason that you began" : "Deny with a reason"}
                 data-testid="deny-with-reason"
                 onClick={() => setExplaining(true)}
               >
-                <MessageSquareText className="size-3.5" />
+                <MessageSquareText className={cx("size-3.5", reason && "text-accent")} />
               </IconButton>
             )}
           </div>

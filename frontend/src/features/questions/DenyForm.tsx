@@ -1,25 +1,28 @@
-import { type FormEvent, type KeyboardEvent, useState } from "react";
+import type { FormEvent, KeyboardEvent } from "react";
 import { Button, Input } from "@/shared/ui";
 
 interface DenyFormProps {
+  reason: string;
+  onChange: (reason: string) => void;
   onDeny: (reason: string) => void;
+  /** Closes the form and keeps the reason, which onCancel drops. */
+  onEscape: () => void;
   onCancel: () => void;
 }
 
 /** Takes the place of an approval's answers while the user writes why it is a no. */
-export function DenyForm({ onDeny, onCancel }: DenyFormProps) {
-  const [reason, setReason] = useState("");
+export function DenyForm({ reason, onChange, onDeny, onEscape, onCancel }: DenyFormProps) {
   const submit = (event: FormEvent) => {
     event.preventDefault();
     onDeny(reason);
   };
-  const cancelOnEscape = (event: KeyboardEvent) => {
+  const closeOnEscape = (event: KeyboardEvent) => {
     if (event.key !== "Escape" || event.nativeEvent.isComposing) return;
     event.preventDefault();
-    onCancel();
+    onEscape();
   };
   return (
-    <form className="flex items-center gap-2" onSubmit={submit} onKeyDown={cancelOnEscape}>
+    <form className="flex items-center gap-2" onSubmit={submit} onKeyDown={closeOnEscape}>
       <Input
         autoFocus
         data-testid="deny-reason"
@@ -27,7 +30,7 @@ export function DenyForm({ onDeny, onCancel }: DenyFormProps) {
         placeholder="Tell the model why, or what to do instead"
         className="h-7.5! min-w-0 flex-1"
         value={reason}
-        onChange={(event) => setReason(event.target.value)}
+        onChange={(event) => onChange(event.target.value)}
       />
       <Button type="submit" variant="primary" data-testid="deny-send">
         Deny

@@ -1,5 +1,6 @@
 import { ExternalLink, KeyRound, MessageCircleQuestion, Pin } from "lucide-react";
 import { type Approval, api } from "@/shared/api";
+import { digest } from "@/shared/digest";
 import { useSchemaForm } from "@/shared/schema/useSchemaForm";
 import { Button, Callout, CodeBlock, useAction } from "@/shared/ui";
 import { QuestionCard } from "./QuestionCard";
@@ -50,10 +51,13 @@ export default function ServerQuestion({ approval, queued, onAnswered }: ServerQ
   const { id, kind, message, url, warning } = approval;
   const { busy, error, run } = useAction();
   const answer = (send: () => Promise<void>) => {
-    if (!busy) void run(() => send().then(onAnswered));
+    if (!busy) void run(() => send().then(discard).then(onAnswered));
   };
-  const { formProps, inputs } = useSchemaForm(
+  // A restart ends the call. The answers come back when the server asks the same again, under a new id.
+  const key = `question/${approval.server}/${digest([message, approval.schema])}`;
+  const { formProps, inputs, discard } = useSchemaForm(
     approval.schema,
+    { chatId: approval.chatId, key },
     (json) => answer(() => (kind === "form" ? api.SubmitForm(id, json) : api.Answer(id, "once"))),
     "null",
   );

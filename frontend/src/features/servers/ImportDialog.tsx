@@ -1,6 +1,8 @@
 import { type SyntheticEvent, useEffect, useEffectEvent, useRef, useState } from "react";
 import { api, type ImportPreview } from "@/shared/api";
+import { keepDraft, useDraft } from "@/shared/chats";
 import { count } from "@/shared/count";
+import { digest } from "@/shared/digest";
 import { errorText } from "@/shared/errors";
 import { base64Of, type FileOrPath } from "@/shared/files";
 import { Button, Callout, CodeArea, Field, Spinner, useAction } from "@/shared/ui";
@@ -8,7 +10,7 @@ import { Dialog, DialogDescription, DialogTitle } from "@/shared/ui/Dialog";
 import { useData } from "@/shared/useData";
 import { useFileDrop } from "@/shared/useFileDrop";
 import { AddedServers } from "./AddedServers";
-import { ImportReview } from "./ImportReview";
+import { ImportReview, inputsDraft } from "./ImportReview";
 
 // Go enforces its own limits. This one keeps a huge file from being copied through the page.
 const maxDropMiB = 64;
@@ -16,7 +18,10 @@ const maxDropMiB = 64;
 /** The one box that adds anything: first what, then its preview, then whether it works. */
 export default function ImportDialog({ initialText, onClose }: { initialText: string; onClose: () => void }) {
   const { data: sources, error: findError } = useData(api.FindImports);
-  const [pasted, setPasted] = useState(initialText);
+  // A box that a link opens leaves alone what was typed into the blank one.
+  const [kept = "", keep] = useDraft<string>({ key: `add-box/${digest(initialText)}`, secret: true });
+  const [edited, setEdited] = useState(false);
+  const pasted = edited ? kept : kept || initialText;
   const [list, setList] = useState<{ path: string; text: string; preview: ImportPreview }>();
   const [added, setAdded] = useState<string[]>();
   const { busy, error, run } = useAction();
@@ -70,6 +75,14 @@ export default function ImportDialog({ initialText, onClose }: { initialText: st
     if (pasted.trim() && !busy) void run(() => read("", pasted));
   }
 
+  /** Forgets what was typed, then shows the servers that were added, or closes. */
+  function finish(names?: string[]) {
+    keep(undefined);
+    keepDraft(inputsDraft, undefined);
+    if (names) setAdded(names);
+    else onClose();
+  }
+
   let description = "You see what would run or be contacted before anything is added.";
   if (added) description = "Dowser connects now, to see whether it works.";
   else if (list?.preview.isFileList) description = "Importing starts nothing and leaves the source as it is.";
@@ -94,7 +107,7 @@ export default function ImportDialog({ initialText, onClose }: { initialText: st
           {...list}
           isOwn={Boolean(list.preview.isFileList && sources?.some(({ path }) => path === list.path))}
           onBack={() => setList(undefined)}
-          onDone={list.preview.isFileList ? onClose : setAdded}
+          onDone={(names) => finish(list.preview.isFileList ? undefined : names)}
         />
       )}
       {!list && (
@@ -112,7 +125,10 @@ export default function ImportDialog({ initialText, onClose }: { initialText: st
                   autoFocus
                   placeholder={dragging ? "Drop the file" : "https://example.com/mcp"}
                   value={pasted}
-                  onChange={({ target }) => setPasted(target.value)}
+                  onChange={({ target }) => {
+                    setEdited(true);
+                    keep(target.value || undefined);
+                  }}
                   onKeyDown={(event) => {
                     if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing)
                       submit(event);
@@ -160,7 +176,7 @@ export default function ImportDialog({ initialText, onClose }: { initialText: st
             <Button className="mr-auto" onClick={() => run(chooseFile)}>
               Choose a file…
             </Button>
-            <Button onClick={busy ? stop : onClose}>{busy ? "Stop" : "Cancel"}</Button>
+            <Button onClick={busy ? stop : () => finish()}>{busy ? "Stop" : "Cancel"}</Button>
             <Button
               type="submit"
               variant="primary"

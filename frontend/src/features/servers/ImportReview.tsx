@@ -1,5 +1,6 @@
 import { type FormEvent, useState } from "react";
 import { api, type ImportEntry, type ImportPreview, type ServerConfinement } from "@/shared/api";
+import { useDraft } from "@/shared/chats";
 import { count } from "@/shared/count";
 import { errorText } from "@/shared/errors";
 import { Badge, Button, Callout, Checkbox, Empty, Field, Input, useAction } from "@/shared/ui";
@@ -23,6 +24,9 @@ function describe(entry: ImportEntry): string {
     .join("\n");
 }
 
+/** The values that were typed for a list's inputs. */
+export const inputsDraft = { key: "add-box-inputs", secret: true };
+
 interface ImportReviewProps {
   path: string;
   text: string;
@@ -40,7 +44,10 @@ export function ImportReview({ path, text, preview, isOwn, onBack, onDone }: Imp
   );
   const [trusted, setTrusted] = useState(false);
   const [imported, setImported] = useState<string[]>([]);
-  const [values, setValues] = useState(new Map<string, string>());
+  // What was typed for one server is never filled in for another that has an input of the same name.
+  const source = preview.entries.map(describe).join("\n");
+  const [kept, keep] = useDraft<{ source: string; values: [string, string][] }>(inputsDraft);
+  const values = new Map(kept?.source === source ? kept.values : []);
   const [confinements, setConfinements] = useState(new Map<string, ServerConfinement>());
   const { busy, error, run } = useAction();
   const isInstalled = ({ name, installed }: ImportEntry) => installed || imported.includes(name);
@@ -148,7 +155,9 @@ export function ImportReview({ path, text, preview, isOwn, onBack, onDone }: Imp
                 type={input.secret ? "password" : "text"}
                 placeholder={input.choices?.join(", ") || input.placeholder}
                 value={values.get(input.name) ?? input.default ?? ""}
-                onChange={({ target }) => setValues(new Map(values).set(input.name, target.value))}
+                onChange={({ target }) =>
+                  keep({ source, values: [...new Map(values).set(input.name, target.value)] })
+                }
               />
             )}
           </Field>

@@ -1,5 +1,6 @@
 import { type FormEvent, useState } from "react";
 import { api, type Server } from "@/shared/api";
+import { useDraft } from "@/shared/chats";
 import {
   Button,
   Callout,
@@ -21,22 +22,35 @@ const kinds = [
 
 const protocols = ["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
+interface Typed extends Partial<LaunchTexts> {
+  kind?: "stdio" | "http";
+  ticked?: boolean;
+}
+
+/** The fields that have been changed in the form of a server, or of a new one. */
+export function useServerDraft(server?: Server) {
+  return useDraft<Typed>({ key: `server/${server?.name ?? ""}`, secret: true });
+}
+
 /** Adds a server for all chats, or edits `server`. */
 export function ServerForm({ server, onDone }: { server?: Server; onDone: () => void }) {
-  const [kind, setKind] = useState<"stdio" | "http">(server?.url ? "http" : "stdio");
-  const [texts, setTexts] = useState(() => launchTexts(server));
-  const [more, setMore] = useState(
-    Boolean(server?.dir || server?.roots?.length || server?.clientId || server?.protocol),
-  );
-  const [ticked, setTicked] = useState(false);
+  const [typed, setTyped] = useServerDraft(server);
+  const { kind = server?.url ? "http" : "stdio", ticked = false, ...changed } = typed ?? {};
+  const texts = { ...launchTexts(server), ...changed };
+  const [more, setMore] = useState(Boolean(texts.dir || texts.roots || texts.clientId || texts.protocol));
   const confined = server ? server.confinement?.on : ticked;
   const { busy, error, run } = useAction();
   const secretsHint = `One to a line. ${server ? "A blank value keeps the saved one, also under a new name." : "Values are kept as secrets."}`;
   const bind = (key: keyof LaunchTexts) => ({
     "data-testid": `server-${key}`,
     value: texts[key],
-    onChange: ({ target }: { target: { value: string } }) => setTexts({ ...texts, [key]: target.value }),
+    onChange: ({ target }: { target: { value: string } }) => setTyped({ ...typed, [key]: target.value }),
   });
+
+  function finish() {
+    setTyped(undefined);
+    onDone();
+  }
 
   function submit(event: FormEvent) {
     event.preventDefault();
@@ -44,7 +58,7 @@ export function ServerForm({ server, onDone }: { server?: Server; onDone: () => 
     void run(async () => {
       const add = confined && kind === "stdio" ? api.AddConfinedServer : api.AddServer;
       await (server ? api.EditServer : add)(name, readLaunch(kind, texts));
-      onDone();
+      finish();
       // Connecting now shows in the list whether the server works; a failure appears there too.
       if (!server?.disabled) await api.Reconnect(name);
     });
@@ -70,7 +84,7 @@ export function ServerForm({ server, onDone }: { server?: Server; onDone: () => 
             testId="server-kind"
             options={kinds}
             value={kind}
-            onChange={setKind}
+            onChange={(chosen) => setTyped({ ...typed, kind: chosen })}
           />
         )}
       </div>
@@ -91,7 +105,7 @@ export function ServerForm({ server, onDone }: { server?: Server; onDone: () => 
               <Checkbox
                 data-testid="server-confined"
                 checked={ticked}
-                onChange={({ target }) => setTicked(target.checked)}
+                onChange={({ target }) => setTyped({ ...typed, ticked: target.checked })}
               />
               Confine it to a folder of its own and those that it names
             </label>
@@ -152,7 +166,7 @@ export function ServerForm({ server, onDone }: { server?: Server; onDone: () => 
       )}
       {error && <Callout tone="danger">{error}</Callout>}
       <div className="flex justify-end gap-2">
-        <Button onClick={onDone}>Cancel</Button>
+        <Button onClick={finish}>Cancel</Button>
         <Button type="submit" variant="primary" data-testid="server-save" busy={busy}>
           {server ? "Save" : "Add server"}
         </Button>

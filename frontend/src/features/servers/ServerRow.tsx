@@ -18,7 +18,7 @@ import {
 import ConfirmDialog from "@/shared/ui/ConfirmDialog";
 import { addressOf, canSignIn } from "./launch";
 import { ServerAccess } from "./ServerAccess";
-import { ServerForm } from "./ServerForm";
+import { ServerForm, useServerDraft } from "./ServerForm";
 import { ServerLog } from "./ServerLog";
 import { ServerTools } from "./ServerTools";
 import { originOf, toolsSummary } from "./words";
@@ -51,6 +51,7 @@ export function ServerRow({ status }: { status: ServerStatus }) {
   const stepping = useAction();
   const changing = useAction();
   const [mode, setMode] = useState<"edit" | "remove">();
+  const [typed, setTyped] = useServerDraft(server);
   const [part, setPart] = useState<"tools" | "problems" | "access" | "log">();
   const state = server.disabled ? "disabled" : status.state;
   const step = nextStep(status);
@@ -137,7 +138,7 @@ export function ServerRow({ status }: { status: ServerStatus }) {
           {problem}
         </Callout>
       )}
-      {mode === "edit" && <ServerForm server={server} onDone={() => setMode(undefined)} />}
+      {(mode === "edit" || typed) && <ServerForm server={server} onDone={() => setMode(undefined)} />}
       <div className="flex flex-wrap items-center gap-x-4">
         {tools.length > 0 && (
           <Disclosure data-testid="server-show-tools" {...disclosure("tools")}>
@@ -181,7 +182,7 @@ export function ServerRow({ status }: { status: ServerStatus }) {
           title={`Remove ${name}?`}
           description={`Its tools leave every chat. Its saved secrets, sign-in and approvals are deleted${server.confinement ? ", and so is what it keeps in its own folder" : ""}.`}
           verb="Remove"
-          onConfirm={() => api.RemoveServer(name)}
+          onConfirm={() => api.RemoveServer(name).then(() => setTyped(undefined))}
           onClose={() => setMode(undefined)}
         />
       )}

@@ -4,13 +4,15 @@ import { openAddBox } from "@/shared/addBox";
 import { api } from "@/shared/api";
 import { Button, Callout, Empty, Section, Spinner } from "@/shared/ui";
 import { useData } from "@/shared/useData";
-import { ServerForm } from "./ServerForm";
+import { ServerForm, useServerDraft } from "./ServerForm";
 import { ServerRow } from "./ServerRow";
 
 /** Settings for MCP servers: the installed ones, and a form to add one. */
 export function ServersPanel() {
   const { data: servers, error } = useData(api.Servers, "servers");
-  const [adding, setAdding] = useState(false);
+  const [opened, setOpened] = useState(false);
+  const [typed] = useServerDraft();
+  const adding = opened || typed !== undefined;
   return (
     <Section
       title="MCP servers"
@@ -18,7 +20,7 @@ export function ServersPanel() {
       action={
         !adding && (
           <div className="flex gap-2">
-            <Button variant="ghost" data-testid="add-server" onClick={() => setAdding(true)}>
+            <Button variant="ghost" data-testid="add-server" onClick={() => setOpened(true)}>
               Fill in a form
             </Button>
             <Button data-testid="open-import" onClick={() => openAddBox()}>
@@ -29,7 +31,7 @@ export function ServersPanel() {
         )
       }
     >
-      {adding && <ServerForm onDone={() => setAdding(false)} />}
+      {adding && <ServerForm onDone={() => setOpened(false)} />}
       {error && <Callout tone="danger">{error}</Callout>}
       {!servers && !error && <Spinner className="text-faint" />}
       {servers?.length === 0 && !adding && (

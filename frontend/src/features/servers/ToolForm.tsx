@@ -12,9 +12,15 @@ interface ToolFormProps {
 /** A dialog that asks for a tool's arguments, as its schema describes them, and runs it. */
 export default function ToolForm({ tool, onRun, onClose }: ToolFormProps) {
   const { busy, error, run } = useAction();
-  const { formProps, inputs, edited } = useSchemaForm(tool.inputSchema, (json) => {
-    if (!busy) void run(() => onRun(json).then(onClose));
+  const draft = { key: `tool/${tool.catalogName}` };
+  const { formProps, inputs, edited, discard } = useSchemaForm(tool.inputSchema, draft, (json) => {
+    if (!busy) void run(() => onRun(json).then(finish));
   });
+
+  function finish() {
+    discard();
+    onClose();
+  }
 
   return (
     <Dialog
@@ -46,7 +52,7 @@ export default function ToolForm({ tool, onRun, onClose }: ToolFormProps) {
               {error}
             </Callout>
           )}
-          <Button onClick={onClose}>Cancel</Button>
+          <Button onClick={finish}>Cancel</Button>
           <Button type="submit" variant="primary" data-testid="tool-run" busy={busy}>
             Run
           </Button>

@@ -45,7 +45,8 @@ export const store = draftSaver(async (id, { value, secret }: { value: unknown; 
   try {
     await api.KeepForm(id, JSON.stringify(value) ?? "", secret);
   } catch (cause) {
-    if (value !== undefined) set({ problem: `This is kept only until Dowser closes. ${errorText(cause)}` });
+    if (value !== undefined)
+      set({ problem: `What you typed is kept only until Dowser closes. ${errorText(cause)}` });
   }
 });
 

@@ -1,12 +1,22 @@
 import { type FormEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { useDraft } from "../chats";
 import { Field } from "../ui";
 import { ArgumentInput } from "./ArgumentInput";
 import { formArguments, formFields } from "./schemaForm";
 
-/** A form for a JSON Schema: spread `formProps` on it and put `inputs` inside. Only values that fit are submitted. */
-export function useSchemaForm(schema: unknown, onSubmit: (json: string) => void, cleared?: string) {
+/**
+ * A form for a JSON Schema: spread `formProps` on it and put `inputs` inside. Only values that fit are submitted.
+ * What is typed is kept under `draft` until `discard`, as a secret, since any field may hold one.
+ */
+export function useSchemaForm(
+  schema: unknown,
+  draft: { chatId?: string; key: string },
+  onSubmit: (json: string) => void,
+  cleared?: string,
+) {
   const fields = useMemo(() => formFields(schema), [schema]);
-  const [texts, setTexts] = useState(new Map<string, string>());
+  const [typed, setTyped] = useDraft<[string, string][]>({ ...draft, secret: true });
+  const texts = new Map(typed);
   const [refusals, setRefusals] = useState(0);
   const ref = useRef<HTMLFormElement>(null);
   const { json, errors } = formArguments(fields, texts, cleared);
@@ -34,10 +44,11 @@ export function useSchemaForm(schema: unknown, onSubmit: (json: string) => void,
           {...control}
           field={field}
           value={texts.get(field.name) ?? field.initial}
-          onText={(text) => setTexts(new Map(texts).set(field.name, text))}
+          onText={(text) => setTyped([...new Map(texts).set(field.name, text)])}
         />
       )}
     </Field>
   ));
-  return { formProps: { ref, noValidate: true, onSubmit: submit }, inputs, edited: texts.size > 0 };
+  const discard = () => setTyped(undefined);
+  return { formProps: { ref, noValidate: true, onSubmit: submit }, inputs, edited: texts.size > 0, discard };
 }
