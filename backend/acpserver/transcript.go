@@ -38,6 +38,8 @@ func (t transcript) updates(item chat.Item) []acp.SessionUpdate {
 		return updates
 	case added == "":
 		return nil
+	case item.Kind == chat.KindNotice && item.Status == chat.StatusCancelled:
+		return nil // An editor marks a cancelled turn itself.
 	case item.Kind == chat.KindAssistant:
 		return []acp.SessionUpdate{acp.UpdateAgentMessageText(added)}
 	case item.Kind == chat.KindThought:

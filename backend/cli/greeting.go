@@ -63,8 +63,12 @@ func (d *dialogue) describeSetup(setup chat.Setup, settings settings.View) {
 // recall shows where a resumed chat left off.
 func (d *dialogue) recall(snapshot chat.Snapshot) {
 	d.talk.Linef(console.Dim, "Continuing %q.", console.OneLine(snapshot.Chat.Title, nameLimit))
-	if last := snapshot.Items[len(snapshot.Items)-1]; last.Kind == chat.KindAssistant {
+	last := snapshot.Items[len(snapshot.Items)-1]
+	if last.Kind == chat.KindAssistant {
 		d.talk.Stream(last.Text)
 		d.talk.EndLine()
+	}
+	if last.Status == chat.StatusCancelled {
+		d.talk.Line(console.Dim, "Stopped.")
 	}
 }

@@ -97,6 +97,9 @@ func (c *conversation) runOnce(ctx context.Context, prompt string, asJSON bool) 
 		return err
 	}
 	err = c.explainPause(c.send(ctx, prompt))
+	if ctx.Err() != nil && !asJSON {
+		c.Err.Line(console.Dim, "Stopped.")
+	}
 	nudges, nudgesErr := c.host.Offers.Pending(c.id)
 	for _, nudge := range nudges {
 		showNudge(nudge.Offer)

@@ -247,3 +247,13 @@ func TestCInstallsAndLetsTheModelContinue(t *testing.T) {
 	s.see("Found a server: Budget Planner", "c installs it", "[y/N]").press("c\r")
 	s.see("now active in this chat", "Sent by Dowser", "Found a server: Loan Calculator", "[y/N]")
 }
+
+func TestASilentModelIsTimedAndAStopIsRecalled(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.useModel(map[string]scriptedmodel.Reply{"hush": {Hang: true}})
+	s := u.open("chat").see(prompt)
+	s.press("hush\r").see("Waiting for the model… ", " s").press("\x03").see("\x1b[J", "Stopped", prompt)
+	s.press("\x04").exits(0)
+	u.open("chat", "--resume", u.chatIDs()[0]).see("Continuing", "Stopped", prompt).press("\x04").exits(0)
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/host"
@@ -85,9 +86,15 @@ func (c *conversation) follow(ctx context.Context, turn *turns.Turn) error {
 	defer c.showCost()
 	defer c.showChanges()
 	defer c.view.endText()
+	defer c.HideStatus()
+	f.lastNews, f.openCalls = time.Now(), map[int64]bool{}
+	seconds := time.NewTicker(time.Second)
+	defer seconds.Stop()
 	stopped := f.catchUp(ctx)
 	for stopped == nil {
 		select {
+		case <-seconds.C:
+			f.showSilence()
 		case <-turn.Done():
 			return cmp.Or(f.catchUp(ctx), turn.Err(), f.failure)
 		case <-ctx.Done():
@@ -110,6 +117,9 @@ type follower struct {
 	progress map[int64]chat.Progress
 	commands map[int64]commandLines
 	notice   string
+	// lastNews is when an item last changed or a question was answered.
+	lastNews  time.Time
+	openCalls map[int64]bool
 	// failure is that of a call that the user made.
 	failure error
 }
@@ -129,6 +139,7 @@ func (f *follower) catchUp(ctx context.Context) error {
 		if err := f.answer(ctx, snapshot.Approvals[0]); err != nil {
 			return err
 		}
+		f.lastNews = time.Now()
 	}
 }
 
@@ -136,6 +147,7 @@ func (f *follower) catchUp(ctx context.Context) error {
 func (f *follower) showWaiting() (asked bool) {
 	events := slices.Concat(f.taken, f.events.Take())
 	f.taken = nil
+	f.HideStatus()
 	for _, event := range events {
 		f.showSignIn(event)
 		if event.ChatID != f.id {
@@ -159,6 +171,7 @@ func (f *follower) show(item chat.Item) {
 	if f.finished[item.ID] {
 		return
 	}
+	f.noteNews(item)
 	shown, seen := f.shown[item.ID]
 	f.shown[item.ID], f.finished[item.ID] = len(item.Text), item.Status.Final()
 	switch item.Kind {
@@ -197,8 +210,8 @@ func (f *follower) show(item chat.Item) {
 			f.failure = callError(item)
 		}
 	case chat.KindNotice:
-		// A failure is the turn's error as well. A notice of retries changes in place.
-		if item.Status != chat.StatusFailed && item.Text != f.notice {
+		// A failure or a stop is the turn's error as well. A notice of retries changes in place.
+		if item.Status == chat.StatusDone && item.Text != f.notice {
 			f.notice = item.Text
 			f.view.notice(item.Text)
 		}

@@ -104,6 +104,9 @@ func Markdown(c chat.Chat, items []chat.Item) []byte {
 		if item.Author != nil {
 			text = fmt.Appendf(text, "\n%s\n", inert("Model: "+chat.RevealLine(item.Author.String())))
 		}
+		if item.Kind == chat.KindAssistant && item.Status == chat.StatusCancelled {
+			text = append(text, "\n> Stopped\n"...)
+		}
 		text = append(text, changesInMarkdown(item.Changes)...)
 		for _, one := range item.Attachments {
 			text = fmt.Appendf(text, "\nAttached:\n\n%s", fenced(one.Name+"\n"+one.Text))

@@ -135,7 +135,8 @@ func (s *session) Continue(agent chat.Agent) {
 
 // finish closes the reply and records how the work ended. The recorder keeps what cannot be stored.
 func (s *session) finish(ctx context.Context, err error) error {
-	if s.report.ID != 0 {
+	wasWaiting := s.report.ID != 0
+	if wasWaiting {
 		s.Report("Stopped while waiting for the model.", true)
 	}
 	s.dropDrafts()
@@ -144,6 +145,9 @@ func (s *session) finish(ctx context.Context, err error) error {
 		s.reply.end(chat.StatusDone)
 	case ctx.Err() != nil:
 		s.reply.end(chat.StatusCancelled)
+		if !wasWaiting {
+			s.markStopped()
+		}
 		return context.Canceled
 	default:
 		s.reply.end(chat.StatusFailed)

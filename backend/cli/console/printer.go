@@ -47,9 +47,11 @@ type Printer struct {
 	// raw is set while the terminal does not turn \n into \r\n.
 	raw     bool
 	midLine bool
-	stream  termtext.Filter
-	reply   markdown
-	err     error
+	// hasStatus is set while the line of ShowStatus is on the screen.
+	hasStatus bool
+	stream    termtext.Filter
+	reply     markdown
+	err       error
 }
 
 func newPrinter(file *os.File, colour bool) *Printer {

@@ -97,6 +97,7 @@ function Body({
         </p>
       );
     default:
+      if (item.status === "cancelled") return <p className="py-1 text-xs text-faint">{item.text}</p>;
       return <Callout tone={item.status === "failed" ? "danger" : "info"}>{errorText(item.text)}</Callout>;
   }
 }

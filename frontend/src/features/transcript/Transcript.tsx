@@ -2,13 +2,14 @@ import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/rea
 import { ArrowDown } from "lucide-react";
 import { type ComponentType, type ReactNode, useCallback, useLayoutEffect, useMemo, useRef } from "react";
 import type { Item } from "@/shared/api";
-import { isFinal, useChats } from "@/shared/chats";
+import { useChats } from "@/shared/chats";
 import { RowContext } from "@/shared/row";
-import { Button, Callout, cx, IconButton, Spinner } from "@/shared/ui";
+import { Button, Callout, cx, IconButton } from "@/shared/ui";
 import { FoldRow } from "./FoldRow";
 import { useHeldRows, withHeldRows } from "./heldRows";
 import { ItemView } from "./ItemView";
 import { type Row, rowsOf } from "./rows";
+import { TurnStatus } from "./TurnStatus";
 import { useEarlier } from "./useEarlier";
 import { useOpenRows } from "./useOpenRows";
 import { usePinnedToBottom } from "./usePinnedToBottom";
@@ -154,11 +155,7 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
             })}
           </div>
           <div role="status" className="flex h-7 items-center gap-2 text-faint">
-            {running && items.every(isFinal) && (
-              <>
-                <Spinner /> Working…
-              </>
-            )}
+            {running && <TurnStatus items={items} />}
           </div>
         </div>
       </section>

@@ -3,6 +3,7 @@ export { runTool, sendDraft, setConfinement, startDemo, switchServer } from "./a
 export { chatTitle } from "./chatTitle";
 export { changeAttachments, restoreAttachments, setDraft } from "./drafts";
 export { useKeptForms } from "./keptForms";
+export { lastNews } from "./lastNews";
 export { loadChats, loadEarlier, loadSnapshot, openChat, showMessage } from "./load";
 export { isFinal } from "./reducer";
 export { changeSetup } from "./setup";

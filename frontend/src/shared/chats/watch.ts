@@ -1,6 +1,7 @@
 import { api, type Chat, type HostEvent, onEvents } from "@/shared/api";
 import { useSettings } from "@/shared/settings";
 import { loadDrafts } from "./drafts";
+import { noteNews } from "./lastNews";
 import { loadChats, loadSnapshot, openChat, recordForLoads } from "./load";
 import { savedPlace, savePlace } from "./place";
 import { reduceApprovals, reduceChats, reduceSnapshot, sequence } from "./reducer";
@@ -22,6 +23,7 @@ function markUnread(before: Chat[] | null): void {
 function applyEvents(events: HostEvent[]): void {
   const before = get().chats;
   recordForLoads(events);
+  noteNews(events);
   set(({ chats, snapshot, waiting }) => ({
     chats: chats && events.reduce(reduceChats, chats),
     snapshot: snapshot && events.reduce(reduceSnapshot, snapshot),

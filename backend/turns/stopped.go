@@ -1,0 +1,16 @@
+package turns
+
+import "github.com/dowser-app/dowser/backend/chat"
+
+// markStopped adds a notice to a stopped turn, unless it ends in a reply or a call that shows as stopped itself.
+func (s *session) markStopped() {
+	_, items, err := s.Recent()
+	if err == nil && len(items) > 0 {
+		last := items[len(items)-1]
+		if last.Status == chat.StatusCancelled && last.Kind != chat.KindThought {
+			return
+		}
+	}
+	// The recorder keeps what cannot be stored.
+	_ = s.Record(&chat.Item{Kind: chat.KindNotice, Status: chat.StatusCancelled, Text: "Stopped"})
+}
