@@ -61,6 +61,9 @@ func (a *App) RememberLook(dark bool, pageWidth, pageHeight int) error {
 	return a.window.RememberLook(dark, pageWidth, pageHeight)
 }
 
+// Zoom makes the page larger or smaller by steps, or with 0 its actual size.
+func (a *App) Zoom(steps int) error { return a.window.Zoom(steps) }
+
 // Notify shows a system notification, a click on which opens the chat.
 func (a *App) Notify(chatID, headline, chatTitle string) error {
 	return a.window.Notify(chatID, headline, chatTitle)

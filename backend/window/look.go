@@ -6,6 +6,7 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
 	"encoding/json"
+	"math"
 	"os"
 	"path/filepath"
 
@@ -27,6 +28,8 @@ type look struct {
 	Height    int  `json:"height"`
 	Maximised bool `json:"maximised"`
 	Dark      bool `json:"dark"`
+	// Zoom is the page's size as a factor. Read it with zoom.
+	Zoom float64 `json:"zoom,omitempty"`
 }
 
 // loadLook gives the default for a file that is missing or makes no sense.
@@ -87,7 +90,7 @@ func (w *Window) RememberLook(dark bool, pageWidth, pageHeight int) error {
 		now.Width, now.Height = runtime.WindowGetSize(window)
 		if goruntime.GOOS == "darwin" {
 			// There Wails measures a window with its title bar, but opens one without.
-			now.Width, now.Height = pageWidth, pageHeight
+			now.Width, now.Height = int(math.Round(float64(pageWidth)*now.zoom())), int(math.Round(float64(pageHeight)*now.zoom()))
 		}
 	}
 	if now == w.look {

@@ -40,6 +40,10 @@ func menuBar(goos string, run func(command string), quit func()) *menu.Menu {
 	view := bar.AddSubmenu("View")
 	add(view, "Command Palette…", "k", "palette")
 	add(view, "Show or Hide Sidebar", "b", "sidebar")
+	view.AddSeparator()
+	add(view, "Zoom In", "+", "zoom-in")
+	add(view, "Zoom Out", "-", "zoom-out")
+	add(view, "Actual Size", "0", "zoom-reset")
 
 	chat := bar.AddSubmenu("Chat")
 	add(chat, "Write a Message", "l", "compose")

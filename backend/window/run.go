@@ -41,6 +41,7 @@ func (w *Window) Run(page Page) error {
 		Menu:             menuBar(runtime.GOOS, w.runCommand, w.quit),
 		Logger:           discreetLogger{logger.NewDefaultLogger()},
 		OnStartup:        w.attach,
+		OnDomReady:       w.restoreZoom,
 		Bind:             page.Bindings,
 		// WebKitGTK gives the page no dropped files, so Wails passes on their paths.
 		DragAndDrop: &options.DragAndDrop{EnableFileDrop: runtime.GOOS == "linux"},

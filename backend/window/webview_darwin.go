@@ -5,7 +5,8 @@ package window
 /*
 #cgo CFLAGS: -x objective-c
 // Wails' file dialogs use UniformTypeIdentifiers, and leave linking it to the program.
-#cgo LDFLAGS: -framework Foundation -framework WebKit -framework UniformTypeIdentifiers
+#cgo LDFLAGS: -framework Foundation -framework AppKit -framework WebKit -framework UniformTypeIdentifiers
+#import <AppKit/AppKit.h>
 #import <WebKit/WebKit.h>
 #import <objc/runtime.h>
 
@@ -26,8 +27,26 @@ static int guard_messages(void) {
 	wails_receiver = (Receiver)method_setImplementation(method, (IMP)receive_from_page_only);
 	return 1;
 }
+
+static void schedule_zoom(double level) {
+	dispatch_async(dispatch_get_main_queue(), ^{
+		for (NSWindow *window in [NSApp windows]) {
+			for (NSView *view in [[window contentView] subviews]) {
+				if (![view isKindOfClass:[WKWebView class]]) continue;
+				[(WKWebView *)view setPageZoom:level];
+			}
+		}
+	});
+}
 */
 import "C"
+
+import "context"
+
+func setZoom(_ context.Context, level float64) error {
+	C.schedule_zoom(C.double(level))
+	return nil
+}
 
 // prepareWebview keeps MCP Apps away from Wails' message handler. It treats any
 // message as a string, and can be told to drag the window, before it checks

@@ -80,8 +80,23 @@ static gboolean restart_page(gpointer unused) {
 }
 
 static void schedule_restart(void) { g_idle_add(restart_page, NULL); }
+
+static gboolean zoom_page(gpointer percent) {
+	WebKitWebView *view = find_view(gtk_window_list_toplevels());
+	if (view) webkit_web_view_set_zoom_level(view, GPOINTER_TO_INT(percent) / 100.0);
+	return G_SOURCE_REMOVE;
+}
+
+static void schedule_zoom(double level) { g_idle_add(zoom_page, GINT_TO_POINTER((int)(level * 100 + 0.5))); }
 */
 import "C"
+
+import "context"
+
+func setZoom(_ context.Context, level float64) error {
+	C.schedule_zoom(C.double(level))
+	return nil
+}
 
 // canRestartPage says whether restartPage does anything.
 const canRestartPage = true

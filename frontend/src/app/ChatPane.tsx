@@ -70,7 +70,8 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
   const settingsProblem = useSettings((view) => view?.problem);
 
   return (
-    <main className="flex min-w-0 flex-1 flex-col">
+    // Whatever does not fit leaves by the top, so that Send and Stop stay.
+    <main className="flex min-w-0 flex-1 flex-col justify-end">
       <header className="flex h-11 shrink-0 items-center gap-2 border-b border-line px-5">
         <h1 className="flex-1 truncate font-medium">{chatTitle(chat)}</h1>
         {!chat?.demo && <TokenUse usage={chat?.setup.usage} />}
@@ -88,7 +89,7 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
         </div>
       )}
       {chat?.unsaved && <UnsavedBanner cause={chat.unsaved} />}
-      <div className="min-h-22 flex-1 basis-0 overflow-hidden [@media(height<600px)]:min-h-12">
+      <div className="min-h-22 flex-1 basis-0 overflow-hidden [@media(400px<=height<600px)]:min-h-12 [@media(height<400px)]:min-h-0">
         <Content focusComposer={focusComposer} onOpenSettings={onOpenSettings} />
       </div>
       {activeId && (
@@ -106,7 +107,8 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
         onPickTool={onPickTool}
         onSettled={focusComposer}
       />
-      <div className="column shrink-0 pb-4">
+      {/* The nudges give up all their room before these begin to scroll. */}
+      <div data-testid="cards" className="peer column min-h-0 overflow-y-auto">
         <div className="mb-2 grid gap-2 empty:hidden">
           <SignInWait match={({ nudgeId }) => !nudgeId} />
         </div>
@@ -114,6 +116,8 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
         <Approvals onAnswered={focusComposer} />
         <Queue onSettled={focusComposer} />
         <AppContexts key={activeId} onRemoved={focusComposer} />
+      </div>
+      <div className="column shrink-0 pb-4 [--composer-room:45vh] peer-has-[[aria-label=Approval]]:[--composer-room:25vh]">
         <Composer inputRef={composer}>
           <ResourceButton onOpen={focusComposer} />
           <ToolsButton

@@ -49,7 +49,7 @@ export default function SettingsDialog({
       onInteractOutside={(event) => event.preventDefault()}
     >
       <Tabs.Root value={tab} onValueChange={setTab} orientation="vertical" className="flex min-w-0 flex-1">
-        <div className="flex w-40 shrink-0 flex-col border-r border-line bg-panel px-2">
+        <div className="flex w-40 shrink-0 flex-col overflow-y-auto border-r border-line bg-panel px-2">
           <DialogTitle className="flex h-11 items-center px-2 font-semibold">Settings</DialogTitle>
           <Tabs.List aria-label="Settings" className="flex flex-col gap-px">
             {tabs.map(({ id, label, Icon }) => (

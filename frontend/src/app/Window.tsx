@@ -19,9 +19,11 @@ import { openChat, runTool, useChats } from "@/shared/chats";
 import { Button, Callout } from "@/shared/ui";
 import { ChatPane } from "./ChatPane";
 import type { Controls } from "./commands";
+import { KeptFormsProblem } from "./KeptFormsProblem";
 import type { SettingsTab } from "./SettingsDialog";
 import { Sidebar } from "./Sidebar";
 import { useCommandRunner } from "./useCommandRunner";
+import { useSidebarHidden } from "./useSidebarHidden";
 
 const DiscoveredDialog = lazy(() => import("@/features/discovery/DiscoveredDialog"));
 const ImportDialog = lazy(() => import("@/features/servers/ImportDialog"));
@@ -36,7 +38,7 @@ export function Window() {
   const [discoveredTab, setDiscoveredTab] = useState<DiscoveredTab>();
   const [tool, setTool] = useState<Tool>();
   const [paletteOpen, setPaletteOpen] = useState(false);
-  const [sidebarHidden, setSidebarHidden] = useState(false);
+  const [sidebarHidden, setSidebarHidden] = useSidebarHidden();
   const adding = useAddBox(({ waiting }) => waiting[0]);
   const fullscreen = useAppIsFullscreen();
 
@@ -92,7 +94,7 @@ export function Window() {
         document.getElementById("chat-search")?.focus();
       },
     }),
-    [showChat, focusComposer, openSettings],
+    [showChat, focusComposer, openSettings, setSidebarHidden],
   );
   const { run, error, clearError } = useCommandRunner(controls);
 
@@ -118,6 +120,7 @@ export function Window() {
           <Button onClick={clearError}>Dismiss</Button>
         </div>
       )}
+      <KeptFormsProblem />
       <Suspense>
         {paletteOpen && <Palette onRun={run} onClose={() => flushSync(() => setPaletteOpen(false))} />}
         {settingsTab && <SettingsDialog initialTab={settingsTab} onClose={() => setSettingsTab(undefined)} />}

@@ -23,6 +23,8 @@ export interface Command {
   /** Pressed with Command or Control. */
   key?: string;
   label: string;
+  /** Whether it may run while a dialog is open. */
+  overDialogs?: boolean;
   run: (controls: Controls) => unknown;
 }
 
@@ -74,6 +76,9 @@ export function currentCommands(): Command[] {
       label: "Show or hide the sidebar",
       run: (controls) => controls.toggleSidebar(),
     },
+    { id: "zoom-in", key: "+", label: "Zoom in", overDialogs: true, run: () => api.Zoom(1) },
+    { id: "zoom-out", key: "-", label: "Zoom out", overDialogs: true, run: () => api.Zoom(-1) },
+    { id: "zoom-reset", key: "0", label: "Zoom to actual size", overDialogs: true, run: () => api.Zoom(0) },
     { id: "palette", key: "k", label: "Command palette", run: (controls) => controls.openPalette() },
     { id: "add-server", label: "Add a server", run: () => openAddBox() },
     { id: "demo", label: "Try the demo", run: () => teardownApps().then(startDemo) },

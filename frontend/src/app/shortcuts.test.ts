@@ -12,4 +12,6 @@ test.each([
   vi.stubGlobal("navigator", { userAgent });
   const { shortcutKey } = await import("./shortcuts");
   expect(shortcutKey({ ctrlKey: true, key: "B" } as KeyboardEvent)).toBe(key);
+  expect(shortcutKey({ ctrlKey: true, key: "=" } as KeyboardEvent)).toBe("+");
+  expect(shortcutKey({ ctrlKey: true, shiftKey: true, key: "+" } as KeyboardEvent)).toBe("+");
 });

@@ -7,10 +7,26 @@ export function shortcutLabel(key: string): string {
 
 /**
  * The key pressed with Command or Control alone, in lower case, if the page is to act on it; else empty.
- * On Windows, Wails gives every such press to the native menu too, which has the same shortcuts.
+ * On Windows, Wails gives every such press to the native menu too, which has the same shortcuts,
+ * but for plus and minus.
  */
 export function shortcutKey(event: KeyboardEvent): string {
-  if (navigator.userAgent.includes("Windows")) return "";
   const command = isMac ? event.metaKey : event.ctrlKey;
-  return command && !event.altKey && !event.shiftKey ? event.key.toLowerCase() : "";
+  if (!command || event.altKey) return "";
+  // On many keyboards plus takes Shift, and shares its key with the equals sign.
+  if (event.key === "+" || event.key === "=") return "+";
+  if (event.key === "-") return "-";
+  if (navigator.userAgent.includes("Windows")) return "";
+  return event.shiftKey && event.key !== "0" ? "" : event.key.toLowerCase();
+}
+
+/** Reports whether a press of Escape has nothing to close or end but the turn. */
+export function isSpareEscape(event: KeyboardEvent): boolean {
+  if (event.key !== "Escape" || event.defaultPrevented || event.repeat) return false;
+  // WebKit marks the press that ends an input method's composition only by its code.
+  if (event.isComposing || event.keyCode === 229) return false;
+  if (document.querySelector("[role$=dialog], [role=menu], [data-mode=fullscreen]")) return false;
+  const editor =
+    event.target instanceof Element ? event.target.closest("form, input, textarea, select") : null;
+  return !editor || editor.id === "composer" || editor.querySelector("#composer") !== null;
 }

@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent } from "react";
 import { onMenuCommand } from "@/shared/api/window";
 import { useAction } from "@/shared/ui";
 import { type Command, type Controls, currentCommands } from "./commands";
-import { shortcutKey } from "./shortcuts";
+import { isSpareEscape, shortcutKey } from "./shortcuts";
 
 /** Runs the commands of shortcuts and of the native menu, and keeps the last failure. */
 export function useCommandRunner(controls: Controls) {
@@ -12,7 +12,7 @@ export function useCommandRunner(controls: Controls) {
   const runMatch = useEffectEvent((matches: (command: Command) => boolean) => {
     const command = currentCommands().find(matches);
     // A dialog may hold something typed, so nothing happens behind one.
-    if (!command || document.querySelector("[role$=dialog]")) return false;
+    if (!command || (!command.overDialogs && document.querySelector("[role$=dialog]"))) return false;
     run(command);
     return true;
   });
@@ -20,6 +20,7 @@ export function useCommandRunner(controls: Controls) {
   useEffect(() => onMenuCommand((chosen) => runMatch(({ id }) => id === chosen)), []);
   useEffect(() => {
     const handleKey = (event: KeyboardEvent) => {
+      if (isSpareEscape(event) && runMatch(({ id }) => id === "stop")) event.preventDefault();
       const pressed = shortcutKey(event);
       if (pressed && !event.defaultPrevented && runMatch(({ key }) => key === pressed))
         event.preventDefault();

@@ -48,7 +48,11 @@ export function Composer({ inputRef, children }: ComposerProps) {
   return (
     <form className="relative flex flex-col gap-2" onSubmit={submit}>
       {error && errorChatId === chatId && (
-        <Callout tone="danger" data-testid="composer-error" className="max-h-24 overflow-y-auto">
+        <Callout
+          tone="danger"
+          data-testid="composer-error"
+          className="max-h-[min(6rem,18vh)] overflow-y-auto"
+        >
           {error}
         </Callout>
       )}
@@ -58,7 +62,7 @@ export function Composer({ inputRef, children }: ComposerProps) {
           {hints.prompt.name} {hints.prompt.usage}
         </p>
       )}
-      <div className="relative rounded-xl border border-edge bg-surface shadow-card has-[textarea:focus]:border-accent">
+      <div className="relative flex max-h-[max(var(--composer-room),7.75rem)] flex-col rounded-xl border border-edge bg-surface shadow-card has-[textarea:focus]:border-accent">
         {/* An App’s frame would take the drop for itself. */}
         {dragging && <div className="fixed inset-0 z-20" />}
         {dragging && (
@@ -73,7 +77,7 @@ export function Composer({ inputRef, children }: ComposerProps) {
           <Attachments
             key={chatId}
             attachments={attachments}
-            className="px-3 pt-3"
+            className="mx-3 mt-3 min-h-6 overflow-y-auto"
             onRemove={(index) => {
               changeAttachments(chatId, (old) => old.filter((_, other) => other !== index));
               inputRef.current?.focus();
@@ -94,7 +98,7 @@ export function Composer({ inputRef, children }: ComposerProps) {
                 ? "Ask anything. Type / for commands, @ for files"
                 : "Type / for commands that need no model"
           }
-          className="block max-h-[30vh] w-full px-3.5 pt-3 pb-1 text-md outline-none"
+          className="max-h-[30vh] min-h-9 w-full px-3.5 pt-3 pb-1 text-md outline-none"
           value={text}
           onChange={({ target }) => {
             hints.edit(target.value, target.selectionEnd);
@@ -107,10 +111,12 @@ export function Composer({ inputRef, children }: ComposerProps) {
             attach(files);
           }}
         />
-        <div className="flex items-center gap-1 p-1.5">
-          <FileButton onChosen={attach} />
-          {children}
-          <div className="ml-auto flex gap-1">
+        <div className="flex shrink-0 items-center pr-1.5">
+          <div className="flex min-w-0 flex-1 items-center gap-1 overflow-x-auto p-1.5 [scrollbar-width:none]">
+            <FileButton onChosen={attach} />
+            {children}
+          </div>
+          <div className="flex gap-1">
             {(!running || sendable) && (
               <IconButton
                 label={running ? "Send after this turn" : "Send"}

@@ -30,7 +30,10 @@ export function Nudges({ nudges, running, onPickTool, onSettled }: NudgesProps) 
   return (
     <div
       aria-live="polite"
-      className={cx("flex min-h-0 flex-col", (nudges.length > 0 || declined) && "mb-2")}
+      className={cx(
+        "flex min-h-0 shrink-10000 flex-col overflow-y-auto",
+        (nudges.length > 0 || declined) && "mb-2",
+      )}
     >
       <div className="max-h-[44vh] min-h-0 scroll-py-2 overflow-y-auto has-[input]:max-h-[60vh]">
         <div className="column flex flex-col gap-2">

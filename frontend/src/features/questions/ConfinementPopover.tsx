@@ -71,7 +71,7 @@ export default function ConfinementPopover({
       align="end"
       aria-label="Confinement"
       data-testid="confinement"
-      className="w-80 gap-3 p-3"
+      className="max-h-(--radix-popover-content-available-height) w-80 gap-3 overflow-y-auto p-3"
     >
       <Switches on={on} network={network} folder={folder} />
     </Popover>

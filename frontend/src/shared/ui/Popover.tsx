@@ -21,7 +21,7 @@ export function Popover({ trigger, open, onOpenChange, className, ...props }: Po
           sideOffset={6}
           collisionPadding={12}
           className={cx(
-            "z-10 flex flex-col rounded-lg border border-edge bg-surface shadow-popover outline-none",
+            "z-10 flex max-w-(--radix-popover-content-available-width) flex-col rounded-lg border border-edge bg-surface shadow-popover outline-none",
             className,
           )}
           onKeyDown={moveFocus}
