@@ -7,7 +7,9 @@ func (s *session) markStopped() {
 	_, items, err := s.Recent()
 	if err == nil && len(items) > 0 {
 		last := items[len(items)-1]
-		if last.Status == chat.StatusCancelled && last.Kind != chat.KindThought {
+		// An item that is still open has an end that is yet to be stored.
+		isStopped := last.Status == chat.StatusCancelled || !last.Status.Final()
+		if isStopped && last.Kind != chat.KindThought {
 			return
 		}
 	}
