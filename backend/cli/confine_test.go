@@ -54,7 +54,7 @@ func TestAChatSaysWhenAnotherFolderEndsItsConfinement(t *testing.T) {
 	u := newUser(t)
 	u.useModel(hosttest.Script{"make": hosttest.Calls("shell", `{"command":"touch made.txt"}`)})
 	u.run("", "run", "--confine", "--folder", t.TempDir(), "make").expect(0)
-	u.run("", "run", "--resume", u.chatIDs()[0], "--folder", t.TempDir(), "make").expect(3).says("no longer confined")
+	u.run("", "run", "--resume", u.chatIDs()[0], "--folder", t.TempDir(), "--approval-mode", "auto", "make").expect(3).says("no longer confined")
 }
 
 func TestConfineFailsWhereItCannotBeKept(t *testing.T) {

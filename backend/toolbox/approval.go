@@ -37,8 +37,11 @@ func (t *Toolbox) permit(ctx context.Context, item *chat.Item, tool entry, call 
 	if err != nil {
 		return err
 	}
-	if !confinement.On && asks {
-		decision, err := t.approve(ctx, item, tool, call)
+	if !confinement.On {
+		decision, err := t.askIfMoved(ctx, item, tool, call)
+		if err == nil && decision == "" && asks {
+			decision, err = t.approve(ctx, item, tool, call)
+		}
 		if err != nil {
 			return err
 		}

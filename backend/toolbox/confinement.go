@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
@@ -17,15 +18,17 @@ type Confinements struct {
 	canConfine func(folder string) chat.Confinability
 }
 
+const subjectConfined, subjectNetwork = "confined", "confined_network"
+
 // A chat's confinement is two grants, so it is listed, revoked and deleted as the others are.
 // Each names the folder, and says nothing of another. The first also holds where that name led.
 func confinedGrant(chatID, folder string) chat.Grant {
 	actual, _ := filepath.EvalSymlinks(folder) // A folder that is gone leads nowhere.
-	return chat.Grant{ChatID: chatID, Subject: "confined", Scope: "working in " + folder, Fingerprint: actual}
+	return chat.Grant{ChatID: chatID, Subject: subjectConfined, Scope: "working in " + folder, Fingerprint: actual}
 }
 
 func networkGrant(chatID, folder string) chat.Grant {
-	return chat.Grant{ChatID: chatID, Subject: "confined_network", Scope: "working in " + folder}
+	return chat.Grant{ChatID: chatID, Subject: subjectNetwork, Scope: "working in " + folder}
 }
 
 // Check says how well commands can be confined to a folder. The first call tries the system.
@@ -54,6 +57,14 @@ func (c *Confinements) in(chatID, folder string) (chat.Confinement, error) {
 	return chat.Confinement{On: true, Network: network}, err
 }
 
+// grantsOf returns the grants of a chat's confinement, in all the folders that it has had.
+func (c *Confinements) grantsOf(chatID string) ([]chat.Grant, error) {
+	grants, err := c.journal.Grants()
+	return slices.DeleteFunc(grants, func(grant chat.Grant) bool {
+		return grant.ChatID != chatID || grant.Server != "" || grant.Subject != subjectConfined && grant.Subject != subjectNetwork
+	}), err
+}
+
 // forTool returns what holds for a call of the tool. Only the folder's tools are ever confined.
 func (c *Confinements) forTool(chatID string, tool entry) (chat.Confinement, error) {
 	if tool.builtin == nil || !tool.builtin.InFolder {
@@ -72,16 +83,20 @@ func (c *Confinements) forTool(chatID string, tool entry) (chat.Confinement, err
 }
 
 // Set says how far a chat's commands reach from the next one on.
-// AccessUnconfined turns confinement off, so that they are asked about again.
+// AccessUnconfined turns confinement off in every folder, so that they are asked about as usual.
 func (c *Confinements) Set(chatID string, access chat.Access) error {
 	found, err := c.journal.Chat(chatID)
 	if err != nil {
 		return err
 	}
-	confined, network := confinedGrant(chatID, found.Setup.Folder), networkGrant(chatID, found.Setup.Folder)
 	if access == chat.AccessUnconfined {
-		return errors.Join(c.forget(network), c.forget(confined))
+		grants, err := c.grantsOf(chatID)
+		for _, grant := range grants {
+			err = errors.Join(err, c.forget(grant))
+		}
+		return err
 	}
+	confined, network := confinedGrant(chatID, found.Setup.Folder), networkGrant(chatID, found.Setup.Folder)
 	if err := c.checkSetup(found.Setup); err != nil {
 		return err
 	}
@@ -118,6 +133,30 @@ func (c *Confinements) forget(grant chat.Grant) error {
 		return err
 	}
 	return nil
+}
+
+// askIfMoved asks about a call that would have all of the person's rights, in a chat that is confined
+// to another folder. It asks whatever the approval mode. The decision is empty for any other call.
+func (t *Toolbox) askIfMoved(ctx context.Context, item *chat.Item, tool entry, call *builtin.Call) (chat.Decision, error) {
+	if tool.builtin == nil || !tool.builtin.InFolder {
+		return "", nil
+	}
+	grants, err := t.Confinements.grantsOf(item.ChatID)
+	if err != nil || !slices.ContainsFunc(grants, func(grant chat.Grant) bool { return grant.Subject == subjectConfined }) {
+		return "", err
+	}
+	review := tool.builtin.Review(*call)
+	if review.Command == "" && review.Needs == "" {
+		return "", nil
+	}
+	approval := approvalOf(item, tool, *call, review)
+	approval.Needs = chat.AccessUnconfined
+	if review.Command != "" {
+		approval.Warning = "This chat is confined only in another folder. Each command here is asked about until you work confined here, or revoke that among your approvals."
+		approval.Confinability = new(t.Confinements.Check(call.Folder))
+	}
+	call.Reviewed = review.Diffs
+	return t.askAbout(ctx, item, chat.Grant{}, approval)
 }
 
 // approveConfined lets a call of a confined chat run unasked, unless it goes beyond the

@@ -269,6 +269,25 @@ func TestConfinementIsForOneChatAndOneFolder(t *testing.T) {
 	require.NoFileExists(t, filepath.Join(other, "a.txt"))
 }
 
+func TestAConfinedChatThatMovesAsksAlsoUnderAuto(t *testing.T) {
+	t.Parallel()
+	p := startConfinableProject(t, "DOWSER_APPROVAL_MODE=auto")
+	read := "cat " + p.canary
+	p.set(chat.AccessConfined)
+	require.NoError(t, p.Agents.SetChatFolder(p.ChatID, t.TempDir()))
+	p.call("", "write_file", "path", "a.txt", "content", "a")
+	p.call(chat.DecisionDeny, "write_file", "path", ".envrc", "content", "a")
+	item, question := p.call(chat.DecisionAlways, "shell", "command", read)
+	require.Contains(t, question.Warning, "another folder")
+	require.Contains(t, hosttest.ResultOf(item), "canary-text")
+	item, _ = p.call(chat.DecisionConfine, "shell", "command", read)
+	p.requireConfined(item)
+
+	p.set(chat.AccessUnconfined)
+	require.Empty(t, grantsOf(p.Fixture))
+	p.call("", "shell", "command", "true")
+}
+
 func TestWhereNothingCanBeConfinedDowserSaysSoAndAsks(t *testing.T) {
 	t.Parallel()
 	atHome := startProject(t)
