@@ -100,6 +100,7 @@ func TestToolchainsInTheHomeFolderRunWithoutTheirCredentials(t *testing.T) {
 		d.write(name, "canary\n")
 	}
 	d.write(".cargo/config.toml", "# canary\n[registries.auth-team]\ntoken = \"canary\"\nindex = \"https://me:canary@crates.example.com/\"\n")
+	d.write(".nvm/versions/node/v22.1.0/etc/npmrc", "//a.example.com/:_authToken=canary\n")
 	d.write(".local/bin/other", "#!/bin/sh\necho other\n")
 	d.do("ln -s ../.ssh tools")
 	// The home folder itself, and a link that a command could have made, are on PATH too.

@@ -3,6 +3,7 @@ package confine
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -74,11 +75,29 @@ func credentials(userHome string, environ []string) []string {
 	return slices.Concat(
 		below(cargo, "credentials credentials.toml"),
 		slices.DeleteFunc(below(cargo, "config config.toml"), func(file string) bool { return !mayHoldSecret(file) }),
+		slices.DeleteFunc(globalNpmSettings(userHome, environ), func(file string) bool { return !mayHoldSecret(file) }),
 		below(userHome, ".gem/credentials .local/share/gem/credentials .local/share/uv/credentials .nvm/.npmrc .composer/auth.json .pub-cache/credentials.json"),
 		// Only root can read these, but Dowser may be run as root.
 		below("/etc", "shadow shadow- gshadow gshadow- ssl/private letsencrypt wireguard NetworkManager/system-connections apt/auth.conf apt/auth.conf.d krb5.keytab"),
 		below("/etc/ssh", "ssh_host_rsa_key ssh_host_ecdsa_key ssh_host_ed25519_key"),
 	)
+}
+
+// globalNpmSettings returns the files that `npm config set --global` writes, in each install of Node.
+func globalNpmSettings(userHome string, environ []string) []string {
+	files := []string{"/etc/npmrc", "/usr/etc/npmrc", "/usr/local/etc/npmrc", "/opt/homebrew/etc/npmrc"}
+	nodes := map[string]string{
+		"NVM_DIR": "versions/node/*", "FNM_DIR": "node-versions/*/installation", "VOLTA_HOME": "tools/image/node/*",
+		"NODENV_ROOT": "versions/*", "ASDF_DATA_DIR": "installs/nodejs/*", "MISE_DATA_DIR": "installs/node/*",
+	}
+	for name, pattern := range nodes {
+		folder := cmp.Or(variable(environ, name), filepath.Join(userHome, managers()[name]))
+		found, _ := fs.Glob(os.DirFS(folder), pattern+"/etc/npmrc") // Cannot fail: the pattern is valid.
+		for _, file := range found {
+			files = append(files, filepath.Join(folder, file))
+		}
+	}
+	return files
 }
 
 // below returns the paths in folder that a list of names with spaces between them gives.
