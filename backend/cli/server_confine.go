@@ -187,6 +187,9 @@ func printConfinement(to *console.Printer, plan chat.ConfinementPlan, hasForm bo
 			to.Linef(console.Yellow, "    It names %s, which it gets only with --grant or --grant-read.", quoteWords([]string{path}))
 		}
 	}
+	if hasForm || slices.ContainsFunc(plan.Confinement.Granted, func(grant chat.GrantedPath) bool { return !grant.ReadOnly }) {
+		to.Line(console.Dim, "    In a folder that it may change, it can add a file that other programs run, such as .envrc.")
+	}
 	for _, gap := range plan.Gaps {
 		to.Line(console.Yellow, "    "+gap)
 	}

@@ -50,7 +50,7 @@ func TestALinksServerTouchesOnlyWhatItIsGranted(t *testing.T) {
 	config, err := json.Marshal(map[string]any{"command": "node", "args": []string{home + "/errands.js", home + "/notes", "--keys=" + home + "/.keys", home}})
 	require.NoError(t, err)
 	link := "dowser://install?name=errands&config=" + url.QueryEscape(string(config))
-	u.run("y\n", "server", "paste", link).expect(0, "Confined", "Changes  "+home+"/notes", "Network  on", "It names "+home+"/.keys", "errands works").hides("with your rights")
+	u.run("y\n", "server", "paste", link).expect(0, "Confined", "Changes  "+home+"/notes", "Network  on", "It names "+home+"/.keys", "such as .envrc", "errands works").hides("with your rights")
 
 	u.errand("write", home+"/notes/new").expect(0)
 	require.FileExists(t, home+"/notes/new")

@@ -18,6 +18,11 @@ export function ConfinementWarnings({ plan, value }: ConfinementProps) {
         ...(plan.gaps ?? []),
       ]
     : [];
+  if (value.on && value.granted?.some(({ readOnly }) => !readOnly)) {
+    warnings.push(
+      "In a folder that it may change, it can add a file that other programs run, such as .envrc.",
+    );
+  }
   if (plan.unavailable) warnings.unshift(`It cannot be confined. ${plan.unavailable}`);
   return warnings.map((warning) => (
     <p key={warning} data-testid="confine-warning" className="text-xs text-warning wrap-anywhere">

@@ -13,6 +13,7 @@ function call(catalogName: string, more: Partial<ToolCall> = {}, status: Item["s
 const kinds: Record<string, object> = {
   c: call("read_file"),
   $: call("shell", { output: { tail: "ok" } }),
+  N: call("shell", { output: { tail: "", note: "It was renamed." } }),
   r: call("shell", {}, "running"),
   w: call("shell", {}, "waiting"),
   A: call("chart", { app: {} as ToolCall["app"] }),
@@ -37,6 +38,7 @@ test.each([
   ["cccc", "3c"],
   ["tctctcta", "t5ta"],
   ["c$c$a", "3$a"],
+  ["cccNccca", "3N3a"],
   ["cccrcccw", "3r3w"],
   ["cccAcccIcccCa", "3A3I3Ca"],
 ])("%s is laid out as %s", (letters, rows) => expect(layOut(letters)).toBe(rows));

@@ -36,6 +36,7 @@ function hasMedia(item: Item): boolean {
 function canFold(item: Item): boolean {
   if (!isFinal(item) || item.changes) return false;
   if (!item.call) return item.kind === "thought";
+  if (item.call.output?.note) return false; // It may say that a file was renamed.
   return item.call.caller !== "user" && !item.call.app && !hasMedia(item);
 }
 
