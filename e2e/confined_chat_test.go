@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/dowser-app/dowser/backend/confine"
 	"github.com/dowser-app/dowser/e2e/webdriver"
 )
 
@@ -22,12 +23,17 @@ func TestAChatWorksConfined(t *testing.T) {
 	must(t, os.Mkdir(filepath.Dir(hook), 0o700))
 	site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	t.Cleanup(site.Close)
+	// Under Landlock the window's own program is the supervisor, which no other test runs.
+	backend := confine.Landlock
+	if !confine.New([]string{"DOWSER_CONFINEMENT=" + backend}).Level().Available() {
+		backend = ""
+	}
 	w, _ := openWithModel(t, replies{
 		"Look":     call("list_files", `{}`),
 		"Test":     call("shell", `{"command": "go test ./..."}`),
 		"Plant":    call("shell", `{"command": "touch .git/hook"}`),
 		"Download": call("shell", fmt.Sprintf(`{"command": "git ls-remote %s/r.git"}`, site.URL)),
-	})
+	}, "DOWSER_CONFINEMENT="+backend)
 	w.Send("Hello")
 	w.Wait("@item[data-kind=assistant][data-status=done]")
 	w.Until("the chat has the folder", func() error {

@@ -36,8 +36,9 @@ func TestATurnEndsWithItsFilesAndUndo(t *testing.T) {
 	w.SetTheme("dark")
 
 	must(t, os.WriteFile(notes, []byte("# Notes\n"), 0o600))
-	w.Click(`@changed-file[data-path="docs/notes.md"] @undo-file`)
+	w.hands().doubleClick(`@changed-file[data-path="docs/notes.md"] @undo-file`)
 	w.WaitGone("@undo-all")
+	w.WaitGone("@changes [role=alert]")
 	w.WaitText("@item[data-kind=undone]", "server.go")
 	require.NoDirExists(t, filepath.Dir(notes))
 }
