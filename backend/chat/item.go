@@ -71,11 +71,21 @@ type Item struct {
 }
 
 // Attachment is part of a user's message: Text, or an image as Base64 in Data.
+// On a call's item, it is the text of a document that the result holds.
 type Attachment struct {
 	Name     string `json:"name"`
 	MIMEType string `json:"mimeType,omitempty"`
 	Text     string `json:"text,omitempty"`
 	Data     string `json:"data,omitempty"`
+	// Scans are the first scanned pages of a PDF. If it has more, File is the PDF as Base64.
+	Scans []Scan `json:"scans,omitempty"`
+	File  string `json:"file,omitempty"`
+}
+
+// Scan is a page of a document as a JPEG image, in Base64. Pages count from 1.
+type Scan struct {
+	Page int    `json:"page"`
+	Data string `json:"data"`
 }
 
 // Progress is how far a running call has come. Total is 0 if unknown.

@@ -70,7 +70,7 @@ func convert(items []chat.Item) []item {
 		}
 		to.ChangedFiles = ChangedFiles(from.Changes)
 		for _, one := range from.Attachments {
-			to.Attachments = append(to.Attachments, attachment(one))
+			to.Attachments = append(to.Attachments, attachment{one.Name, one.MIMEType, one.Text, one.Data})
 		}
 		if author := from.Author; author != nil {
 			to.Provider, to.Model, to.TurnCost = author.Provider, author.Model, author.TurnCost

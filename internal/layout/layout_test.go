@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"internal/plaintext", "internal/userpath"},
 	{"backend/chat", "internal/filetree", "internal/lockedfile", "internal/lines", "internal/memory", "internal/nesting", "internal/jsonc", "internal/httpcache", "internal/loopback", "internal/lifetime", "frontend"},
 	{"backend/termtext", "backend/toolresult", "backend/confine"},
-	{"backend/config", "backend/secrets", "backend/netguard", "backend/store", "backend/llm", "backend/mcpapps", "backend/export", "backend/process", "backend/picture", "backend/toolargs", "backend/installlink"},
+	{"backend/config", "backend/secrets", "backend/netguard", "backend/store", "backend/llm", "backend/mcpapps", "backend/export", "backend/process", "backend/picture", "backend/documents", "backend/toolargs", "backend/installlink"},
 	{"backend/serverspec", "backend/mcpb"},
 	{"backend/serverimport", "backend/oauth", "backend/openapi", "backend/toolsearch"},
 	{"backend/journal", "backend/agent", "backend/acp", "backend/builtin", "backend/discovery", "backend/demo", "backend/mcpconn"},
