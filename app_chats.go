@@ -70,12 +70,12 @@ func (a *App) ExportChat(id, format string) (bool, error) {
 
 // CheckAttachments returns files as a message would carry them, or why it cannot.
 func (a *App) CheckAttachments(files []chat.Attachment) ([]chat.Attachment, error) {
-	return chats.CheckAttachments(files)
+	return a.host.Chats.Attach(a.window.Context(), files)
 }
 
 // ReadAttachment is CheckAttachments for a dropped file of which the page has only the path.
 func (a *App) ReadAttachment(path string) ([]chat.Attachment, error) {
-	return chats.ReadAttachment(path)
+	return a.host.Chats.ReadAttachment(a.window.Context(), path)
 }
 
 // Drafts returns the unsent text by chat ID, and under "" that of a new chat.

@@ -15,6 +15,9 @@ import (
 // maxRecapBytes keeps a recap within a model's context, at about 50,000 tokens.
 const maxRecapBytes = 200_000
 
+// maxAttachedBytes is the most text of one attachment. Agents drop the connection at a message of 10 MiB.
+const maxAttachedBytes = 2 << 20
+
 // compose puts what the agent has not heard before the user's message.
 func (c *client) compose(ctx context.Context, host Chat, toolsAreStale bool) ([]sdk.ContentBlock, error) {
 	items, err := host.Items(ctx)
@@ -43,7 +46,15 @@ func (c *client) compose(ctx context.Context, host Chat, toolsAreStale bool) ([]
 	for _, attachment := range items[at].Attachments {
 		switch {
 		case attachment.Data == "":
-			add(attached(attachment))
+			sent, lack := c.textBlocks(attachment)
+			blocks = append(blocks, sent...)
+			if lack == "" {
+				continue
+			}
+			add("[" + lack + "]")
+			if err := host.Notify(lack); err != nil {
+				return nil, err
+			}
 		case c.can("promptCapabilities.image"):
 			blocks = append(blocks, sdk.ImageBlock(attachment.Data, attachment.MIMEType))
 		default:
@@ -55,6 +66,26 @@ func (c *client) compose(ctx context.Context, host Chat, toolsAreStale bool) ([]
 	}
 	add(items[at].Prompt())
 	return blocks, nil
+}
+
+// textBlocks returns a text or a document, and a sentence on what the agent does not get of it.
+// An external agent has no tool to read on with.
+func (c *client) textBlocks(attachment chat.Attachment) (blocks []sdk.ContentBlock, lack string) {
+	if len(attachment.Text) > maxAttachedBytes {
+		attachment.Text = strings.ToValidUTF8(attachment.Text[:maxAttachedBytes], "")
+		lack = fmt.Sprintf("%s got only the first %d MiB of the text of %s.", c.agent.Name, maxAttachedBytes>>20, attachment.Name)
+	}
+	blocks = append(blocks, sdk.TextBlock(attached(attachment)))
+	if len(attachment.Scans) > 0 && !c.can("promptCapabilities.image") {
+		return blocks, strings.TrimSpace(fmt.Sprintf("%s %s takes no images, so it did not get the scanned pages of %s.", lack, c.agent.Name, attachment.Name))
+	}
+	for _, scan := range attachment.Scans {
+		blocks = append(blocks, sdk.ImageBlock(scan.Data, "image/jpeg"))
+	}
+	if attachment.File != "" {
+		lack = strings.TrimSpace(fmt.Sprintf("%s %s got only the first %d scanned pages of %s.", lack, c.agent.Name, len(attachment.Scans), attachment.Name))
+	}
+	return blocks, lack
 }
 
 func attached(attachment chat.Attachment) string {

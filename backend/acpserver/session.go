@@ -99,6 +99,10 @@ func (s *session) prompt(ctx context.Context, text string, attachments []chat.At
 	if err := errors.Join(s.lifetime.Err(), s.makeOffers(ctx)); err != nil {
 		return err
 	}
+	attachments, err := s.host.Chats.Attach(ctx, attachments)
+	if err != nil {
+		return err
+	}
 	events := s.host.Events.Subscribe()
 	defer events.Close()
 	turn, err := s.host.Turns.Send(s.chatID, text, attachments...)

@@ -78,6 +78,9 @@ func (a *Agent) step(ctx context.Context, session chat.Session, tools []chat.Too
 			if toolsAreTheCause && a.offerFewer(tools, items, offered) {
 				continue
 			}
+			if !canCompact && a.budget.shortenAttached(items) {
+				continue
+			}
 			if !canCompact {
 				return nil, false, fmt.Errorf("%w; shorten the message, or choose a model with a larger context", err)
 			}
@@ -124,6 +127,7 @@ func (a *Agent) ask(ctx context.Context, session chat.Session, tools []chat.Tool
 	if offered.isReduced {
 		a.tell(session, "The model's context has no room for all of the tools. It is offered some, and can search for the rest.")
 	}
+	a.tellOfParts(session, items)
 	messages := history(items, a.budget)
 	for _, notice := range a.images.fit(messages) {
 		a.tell(session, notice)

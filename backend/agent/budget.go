@@ -2,6 +2,8 @@ package agent
 
 import (
 	"cmp"
+	"math"
+	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/llm"
@@ -24,10 +26,12 @@ type budget struct {
 	toolTokens    int
 	// resultBytes is how much of one result the model gets at once.
 	resultBytes int
+	// attachedBytes is the same for the attachments of one message.
+	attachedBytes int
 }
 
 // within returns the budget for a model with these limits. A share for tools
-// that was lowered after a refusal stays low.
+// or attachments that was lowered after a refusal stays low.
 func (b budget) within(limits llm.Limits) budget {
 	context := int(cmp.Or(limits.Context, assumedContext))
 	reply := max(context/4, min(int(limits.Output), context/3))
@@ -36,6 +40,7 @@ func (b budget) within(limits llm.Limits) budget {
 		requestTokens: request,
 		toolTokens:    min(request/2, cmp.Or(b.toolTokens, toolsearch.MaxTokens)),
 		resultBytes:   min(request*bytesPerToken/3, chat.MaxResultBytes),
+		attachedBytes: min(request*bytesPerToken/2, cmp.Or(b.attachedBytes, math.MaxInt)),
 	}
 }
 
@@ -48,9 +53,7 @@ func (b budget) weigh(items ...chat.Item) (total int) {
 		case item.Kind.OpensTurn(), item.Kind == chat.KindAssistant:
 			total += len(item.Text)
 		}
-		for _, attachment := range item.Attachments {
-			total += len(attachment.Text) + min(len(attachment.Data), imageBytes)
-		}
+		total += b.weighAttached(item)
 	}
 	return total
 }
@@ -63,8 +66,13 @@ func (b budget) weighResult(item chat.Item) int {
 	return len(resultText(item, b)) + imageBytes*len(resultImages(item))
 }
 
-// cuts reports whether the model gets only a part of an item's result.
+// cuts reports whether an item leaves the model something to read on in.
 func (b budget) cuts(item chat.Item) bool {
+	isReadingOn := item.Call != nil && item.Call.CatalogName == chat.ReadResultTool
+	hasReminders := item.Summary != nil && strings.Contains(item.Summary.Text, reminderPrefix)
+	if isReadingOn || hasReminders || len(b.inParts(item)) > 0 {
+		return true
+	}
 	// Decoding can make a text three times as long, where it replaces bad bytes.
 	return item.Call != nil && len(item.Call.Result) > b.resultBytes/3 && len(wholeText(item.Call)) > b.resultBytes
 }

@@ -54,6 +54,7 @@ func opensReply(call, before chat.Item) bool {
 // compact folds items[:cut] into the summary.
 func (a *Agent) compact(ctx context.Context, session chat.Session, summary chat.Summary, items []chat.Item, cut int) error {
 	session.Report("The chat has outgrown the model's context, so its start is being summarized.", true)
+	documents := reminders(summary.Text, items[:cut])
 	entries := entriesOf(history(items[:cut], a.budget))
 	for limit := min(maxPortionBytes, a.budget.requestTokens*bytesPerToken/2); len(entries) > 0; {
 		portion, count := takePortion(entries, limit)
@@ -73,6 +74,7 @@ func (a *Agent) compact(ctx context.Context, session chat.Session, summary chat.
 			summary.Text, entries = clip(strings.TrimSpace(text.String()), 2*maxEntryBytes), entries[count:]
 		}
 	}
+	summary.Text += documents
 	// A turn that is cut in two keeps its request in the user's own words.
 	isUser := func(item chat.Item) bool { return item.Kind == chat.KindUser }
 	if !slices.ContainsFunc(items[cut:], isUser) {

@@ -19,7 +19,7 @@ func history(items []chat.Item, room budget) []llm.Message {
 	for _, item := range items {
 		switch item.Kind {
 		case chat.KindUser, chat.KindInstalled, chat.KindUndone:
-			messages = append(messages, userMessage(item))
+			messages = append(messages, userMessage(item, room))
 		case chat.KindAssistant:
 			messages = append(messages, llm.Message{Role: llm.RoleAssistant, Text: item.Text})
 		case chat.KindTool:
@@ -28,13 +28,14 @@ func history(items []chat.Item, room budget) []llm.Message {
 			}
 			batch = item.Call.Batch
 			last := &messages[len(messages)-1]
+			documentText, scans := attached(item, room)
 			last.Calls = append(last.Calls, llm.Call{
 				ID:        item.Call.CallID,
 				Name:      alias(item.Call.CatalogName),
 				Arguments: string(item.Call.Arguments),
 				Replay:    item.Call.Replay,
-				Result:    resultText(item, room),
-				Images:    resultImages(item),
+				Result:    resultText(item, room) + documentText,
+				Images:    append(resultImages(item), scans...),
 			})
 		case chat.KindNotice, chat.KindThought, chat.KindPlan, chat.KindPaused:
 			// For the user only.

@@ -22,19 +22,6 @@ const (
 	maxImagesBase64 = 20 << 20
 )
 
-func userMessage(item chat.Item) llm.Message {
-	message := llm.Message{Role: llm.RoleUser, Text: item.Prompt()}
-	for _, attachment := range item.Attachments {
-		if attachment.Data == "" {
-			message.Text += fmt.Sprintf("\n\n[Attached: %q]\n%s\n[End of the attachment]", attachment.Name, attachment.Text)
-			continue
-		}
-		message.Text += fmt.Sprintf("\n\n[Attached image: %q]", attachment.Name)
-		message.Images = append(message.Images, llm.Image{MIMEType: attachment.MIMEType, Data: attachment.Data})
-	}
-	return message
-}
-
 // resultImages returns the parts of a result that claim to be images, or start like one.
 func resultImages(item chat.Item) []llm.Image {
 	var images []llm.Image

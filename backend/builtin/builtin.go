@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/documents"
 	"github.com/dowser-app/dowser/backend/netguard"
 )
 
@@ -40,7 +41,8 @@ type Call struct {
 	// Approved is true when a person said yes to this call or to its Scope.
 	Approved bool
 	// Folder is the chat's.
-	Folder string
+	Folder    string
+	Documents *documents.Reader
 	// Access is how far a command may reach. It is empty unless the chat is confined.
 	Access chat.Access
 	// Obstructed, if set, is told what confinement kept a failed command from.

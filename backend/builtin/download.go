@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -10,13 +11,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dowser-app/dowser/backend/documents"
 	"github.com/dowser-app/dowser/backend/netguard"
 )
 
 const (
 	maxPageSize  = 10 << 20
 	maxRedirects = 10
-	fetchTimeout = 30 * time.Second
+	// signatureLength is enough of a body to tell a document, which may be larger than a page.
+	signatureLength = 16
+	fetchTimeout    = 30 * time.Second
 )
 
 // A resource is what a server sent, and the address that it finally came from.
@@ -72,14 +76,18 @@ func download(ctx context.Context, client *http.Client, target *url.URL) (resour
 	if response.StatusCode >= http.StatusMultipleChoices {
 		return resource{}, fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}
+	content, limit := bufio.NewReader(response.Body), int64(maxPageSize)
+	if start, _ := content.Peek(signatureLength); documents.MayBe(start) { // A failure shows again in the read.
+		limit = documents.MaxBytes
+	}
 	var body []byte
-	if response.ContentLength <= maxPageSize {
-		if body, err = io.ReadAll(io.LimitReader(response.Body, maxPageSize+1)); err != nil {
+	if response.ContentLength <= limit {
+		if body, err = io.ReadAll(io.LimitReader(content, limit+1)); err != nil {
 			return resource{}, err
 		}
 	}
-	if max(response.ContentLength, int64(len(body))) > maxPageSize {
-		return resource{}, fmt.Errorf("it is larger than the limit of %d MiB", maxPageSize>>20)
+	if max(response.ContentLength, int64(len(body))) > limit {
+		return resource{}, fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
 	}
 	return resource{response.Request.URL, response.Header, body}, nil
 }

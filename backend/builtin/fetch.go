@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/documents"
 	"github.com/dowser-app/dowser/backend/netguard"
 )
 
@@ -34,17 +35,17 @@ func Fetch(guard *netguard.Guard) Tool {
 		Definition: &mcp.Tool{
 			Name:        "fetch",
 			Title:       "Fetch a page",
-			Description: "Read a web page as Markdown. Text and JSON come back as they are. A long page comes in parts, each of which says where the next one starts.",
+			Description: "Read a web page, or a PDF, DOCX, XLSX or PPTX document, as Markdown. Text and JSON come back as they are. A long page comes in parts, each of which says where the next one starts.",
 			InputSchema: json.RawMessage(fetchSchema),
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
 		},
 		Review: reviewFetch,
 		Run: func(ctx context.Context, call Call) (*mcp.CallToolResult, error) {
-			text, err := runFetch(ctx, guard, converter, call)
+			read, err := runFetch(ctx, guard, converter, call)
 			if err != nil {
 				return nil, err
 			}
-			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil
+			return read.result(), nil
 		},
 	}
 }
@@ -76,10 +77,10 @@ func reviewFetch(call Call) Review {
 	return review
 }
 
-func runFetch(ctx context.Context, guard *netguard.Guard, converter htmlConverter, call Call) (string, error) {
+func runFetch(ctx context.Context, guard *netguard.Guard, converter htmlConverter, call Call) (reading, error) {
 	target, start, err := parseFetch(call.Arguments)
 	if err != nil {
-		return "", err
+		return reading{}, err
 	}
 	// A person must have typed the address, or have seen that it is private.
 	trusted := call.Caller == chat.CallerUser || call.Approved && netguard.ShowsPrivate(target)
@@ -93,27 +94,35 @@ func runFetch(ctx context.Context, guard *netguard.Guard, converter htmlConverte
 		}
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot fetch %s: %w", target.Redacted(), err)
+		return reading{}, fmt.Errorf("cannot fetch %s: %w", target.Redacted(), err)
 	}
 	if call.Found != nil {
 		call.Found(response.url, pageLinks(response), response.body)
 	}
+	heading := "URL: " + response.url.Redacted()
+	if documents.Is(response.body) {
+		read, err := documentPart(ctx, call.Documents, response.body, start)
+		if err != nil {
+			return reading{}, fmt.Errorf("cannot read %s: %w", response.url.Redacted(), err)
+		}
+		read.text = heading + "\n\n" + read.text
+		return read, nil
+	}
 	page, err := readPage(ctx, response, converter)
 	if err != nil {
-		return "", fmt.Errorf("cannot read %s: %w", response.url.Redacted(), err)
+		return reading{}, fmt.Errorf("cannot read %s: %w", response.url.Redacted(), err)
 	}
 	text, err := part(page.text, start)
 	if err != nil {
-		return "", err
+		return reading{}, err
 	}
-	heading := "URL: " + response.url.Redacted()
 	if page.title != "" {
 		heading = "Title: " + page.title + "\n" + heading
 	}
 	if page.note != "" {
 		heading += "\n" + page.note
 	}
-	return heading + "\n\n" + text, nil
+	return reading{text: heading + "\n\n" + text}, nil
 }
 
 func part(text string, start int) (string, error) {

@@ -72,7 +72,7 @@ func TestFetchReads(t *testing.T) {
 
 func TestFetchRefusesClearly(t *testing.T) {
 	for _, test := range []struct{ address, contentType, body, want string }{
-		{"site.example", "application/pdf", "%PDF-1.7 text", "binary (application/pdf)"},
+		{"site.example", "application/pdf", "\x00\x01 text", "binary (application/pdf)"},
 		{"site.example", "text/plain", "\x89PNG\x00\x00", "binary"},
 		{"site.example", "text/plain", strings.Repeat("a", maxPageSize+1), "larger than the limit"},
 		{"site.example/loop", "", "", "more than 10 redirects"},

@@ -25,20 +25,26 @@ const (
 )
 
 func (w *workspace) readFile() Tool {
-	return w.reader(&mcp.Tool{
+	definition := &mcp.Tool{
 		Name: "read_file", Title: "Read a file",
-		Description: "Read a text file of the chat's folder. A long file comes in parts, each of which says where the next one starts.",
+		Description: "Read a file of the chat's folder: text, an image, or a PDF, DOCX, XLSX or PPTX document. A long file comes in parts, each of which says where the next one starts.",
 		InputSchema: json.RawMessage(`{"type": "object", "required": ["path"], "properties": {` + pathProperty + `,
 			"line": {"type": "integer", "minimum": 1, "description": "The line to start at"},
 			"limit": {"type": "integer", "minimum": 1, "description": "The most lines to read"}}}`),
-	}, readLines)
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
+	}
+	return w.toolWithImages(definition, w.reviewReader, func(ctx context.Context, call Call) (reading, error) {
+		t, err := w.locate(call)
+		if err != nil {
+			return reading{}, err
+		}
+		defer t.close()
+		return readAnyFile(ctx, call.Documents, t)
+	})
 }
 
-func readLines(_ context.Context, t target) (string, error) {
-	file, err := t.readText(t.name, maxReadBytes)
-	if err != nil {
-		return "", err
-	} else if file.text == "" {
+func readLines(t target, file textFile) (string, error) {
+	if file.text == "" {
 		return "[The file is empty.]", nil
 	}
 	var note string

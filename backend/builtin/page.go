@@ -29,7 +29,7 @@ func readPage(ctx context.Context, source resource, converter htmlConverter) (pa
 		return page{}, err
 	}
 	if strings.ContainsRune(text, 0) || !strings.HasPrefix(mediaType, "text/") && !strings.HasPrefix(sniffed, "text/") {
-		return page{}, fmt.Errorf("it is binary (%s), and fetch reads only pages and text", mediaType)
+		return page{}, fmt.Errorf("it is binary (%s), and fetch reads only pages, text, and PDF, DOCX, XLSX and PPTX documents", mediaType)
 	}
 	if mediaType == "text/html" || mediaType == "application/xhtml+xml" {
 		return converter.read(ctx, text, source.url)

@@ -34,26 +34,37 @@ type textFile struct {
 	info fs.FileInfo
 }
 
-func (f *folder) readText(name string, limit int64) (textFile, error) {
-	var file textFile
+func (f *folder) readBytes(name string, limit int64) ([]byte, fs.FileInfo, error) {
 	info, err := f.Stat(name)
 	switch {
 	case err != nil:
-		return file, fmt.Errorf("%s: %w", name, cause(err))
+		return nil, nil, fmt.Errorf("%s: %w", name, cause(err))
 	case info.IsDir():
-		return file, fmt.Errorf("%s is a folder; list_files shows what is in it", name)
+		return nil, nil, fmt.Errorf("%s is a folder; list_files shows what is in it", name)
 	case !info.Mode().IsRegular(): // Opening a pipe would wait for ever.
-		return file, fmt.Errorf("%s is not a regular file", name)
+		return nil, nil, fmt.Errorf("%s is not a regular file", name)
 	case info.Size() > limit:
-		return file, fmt.Errorf("%s is larger than the limit of %d MiB", name, limit>>20)
+		return nil, nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, limit>>20)
 	}
 	data, err := f.ReadFile(name)
 	if err != nil {
-		return file, fmt.Errorf("%s: %w", name, cause(err))
+		return nil, nil, fmt.Errorf("%s: %w", name, cause(err))
 	}
+	return data, info, nil
+}
+
+func (f *folder) readText(name string, limit int64) (textFile, error) {
+	data, info, err := f.readBytes(name, limit)
+	if err != nil {
+		return textFile{}, err
+	}
+	return asText(name, data, info)
+}
+
+func asText(name string, data []byte, info fs.FileInfo) (textFile, error) {
 	text := plaintext.Decode(data)
 	if bytes.IndexByte(text, 0) >= 0 {
-		return file, fmt.Errorf("%s is not a text file, or is UTF-16 with no byte order mark", name)
+		return textFile{}, fmt.Errorf("%s is not a text file, or is UTF-16 with no byte order mark", name)
 	}
 	return textFile{data: data, text: plaintext.WithLF(string(text)), info: info}, nil
 }

@@ -57,14 +57,22 @@ func (w *workspace) redactor() secrets.Redactor {
 
 // tool returns a tool whose result is the text that run returns.
 func (w *workspace) tool(definition *mcp.Tool, review func(Call) Review, run func(context.Context, Call) (string, error)) Tool {
+	return w.toolWithImages(definition, review, func(ctx context.Context, call Call) (reading, error) {
+		text, err := run(ctx, call)
+		return reading{text: text}, err
+	})
+}
+
+func (w *workspace) toolWithImages(definition *mcp.Tool, review func(Call) Review, run func(context.Context, Call) (reading, error)) Tool {
 	return Tool{
 		Definition: definition, Group: "files", InFolder: true, Review: review,
 		Run: func(ctx context.Context, call Call) (*mcp.CallToolResult, error) {
-			text, err := run(ctx, call)
+			read, err := run(ctx, call)
 			if err != nil {
 				return nil, w.redactor().Error(err)
 			}
-			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: w.redactor().String(text)}}}, nil
+			read.text = w.redactor().String(read.text)
+			return read.result(), nil
 		},
 	}
 }
@@ -109,14 +117,7 @@ func (t target) close() { _ = t.Close() } // Nothing is written through the fold
 // reader returns a tool that only reads.
 func (w *workspace) reader(definition *mcp.Tool, read func(context.Context, target) (string, error)) Tool {
 	definition.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true}
-	return w.tool(definition, func(call Call) Review {
-		t, err := w.locate(call)
-		if err != nil {
-			return Review{Exempt: true, Refusal: err}
-		}
-		t.close()
-		return reviewRead(call)
-	}, func(ctx context.Context, call Call) (string, error) {
+	return w.tool(definition, w.reviewReader, func(ctx context.Context, call Call) (string, error) {
 		t, err := w.locate(call)
 		if err != nil {
 			return "", err
@@ -124,6 +125,15 @@ func (w *workspace) reader(definition *mcp.Tool, read func(context.Context, targ
 		defer t.close()
 		return read(ctx, t)
 	})
+}
+
+func (w *workspace) reviewReader(call Call) Review {
+	t, err := w.locate(call)
+	if err != nil {
+		return Review{Exempt: true, Refusal: err}
+	}
+	t.close()
+	return reviewRead(call)
 }
 
 func reviewRead(call Call) Review {

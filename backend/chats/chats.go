@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/documents"
 	"github.com/dowser-app/dowser/backend/journal"
 	"github.com/dowser-app/dowser/backend/liveconfig"
 	"github.com/dowser-app/dowser/backend/netguard"
@@ -23,27 +24,29 @@ const undoTime = time.Hour
 
 // Options are what a Service uses.
 type Options struct {
-	Lifetime *lifetime.Lifetime
-	Journal  *journal.Journal
-	Config   *liveconfig.Config
-	Log      *slog.Logger
-	Guard    *netguard.Guard
-	Offers   *offers.Service
+	Lifetime  *lifetime.Lifetime
+	Journal   *journal.Journal
+	Config    *liveconfig.Config
+	Log       *slog.Logger
+	Guard     *netguard.Guard
+	Offers    *offers.Service
+	Documents *documents.Reader
 }
 
 // Service is the chats of one running Dowser.
 type Service struct {
-	lifetime *lifetime.Lifetime
-	journal  *journal.Journal
-	config   *liveconfig.Config
-	log      *slog.Logger
-	guard    *netguard.Guard
-	offers   *offers.Service
+	lifetime  *lifetime.Lifetime
+	journal   *journal.Journal
+	config    *liveconfig.Config
+	log       *slog.Logger
+	guard     *netguard.Guard
+	offers    *offers.Service
+	documents *documents.Reader
 }
 
 // New returns a service, after erasing the chats whose deletion can no longer be undone.
 func New(o Options) *Service {
-	s := &Service{lifetime: o.Lifetime, journal: o.Journal, config: o.Config, log: o.Log, guard: o.Guard, offers: o.Offers}
+	s := &Service{lifetime: o.Lifetime, journal: o.Journal, config: o.Config, log: o.Log, guard: o.Guard, offers: o.Offers, documents: o.Documents}
 	s.purge()
 	return s
 }

@@ -45,8 +45,8 @@ func AbridgeEvents(events []chat.Event) []chat.Event {
 func abridgeAttachments(item *chat.Item) {
 	item.Attachments = slices.Clone(item.Attachments)
 	for i, attachment := range item.Attachments {
-		if len(attachment.Data)+len(attachment.Text) > maxInlineMedia {
-			item.Attachments[i].Data, item.Attachments[i].Text = "", ""
+		if len(attachment.Data)+len(attachment.Text) > maxInlineMedia || len(attachment.Scans) > 0 {
+			item.Attachments[i] = chat.Attachment{Name: attachment.Name, MIMEType: attachment.MIMEType}
 			item.Abridged = true
 		}
 	}

@@ -75,11 +75,9 @@ func (p *program) addSetupFlags(command *cobra.Command, resume *string) {
 // withSetup runs use once the chat is as the flags ask.
 func (p *program) withSetup(ctx context.Context, c *conversation, use func(*conversation) error) error {
 	for _, path := range p.attached {
-		attachment, err := readAttachment(path)
-		if err != nil {
+		if err := c.attachFile(ctx, path); err != nil {
 			return err
 		}
-		c.attachments = append(c.attachments, attachment)
 	}
 	if p.folderGiven && p.setup.Folder == "" {
 		if err := c.host.Agents.SetChatFolder(c.id, ""); err != nil {

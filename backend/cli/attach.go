@@ -1,36 +1,34 @@
 package cli
 
 import (
-	"encoding/base64"
+	"context"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/chats"
 	"github.com/dowser-app/dowser/internal/userpath"
 )
 
-// maxAttachedFile only bounds the read. The host has the limits of each kind.
-const maxAttachedFile = 8 << 20
-
-func readAttachment(typed string) (chat.Attachment, error) {
+// attachFile reads a file for the next message. What no message could carry is refused now.
+func (c *conversation) attachFile(ctx context.Context, typed string) error {
 	path, err := userpath.File(typed, userpath.Home(os.Environ()))
 	if err != nil {
-		return chat.Attachment{}, fmt.Errorf("cannot attach: %w", err)
+		return fmt.Errorf("cannot attach: %w", err)
 	}
-	file, err := os.Open(path) //nolint:gosec // The user named it.
+	read, err := c.host.Chats.ReadAttachment(ctx, path)
 	if err != nil {
-		return chat.Attachment{}, fmt.Errorf("cannot attach: %w", err)
+		return err
 	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, maxAttachedFile+1))
-	if err != nil {
-		return chat.Attachment{}, fmt.Errorf("cannot attach: %w", err)
-	} else if len(data) > maxAttachedFile {
-		return chat.Attachment{}, fmt.Errorf("cannot attach %s: it is larger than %d MiB", path, maxAttachedFile>>20)
+	return c.addAttachments(read)
+}
+
+func (c *conversation) addAttachments(added []chat.Attachment) error {
+	if len(c.attachments)+len(added) > chats.MaxAttachments {
+		return fmt.Errorf("cannot attach: %w", chats.ErrTooManyAttachments)
 	}
-	return chat.Attachment{Name: filepath.Base(path), Data: base64.StdEncoding.EncodeToString(data)}, nil
+	c.attachments = append(c.attachments, added...)
+	return nil
 }
 
 func isFile(typed string) bool {

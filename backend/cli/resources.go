@@ -60,9 +60,8 @@ func (d *dialogue) listed(command, about string) {
 // attach reads a file's path, "SERVER URI", or the URI or name of one listed resource, for the next message.
 func (d *dialogue) attach(ctx context.Context, what string) error {
 	if isFile(what) {
-		attachment, err := readAttachment(what)
+		err := d.during(ctx, func(ctx context.Context) error { return d.attachFile(ctx, what) })
 		if err == nil {
-			d.attachments = append(d.attachments, attachment)
 			d.talk.Linef(console.Green, "✓ Attached %s to your next message.", console.OneLine(strings.Trim(what, `"'`), remarkLimit))
 		}
 		return err
@@ -78,7 +77,9 @@ func (d *dialogue) attach(ctx context.Context, what string) error {
 	}); err != nil {
 		return err
 	}
-	d.attachments = append(d.attachments, parts...)
+	if err := d.addAttachments(parts); err != nil {
+		return err
+	}
 	d.talk.Linef(console.Green, "✓ Attached %s to your next message.", console.OneLine(resource.URI, remarkLimit))
 	return nil
 }

@@ -36,14 +36,16 @@ func (m *markdown) separate() {
 }
 
 func (m *markdown) paragraph(text string) {
-	if text = strings.TrimSpace(text); text != "" {
+	text = strings.TrimSpace(text)
+	if text != "" {
 		m.separate()
 		m.write(text + "\n")
 	}
 }
 
 func (m *markdown) heading(level int, text string) {
-	if text = oneLine(text); text != "" {
+	text = oneLine(text)
+	if text != "" {
 		m.paragraph(strings.Repeat("#", min(max(level, 1), maxHeadingLevel)) + " " + text)
 	}
 }
@@ -51,7 +53,8 @@ func (m *markdown) heading(level int, text string) {
 // item adds an entry of a list. Its depth counts from 0.
 func (m *markdown) item(depth int, label, text string) {
 	const maxListDepth = 8
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return
 	}
 	if !m.inList {
@@ -132,7 +135,8 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 // picture stands in for an image, which is not read.
 func picture(description string) string {
-	if description = oneLine(description); description != "" {
+	description = oneLine(description)
+	if description != "" {
 		return "[Image: " + description + "]"
 	}
 	return "[Image]"

@@ -53,7 +53,8 @@ func readOffice(data []byte) (Document, error) {
 	}
 	var out markdown
 	var mimeType string
-	switch related := file.relationships(main); root.name {
+	related := file.relationships(main)
+	switch root.name {
 	case "document":
 		mimeType = typeWord
 		readWord(file, root, related, &out)

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/dowser-app/dowser/backend/builtin"
+	"github.com/dowser-app/dowser/backend/chats"
 	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/journal"
 	"github.com/dowser-app/dowser/internal/lifetime"
@@ -33,6 +34,7 @@ const (
 type Options struct {
 	Lifetime *lifetime.Lifetime
 	Journal  *journal.Journal
+	Chats    *chats.Service
 	Paths    config.Paths
 	// Home is what ~ stands for.
 	Home string

@@ -11,6 +11,7 @@ import (
 	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/chats"
+	"github.com/dowser-app/dowser/backend/documents"
 )
 
 const (
@@ -83,7 +84,7 @@ func findMentioned(files builtin.Files, word string) (string, fs.FileInfo) {
 // attachmentOf returns a file's content or a folder's list, or else a note that tells both the person and the model why not.
 func (s *Service) attachmentOf(files builtin.Files, name string, info fs.FileInfo) chat.Attachment {
 	attachment, err := s.contentOf(files, name, info)
-	if err == nil && len(attachment.Text) > maxMentionedText {
+	if err == nil && len(attachment.Text) > maxMentionedText && !documents.IsType(attachment.MIMEType) {
 		err = fmt.Errorf("%s is too long to be sent whole: it has more than %d KiB", name, maxMentionedText>>10)
 	}
 	if err != nil {
@@ -92,7 +93,7 @@ func (s *Service) attachmentOf(files builtin.Files, name string, info fs.FileInf
 	return attachment
 }
 
-// contentOf returns a folder's list, or a file as text or an image.
+// contentOf returns a folder's list, or a file as text, an image or a document.
 func (s *Service) contentOf(files builtin.Files, name string, info fs.FileInfo) (chat.Attachment, error) {
 	if info.IsDir() {
 		text, err := files.List(s.options.Lifetime.Context(), name)
@@ -105,7 +106,7 @@ func (s *Service) contentOf(files builtin.Files, name string, info fs.FileInfo) 
 	if err != nil {
 		return chat.Attachment{}, err
 	}
-	checked, err := chats.CheckAttachments([]chat.Attachment{{Name: name, Data: base64.StdEncoding.EncodeToString(data)}})
+	checked, err := s.options.Chats.Attach(s.options.Lifetime.Context(), []chat.Attachment{{Name: name, Data: base64.StdEncoding.EncodeToString(data)}})
 	if err != nil {
 		return chat.Attachment{}, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/dowser-app/dowser/backend/chats"
 	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/directory"
+	"github.com/dowser-app/dowser/backend/documents"
 	"github.com/dowser-app/dowser/backend/folders"
 	"github.com/dowser-app/dowser/backend/gateway"
 	"github.com/dowser-app/dowser/backend/journal"
@@ -71,8 +72,9 @@ func (h *Host) wire(options Options, paths config.Paths, file *config.Config) {
 		Journal: changes, Log: log, Dir: filepath.Join(paths.DataDir, "undo"), Private: []string{paths.DataDir, filepath.Dir(paths.ConfigFile)},
 		Redactor: func() secrets.Redactor { return builtin.Redactor(paths, launcher) },
 	})
+	reader := documents.NewReader(filepath.Join(paths.DataDir, "pdfium"))
 	h.Tools = toolbox.New(toolbox.Options{
-		Lifetime: life, Journal: changes, Pool: h.Servers.Pool(), Logger: log,
+		Lifetime: life, Journal: changes, Pool: h.Servers.Pool(), Logger: log, Documents: reader,
 		Builtins: slices.Concat(
 			[]builtin.Tool{builtin.Fetch(h.guard), builtin.LoadSkill(library), builtin.FindServers(h.Offers), builtin.SearchTools(), builtin.ReadResult(changes.Item)},
 			h.Changes.Track(builtin.FolderTools(paths, environ)),
@@ -82,9 +84,9 @@ func (h *Host) wire(options Options, paths config.Paths, file *config.Config) {
 		CanSignIn: h.Servers.CanSignIn, SignIn: h.Servers.SignInAfter, OpenLink: h.Browser.Open, MoveAPI: h.Servers.MoveAPI,
 	})
 	h.Apps = apps.New(apps.Options{Lifetime: life, Journal: changes, Config: h.config, Log: log, Toolbox: h.Tools, Models: h.Models})
-	h.Chats = chats.New(chats.Options{Lifetime: life, Journal: changes, Config: h.config, Log: log, Guard: h.guard, Offers: h.Offers})
-	h.Folders = folders.New(folders.Options{Lifetime: life, Journal: changes, Paths: paths, Home: launcher.Home()})
-	h.Prompts = prompts.New(life, changes, h.Tools)
+	h.Chats = chats.New(chats.Options{Lifetime: life, Journal: changes, Config: h.config, Log: log, Guard: h.guard, Offers: h.Offers, Documents: reader})
+	h.Folders = folders.New(folders.Options{Lifetime: life, Journal: changes, Chats: h.Chats, Paths: paths, Home: launcher.Home()})
+	h.Prompts = prompts.New(life, changes, h.Tools, h.Chats)
 	h.Agents = agents.New(agents.Options{
 		Lifetime: life, Journal: changes, Config: h.config, Launcher: launcher, Vault: vault, Servers: h.Servers, Offers: h.Offers, Toolbox: h.Tools,
 		WorkDir: filepath.Join(paths.DataDir, "work"), Version: options.Version,

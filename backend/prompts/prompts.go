@@ -30,11 +30,12 @@ type Service struct {
 	lifetime *lifetime.Lifetime
 	journal  *journal.Journal
 	toolbox  *toolbox.Toolbox
+	chats    *chats.Service
 }
 
 // New returns a service that asks servers through tools.
-func New(life *lifetime.Lifetime, journal *journal.Journal, tools *toolbox.Toolbox) *Service {
-	return &Service{lifetime: life, journal: journal, toolbox: tools}
+func New(life *lifetime.Lifetime, journal *journal.Journal, tools *toolbox.Toolbox, chats *chats.Service) *Service {
+	return &Service{lifetime: life, journal: journal, toolbox: tools, chats: chats}
 }
 
 // IsPart reports whether an attachment is one that Expand gave.
@@ -86,5 +87,5 @@ func (s *Service) Expand(ctx context.Context, chatID, command string) ([]chat.At
 	for _, part := range gjson.GetBytes(result, "messages").Array() {
 		parts = append(parts, attachmentOf(fmt.Sprintf("%s%s (%s)", partPrefix, word, part.Get("role").Str), part.Get("content")))
 	}
-	return chats.CheckAttachments(parts)
+	return s.chats.Attach(ctx, parts)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
-	"github.com/dowser-app/dowser/backend/chats"
 	"github.com/dowser-app/dowser/backend/toolbox"
 	"github.com/dowser-app/dowser/internal/lifetime"
 )
@@ -59,7 +58,7 @@ func (s *Service) Attach(ctx context.Context, chatID, server, uri string) ([]cha
 	if len(attachments) == 0 {
 		return nil, errors.New("the resource is empty")
 	}
-	return chats.CheckAttachments(attachments)
+	return s.chats.Attach(ctx, attachments)
 }
 
 // attachmentOf reads a resource's contents, or a content block.

@@ -49,6 +49,9 @@ func (t *Toolbox) Call(ctx context.Context, request Request) (chat.Item, error) 
 	if err == nil && nesting.Depth(call.Result) > nesting.Limit {
 		err = fmt.Errorf("the call ran, but its result is %w", nesting.ErrTooDeep)
 	}
+	if err == nil && item.ChatID != "" && !request.Shared && request.Caller != chat.CallerApp {
+		item.Attachments = t.documentsIn(ctx, call.Result)
+	}
 	conclude(ctx, &item, err)
 	err = t.save(&item)
 	return item, err
@@ -81,7 +84,7 @@ func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry, request 
 	chatID := request.ChatID
 	policy := t.options.Policy(chatID)
 	call := builtin.Call{ChatID: chatID, Arguments: item.Call.Arguments, Allow: policy.Allow, Caller: request.Caller, Shared: request.Shared}
-	call.Folder = tool.folder
+	call.Folder, call.Documents = tool.folder, t.options.Documents
 	call.Changed = func(diff chat.Diff) { item.Call.Diffs = append(item.Call.Diffs, diff) }
 	call.Printed = func(output chat.CommandOutput) {
 		item.Call.Output = &output

@@ -17,6 +17,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/documents"
 	"github.com/dowser-app/dowser/backend/journal"
 	"github.com/dowser-app/dowser/backend/mcpconn"
 	"github.com/dowser-app/dowser/backend/netguard"
@@ -33,11 +34,12 @@ type Policy struct {
 
 // Options configures a Toolbox.
 type Options struct {
-	Lifetime *lifetime.Lifetime
-	Journal  *journal.Journal
-	Pool     *mcpconn.Pool
-	Builtins []builtin.Tool
-	Logger   *slog.Logger
+	Lifetime  *lifetime.Lifetime
+	Journal   *journal.Journal
+	Pool      *mcpconn.Pool
+	Builtins  []builtin.Tool
+	Logger    *slog.Logger
+	Documents *documents.Reader
 	// Policy is asked at each call, so that a changed setting holds at once.
 	Policy func(chatID string) Policy
 	// CanConfine says how well commands can be confined to a folder.

@@ -17,7 +17,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dowser-app/dowser/backend/chat"
-	"github.com/dowser-app/dowser/backend/chats"
 	"github.com/dowser-app/dowser/internal/hosttest"
 	"github.com/dowser-app/dowser/internal/scriptedmodel"
 	"github.com/dowser-app/dowser/internal/testserver"
@@ -112,7 +111,7 @@ func TestAnOversizedAttachmentIsScaledDown(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "page.png")
 	require.NoError(t, os.WriteFile(path, noisePNG(t, 4, 9000), 0o600))
-	attached, err := chats.ReadAttachment(path)
+	attached, err := hosttest.Start(t, nil).Chats.ReadAttachment(t.Context(), path)
 	require.NoError(t, err)
 	require.Equal(t, []string{"page.png (scaled down)", "image/jpeg"}, []string{attached[0].Name, attached[0].MIMEType})
 }

@@ -1,6 +1,7 @@
 import { FileText, Image, X } from "lucide-react";
 import { useCallback, useState } from "react";
 import { type Attachment, api } from "@/shared/api";
+import { ScannedPages } from "@/shared/ScannedPages";
 import { Callout, CodeBlock, cx, Spinner } from "@/shared/ui";
 import { useData } from "@/shared/useData";
 
@@ -12,8 +13,15 @@ interface AttachmentsProps {
   onRemove?: (index: number) => void;
 }
 
-function Content({ name, mimeType, data, text = "" }: Attachment) {
-  if (!data) return <CodeBlock label={name} text={text} compact />;
+function Content({ name, mimeType, data, text = "", scans }: Attachment) {
+  if (!data) {
+    return (
+      <>
+        <CodeBlock label={name} text={text} compact />
+        {scans && <ScannedPages scans={scans} />}
+      </>
+    );
+  }
   return (
     <img
       src={`data:${mimeType};base64,${data}`}

@@ -5,10 +5,10 @@ import { useAddBox } from "@/shared/addBox";
 import { api } from "@/shared/api";
 import { changeAttachments, restoreAttachments, sendDraft, useCanAnswer, useChats } from "@/shared/chats";
 import type { FileOrPath } from "@/shared/files";
-import { Callout, GrowingTextarea, IconButton, useAction } from "@/shared/ui";
+import { Callout, GrowingTextarea, IconButton, Spinner, useAction } from "@/shared/ui";
 import { useFileDrop } from "@/shared/useFileDrop";
 import { FileButton } from "./FileButton";
-import { attachFiles, pastedFiles } from "./files";
+import { attachFiles, pastedFiles, useReading } from "./files";
 import { useHints } from "./useHints";
 
 interface ComposerProps {
@@ -22,6 +22,7 @@ export function Composer({ inputRef, children }: ComposerProps) {
   const chatId = useChats((state) => state.activeId);
   const text = useChats((state) => state.drafts[state.activeId] ?? "");
   const attachments = useChats((state) => state.attachments[state.activeId]) ?? [];
+  const reading = useReading((all) => all[chatId]?.[0]);
   const running = useChats((state) => state.snapshot?.chat.running ?? false);
   const canAnswer = useCanAnswer();
   const { busy, error, run, clearError } = useAction();
@@ -42,7 +43,7 @@ export function Composer({ inputRef, children }: ComposerProps) {
 
   function submit(event: FormEvent) {
     event.preventDefault();
-    if (sendable && !busy) act(sendDraft);
+    if (sendable && !busy && !reading) act(sendDraft);
   }
 
   return (
@@ -70,7 +71,7 @@ export function Composer({ inputRef, children }: ComposerProps) {
             data-testid="drop-hint"
             className="absolute -inset-px z-10 flex items-center justify-center rounded-xl border border-dashed border-accent bg-accent-tint font-medium text-accent"
           >
-            Drop images or text files to attach them
+            Drop documents, images or text files to attach them
           </p>
         )}
         {attachments.length > 0 && (
@@ -83,6 +84,16 @@ export function Composer({ inputRef, children }: ComposerProps) {
               inputRef.current?.focus();
             }}
           />
+        )}
+        {reading && (
+          <p
+            role="status"
+            data-testid="reading"
+            className="flex items-center gap-1.5 px-3.5 pt-3 text-xs text-soft"
+          >
+            <Spinner className="size-3.5 shrink-0" />
+            <span className="truncate">Reading {reading}…</span>
+          </p>
         )}
         <GrowingTextarea
           ref={inputRef}
@@ -123,7 +134,7 @@ export function Composer({ inputRef, children }: ComposerProps) {
                 variant="primary"
                 type="submit"
                 data-testid="send"
-                disabled={!sendable}
+                disabled={!sendable || Boolean(reading)}
               >
                 <ArrowUp />
               </IconButton>

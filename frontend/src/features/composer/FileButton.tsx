@@ -8,7 +8,7 @@ export function FileButton({ onChosen }: { onChosen: (files: File[]) => void }) 
   return (
     <>
       <IconButton
-        label="Attach images or text files"
+        label="Attach documents, images or text files"
         data-testid="attach-files"
         onClick={() => picker.current?.click()}
       >

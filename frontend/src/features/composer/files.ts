@@ -1,3 +1,4 @@
+import { create } from "zustand";
 import { type Attachment, api } from "@/shared/api";
 import { changeAttachments, useChats } from "@/shared/chats";
 import { errorText } from "@/shared/errors";
@@ -15,6 +16,20 @@ async function read(file: FileOrPath): Promise<Attachment[]> {
   return api.CheckAttachments([{ name: file.name, data: await base64Of(file) }]);
 }
 
+/** The names of the files that are being read, by chat. A long document takes seconds. */
+export const useReading = create<Record<string, string[]>>(() => ({}));
+
+async function whileReading<T>(chatId: string, file: FileOrPath, work: Promise<T>): Promise<T> {
+  const name = typeof file === "string" ? file.replace(/^.*[\\/]/, "") : file.name;
+  useReading.setState((all) => ({ [chatId]: [...(all[chatId] ?? []), name] }));
+  try {
+    return await work;
+  } finally {
+    const names = useReading.getState()[chatId] ?? [];
+    useReading.setState({ [chatId]: names.filter((_, index) => index !== names.indexOf(name)) });
+  }
+}
+
 /** Attaches files to a chat's draft. If some are refused, it attaches the rest and throws the reasons. */
 export async function attachFiles(chatId: string, files: FileOrPath[]): Promise<void> {
   if (files.length + (useChats.getState().attachments[chatId]?.length ?? 0) > maxAttachments) {
@@ -22,7 +37,7 @@ export async function attachFiles(chatId: string, files: FileOrPath[]): Promise<
   }
   const problems: string[] = [];
   for (const file of files) {
-    await read(file).then(
+    await whileReading(chatId, file, read(file)).then(
       (added) => changeAttachments(chatId, (old) => [...old, ...added]),
       (cause: unknown) => problems.push(errorText(cause)),
     );

@@ -1,5 +1,6 @@
 import { CircleCheck, Undo2 } from "lucide-react";
 import { type ComponentType, lazy, memo, Suspense } from "react";
+import { Attachments } from "@/shared/Attachments";
 import type { Item } from "@/shared/api";
 import { isFinal, useChats } from "@/shared/chats";
 import { errorText } from "@/shared/errors";
@@ -60,6 +61,7 @@ function Body({
           expanded={expanded}
           onToggle={() => onToggle(item.id)}
         />
+        {item.attachments && <Attachments attachments={item.attachments} itemId={item.id} />}
         {item.call.app && <AppView item={item} />}
       </div>
     );
