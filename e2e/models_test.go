@@ -141,6 +141,10 @@ func TestChatsKeepTheirOwnModelsFromTwoProviders(t *testing.T) {
 	fill("work", "gpt-5.4")
 	w.WaitText("@settings", "Give this provider a name")
 	w.Fill("@provider-name", "Work")
+	w.Click("@close-settings")
+	w.Click("@open-settings")
+	w.Click("@add-provider") // All that was typed is back, the key too.
+	w.Wait("@provider-name")
 	w.keepPicture("providers-add")
 	w.Click("@save-model")
 	w.Wait("@provider[data-provider='compatible:work']")

@@ -15,6 +15,7 @@ import { checkRows, type HeaderRow, headerChanges, savedRows } from "./headers";
 import { KeyField } from "./KeyField";
 import { ModelList } from "./ModelList";
 import { namedProvider, presetOf } from "./providers";
+import { newProviderForm, useProviderDraft } from "./useProviderDraft";
 
 interface FormProps {
   view: SettingsView;
@@ -24,7 +25,7 @@ interface FormProps {
   opened?: string;
   /** Sets up a further provider, and changes none of those that are saved. */
   adding: boolean;
-  onAdded: () => void;
+  onAdded: (id: string) => void;
   onCancel: () => void;
 }
 
@@ -33,11 +34,12 @@ type Use = "list" | "test" | "save";
 
 /** One provider's address, key and model. */
 export function ModelForm({ view: whole, providers, saved, opened, adding, onAdded, onCancel }: FormProps) {
-  const [edits, setEdits] = useState<Partial<ModelChoice>>(
+  const { draft, keep, settle } = useProviderDraft(
+    adding ? newProviderForm : (opened ?? ""),
     opened ? { provider: opened, keepDefault: true } : {},
+    providers,
   );
-  const [name, setName] = useState("");
-  const [editedHeaders, setEditedHeaders] = useState<HeaderRow[]>();
+  const { edits, name = "" } = draft;
   const [listed, setListed] = useState<ModelChoice>();
   const [outcome, setOutcome] = useState("");
   const [asking, setAsking] = useState<{ question: string; use: Use; about: string }>();
@@ -57,7 +59,9 @@ export function ModelForm({ view: whole, providers, saved, opened, adding, onAdd
   // One that was just added is not listed at once.
   const isUnlisted = needsName || !providers.some((one) => one.id === selected);
   const provider =
-    isUnlisted && preset ? namedProvider(preset, name) : providers.find((one) => one.id === selected);
+    isUnlisted && preset
+      ? namedProvider(preset, needsName ? name : selected.slice(preset.id.length + 1))
+      : providers.find((one) => one.id === selected);
   const id = provider?.id ?? selected;
   const kept = adding ? undefined : saved.find((one) => one.id === id);
   const inForce = values.provider ? id === values.provider : saved.length === 0;
@@ -68,7 +72,7 @@ export function ModelForm({ view: whole, providers, saved, opened, adding, onAdd
   const fixed = (key: string) => view.overridden.includes(key);
   const isAzure = presetOf(id) === "azure";
   const savedHeaders = provider?.headerNames ?? [];
-  const headers = editedHeaders ?? savedRows(savedHeaders);
+  const headers = draft.headers ?? savedRows(savedHeaders);
   const choice: ModelChoice = {
     baseUrl: (inForce && !kept) || fixed("base_url") ? values.base_url : (kept?.baseUrl ?? ""),
     model: inForce || fixed("model") ? values.model : (kept?.model ?? ""),
@@ -86,18 +90,23 @@ export function ModelForm({ view: whole, providers, saved, opened, adding, onAdd
     save.clearError();
   }
 
-  function edit(change: Partial<ModelChoice>) {
+  const current = { ...draft, edits: { ...edits, provider: selected } };
+
+  function edit(change: Partial<ModelChoice>, newName = name) {
     // What was typed for one provider, its key above all, never goes to another. Nor does a yes to one address.
     const agreed = change.baseUrl === undefined && edits.agreed;
-    setEdits(change.provider ? change : { ...edits, ...change, agreed });
+    keep(
+      change.provider
+        ? { edits: change }
+        : { ...current, name: newName, edits: { ...current.edits, ...change, agreed } },
+    );
     if (change.model === undefined) setAsking(undefined);
-    if (change.provider) setEditedHeaders(undefined);
     if (change.model === undefined) setListed(undefined);
     clear();
   }
 
   function editHeaders(rows: HeaderRow[]) {
-    setEditedHeaders(rows);
+    keep({ ...current, headers: rows });
     setListed(undefined);
     clear();
   }
@@ -131,9 +140,8 @@ export function ModelForm({ view: whole, providers, saved, opened, adding, onAdd
       check();
       if (!(await mayUse("save", chosen))) return;
       await api.SaveModel(chosen);
-      setEdits({ ...chosen, apiKey: "", headers: undefined });
-      setEditedHeaders(undefined);
-      if (adding) onAdded();
+      settle(chosen);
+      if (adding) onAdded(chosen.provider);
       const asks = !view.modelReady && (await api.TakeDiscoveryQuestion());
       if (asks) setAsksDiscovery(true);
       if (chosen.keepDefault || asks) setOutcome("Saved");
@@ -159,7 +167,7 @@ export function ModelForm({ view: whole, providers, saved, opened, adding, onAdd
   }
 
   function agree(use: Use) {
-    setEdits({ ...edits, agreed: true });
+    keep({ ...current, edits: { ...current.edits, agreed: true } });
     void { list, test: tryIt, save: saveIt }[use]({ ...choice, agreed: true });
   }
 
@@ -221,10 +229,7 @@ export function ModelForm({ view: whole, providers, saved, opened, adding, onAdd
               placeholder="work"
               maxLength={32}
               value={name}
-              onChange={(event) => {
-                setName(event.target.value);
-                edit({});
-              }}
+              onChange={(event) => edit({}, event.target.value)}
             />
           )}
         </Field>

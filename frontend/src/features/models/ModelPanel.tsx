@@ -4,6 +4,7 @@ import { Callout, Spinner } from "@/shared/ui";
 import { useData } from "@/shared/useData";
 import { ModelForm } from "./ModelForm";
 import { ProviderList } from "./ProviderList";
+import { dropProviderDraft, newProviderForm } from "./useProviderDraft";
 
 const readProviders = () => Promise.all([api.Providers(), api.SavedProviders()]);
 
@@ -21,6 +22,10 @@ export function ModelPanel({ view }: { view: SettingsView }) {
   if (error) return <Callout tone="danger">{error}</Callout>;
   if (!data) return <Spinner className="text-faint" />;
   const [providers, saved] = data;
+  function leave(form: string) {
+    dropProviderDraft(form);
+    setPurpose({ key: key + 1 });
+  }
   return (
     <>
       <ModelForm
@@ -30,15 +35,15 @@ export function ModelPanel({ view }: { view: SettingsView }) {
         saved={saved}
         opened={opened}
         adding={adding}
-        onCancel={() => setPurpose({ key: key + 1 })}
-        onAdded={() => setPurpose({ key })}
+        onCancel={() => leave(newProviderForm)}
+        onAdded={(id) => setPurpose({ key, opened: id })}
       />
       {saved.length > 0 && (
         <ProviderList
           saved={saved}
           onEdit={(id) => setPurpose({ key: key + 1, opened: id })}
           onAdd={() => setPurpose({ key: key + 1, adding: true })}
-          onRemoved={() => setPurpose({ key: key + 1 })}
+          onRemoved={leave}
         />
       )}
     </>

@@ -9,7 +9,7 @@ interface ProviderListProps {
   saved: SavedProvider[];
   onEdit: (id: string) => void;
   onAdd: () => void;
-  onRemoved: () => void;
+  onRemoved: (id: string) => void;
 }
 
 /** The providers that are set up. */
@@ -66,7 +66,7 @@ export function ProviderList({ saved, onEdit, onAdd, onRemoved }: ProviderListPr
           title={`Remove ${removing.name}?`}
           description="Its saved key and headers are deleted. Its chats stay, and wait for you to choose another model."
           verb="Remove"
-          onConfirm={() => api.RemoveProvider(removing.id).then(onRemoved)}
+          onConfirm={() => api.RemoveProvider(removing.id).then(() => onRemoved(removing.id))}
           onClose={() => setRemoving(undefined)}
         />
       )}
