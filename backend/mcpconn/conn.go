@@ -29,8 +29,6 @@ type Target struct {
 	DescriptionFile string
 	// Enclosure is set for a command that may start only confined.
 	Enclosure Enclosure
-	// Cold says that the command may have to download all that it needs.
-	Cold bool
 }
 
 // Conn is one attempt to connect to a server, and the session that came of it.

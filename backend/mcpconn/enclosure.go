@@ -20,6 +20,10 @@ type Enclosure interface {
 	// Explain returns a sentence or two on confinement's part in a failure, or "".
 	// output is a failed call's text or, with ended, the last words of the process.
 	Explain(child *process.Process, output string, ended bool) string
+	// IsCold reports whether the server may still have to download all that it needs.
+	IsCold() bool
+	// Connected is told of each start that worked.
+	Connected()
 }
 
 func (l *stdioLink) advice(output string, ended bool) string {

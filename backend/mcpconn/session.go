@@ -60,8 +60,8 @@ func (p *Pool) serve(ctx context.Context, c *Conn, resolve func() (Target, error
 		return err
 	}
 	stale := make(chan struct{}, 1)
-	limit := connectTimeout
-	if c.target.Cold {
+	limit, enclosure := connectTimeout, c.target.Enclosure
+	if enclosure != nil && enclosure.IsCold() {
 		limit = coldTimeout
 	}
 	connecting, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the server did not answer within %s", limit))
@@ -97,6 +97,9 @@ func (p *Pool) serve(ctx context.Context, c *Conn, resolve func() (Target, error
 	}
 	if p.options.Home.made(tools) {
 		return ErrLoop
+	}
+	if enclosure != nil {
+		enclosure.Connected()
 	}
 	c.session, c.wire = session, wire
 	c.setTools(tools)

@@ -2,7 +2,6 @@ package servers
 
 import (
 	"net/url"
-	"os"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/mcpconn"
@@ -42,8 +41,7 @@ func (s *Service) target(server chat.Server, sealed *serverspec.Sealed) (mcpconn
 		target.Transport = s.guard.Transport(netguard.Policy{Allow: s.config.Settings().DiscoveryAllowHosts})
 	}
 	if server.IsConfined() {
-		_, err := os.Stat(s.ownFolder(server))
-		target.Enclosure, target.Cold = enclosure{s, server}, err != nil
+		target.Enclosure = enclosure{s, server}
 	}
 	target.DescriptionFile = s.descriptionFile(server)
 	target.Account = s.account(server, target)
