@@ -65,7 +65,13 @@ func (e enclosure) Start(ctx context.Context, spec process.Spec) (*process.Proce
 		return nil, err
 	}
 	removeUnfinished(policy.Home)
-	variables := mirrorVariables(e.launcher.Environ(ctx))
+	environ := e.launcher.Environ(ctx)
+	if policy.Network || e.IsCold() {
+		if err := checkRegistries(spec, environ); err != nil {
+			return nil, err
+		}
+	}
+	variables := mirrorVariables(environ)
 	for name := range spec.Env {
 		maps.DeleteFunc(variables, func(other, _ string) bool { return strings.EqualFold(name, other) })
 	}

@@ -11,7 +11,9 @@ func TestMirrorsComeWithoutCredentials(t *testing.T) {
 	require.Equal(t, map[string]string{
 		"npm_config_registry": "https://npm.example/all/", "NPM_CONFIG_PROXY": "proxy.example:3128",
 		"PIP_INDEX_URL": "https://pypi.example/simple?token=", "UV_INDEX": "a=https://a.example/simple https://b.example",
+		"npm_config_@a:registry": "https://a.example", "NPM_CONFIG_USERCONFIG": "/home/me@work/npmrc",
 	}, mirrorVariables([]string{
+		"npm_config_@a:registry=https://me:hunter2@a.example", "NPM_CONFIG_USERCONFIG=/home/me@work/npmrc",
 		"npm_config_registry=https://me:hunter2@npm.example/all/", "NPM_CONFIG_PROXY=me:hunter2@proxy.example:3128", "NPM_TOKEN=hunter2",
 		"PIP_INDEX_URL=https://pypi.example/simple?token=hunter2-hunter2",
 		"UV_INDEX=a=https://me:hunter2@a.example/simple https://hunter2@b.example", "UV_INDEX_A_PASSWORD=hunter2",

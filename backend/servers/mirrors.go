@@ -10,19 +10,24 @@ import (
 
 // mirrorNames are the variables that say where npm, pip and uv get packages, and whom they trust for that.
 const mirrorNames = `NPM_CONFIG_REGISTRY NPM_CONFIG_PROXY NPM_CONFIG_HTTPS_PROXY NPM_CONFIG_NOPROXY
-	PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_PROXY PIP_TRUSTED_HOST
-	UV_DEFAULT_INDEX UV_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL UV_PYTHON_INSTALL_MIRROR`
+	PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_PROXY PIP_TRUSTED_HOST PIP_NO_INDEX PIP_FIND_LINKS
+	UV_DEFAULT_INDEX UV_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL UV_FIND_LINKS UV_PYTHON_INSTALL_MIRROR`
 
 // userInfo matches the user and password of an address, which need have no scheme.
 var userInfo = regexp.MustCompile(`[^/\s]*@`)
 
 // mirrorVariables returns the person's variables for registries, less their credentials.
-// The same settings in files are copied by package confine.
+// The same settings in files are copied by package confine, which needs the variables that name those files.
 func mirrorVariables(environ []string) map[string]string {
 	found := map[string]string{}
 	for _, pair := range environ {
 		name, value, _ := strings.Cut(pair, "=")
-		if slices.Contains(strings.Fields(mirrorNames), strings.ToUpper(name)) {
+		upper := strings.ToUpper(name)
+		isForScope := strings.HasPrefix(upper, "NPM_CONFIG_@") && strings.HasSuffix(upper, ":REGISTRY")
+		switch {
+		case upper == "NPM_CONFIG_USERCONFIG", upper == "PIP_CONFIG_FILE":
+			found[name] = value
+		case isForScope, slices.Contains(strings.Fields(mirrorNames), upper):
 			value = userInfo.ReplaceAllString(value, "")
 			found[name] = secrets.Replace(value, secrets.InText(value), "")
 		}
