@@ -3,10 +3,13 @@
 package interop
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -79,6 +82,47 @@ func TestARealServerIsToldWhatItLacks(t *testing.T) {
 			read().expect(0, "a-canary")
 		})
 	}
+}
+
+// TestNoStrangersPackageStandsInForAPrivateOne has a private index that hides its packages from whoever is not signed in.
+// The loopback mirror stands for the public registry.
+func TestNoStrangersPackageStandsInForAPrivateOne(t *testing.T) {
+	u := newUser(t)
+	u.useRegistry()
+	var signedIn atomic.Bool
+	private := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password == "a-canary" {
+			signedIn.Store(true)
+		}
+		http.NotFound(w, r)
+	}))
+	defer private.Close()
+	address := strings.Replace(private.URL, "://", "://me:a-canary@", 1)
+	u.setenv("UV_INDEX=" + address)
+	u.dowser("server", "add", "plain", "--confine", "--", "uvx", "mcp-server-time@2026.10.19").expect(0)
+	refused := u.dowser("server", "status", "plain").expect(1)
+	require.Contains(t, refused.stdout+refused.stderr, "not given your sign-in for 127.0.0.1")
+	require.NotContains(t, refused.stdout+refused.stderr, "a-canary")
+	require.False(t, signedIn.Load())
+
+	u.dowser("server", "add", "told", "--confine", "--env", "UV_INDEX="+address, "--", "uvx", "mcp-server-time@2026.10.19").expect(0)
+	u.dowser("server", "status", "told").expect(0, "ready")
+	require.True(t, signedIn.Load())
+}
+
+// TestAnInstallThatWasCutShortIsMended leaves what npx has written before its last step.
+func TestAnInstallThatWasCutShortIsMended(t *testing.T) {
+	u := newUser(t)
+	u.useRegistry()
+	u.dowser(strings.Fields("server add real --confine -- " + official + "memory@2026.8.31")...).expect(0)
+	u.dowser("server", "status", "real").expect(0, "ready")
+	marks, _ := filepath.Glob(filepath.Join(u.home, "dowser/servers/*/.dowser-connected"))
+	require.Len(t, marks, 1)
+	manifests, _ := filepath.Glob(filepath.Join(u.home, "dowser/servers/*/.npm/_npx/*/package.json"))
+	require.Len(t, manifests, 1)
+	require.NoError(t, os.Remove(manifests[0]))
+	require.NoError(t, os.RemoveAll(filepath.Join(filepath.Dir(manifests[0]), "node_modules/.bin")))
+	u.dowser("server", "status", "real").expect(0, "ready")
 }
 
 // BenchmarkConfinedStart starts a downloaded npx server confined and unconfined in turn. Each time is

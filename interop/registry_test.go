@@ -51,10 +51,14 @@ func (u *user) useRegistry() {
 		}
 	})
 	mux.Handle("GET /wheels/", http.FileServer(http.Dir(downloads)))
-	// The wheels are for this Python, which may be installed where a confined server does not look.
-	python, err := filepath.EvalSymlinks(u.program("python"))
-	require.NoError(u.t, err)
-	u.setenv("PATH=" + strings.Join(slices.Insert(slices.Clone(u.path), 2, filepath.Dir(python)), ":"))
+	// A confined server can read the installs that are on PATH, but not those that a link there leads to.
+	path := slices.Clone(u.path)
+	for _, name := range []string{"node", "python"} {
+		program, err := filepath.EvalSymlinks(u.program(name))
+		require.NoError(u.t, err)
+		path = slices.Insert(path, 2, filepath.Dir(program))
+	}
+	u.setenv("PATH=" + strings.Join(path, ":"))
 	u.setenv("TERM=dumb") // Outside a terminal, the login shell's PATH would come first.
 	u.write(".npmrc", "registry="+mirror.URL+"/npm/\n//example.com/:_authToken=a-canary\n")
 	u.write(".config/uv/uv.toml", fmt.Sprintf("[[index]]\nurl = %q\ndefault = true\n", mirror.URL+"/simple"))
