@@ -21,8 +21,9 @@ func TestTheBoxAddsABundleAndALink(t *testing.T) {
 	bundle, err := filepath.Abs("../backend/mcpb/testdata/tides.mcpb")
 	must(t, err)
 	w := open(t)
-	notes := filepath.Join(w.dir, "Documents")
+	notes, tables := filepath.Join(w.dir, "Documents"), filepath.Join(w.dir, "tables")
 	must(t, os.Mkdir(notes, 0o700))
+	must(t, os.Mkdir(tables, 0o700))
 	w.resize(720, 520)
 	w.SetTheme("light")
 	w.InSettings("servers", func() {
@@ -39,6 +40,9 @@ func TestTheBoxAddsABundleAndALink(t *testing.T) {
 		w.Fill("@confine-path", "~/tabels")
 		w.Click("@confine-grant")
 		w.WaitText("@confine", "There is no folder")
+		w.Fill("@confine-path", "~/tables")
+		w.Click("@confine-grant")
+		w.WaitText("@import-access", tables)
 		w.keepPicture("add-access")
 		w.Fill("@import-input[type=password]", siteToken)
 		w.Click("@import-trust")
@@ -49,8 +53,38 @@ func TestTheBoxAddsABundleAndALink(t *testing.T) {
 		w.WaitGone("@import")
 	})
 
-	t.Log("a second launch hands its link over, and a later link waits its turn")
+	t.Log("its row has what was chosen, and switches it")
+	showAccess := func(picture string) {
+		w.WaitText("@server-row", "Confined")
+		w.Click("@server-show-access")
+		w.Wait("@confine-network[aria-checked=false]")
+		w.Eval(nil, `document.querySelector("[data-testid=confine]").scrollIntoView({block: "end"})`)
+		w.keepPicture(picture)
+	}
+	showForm := func(picture string) {
+		w.Click("@add-server")
+		w.Click("@server-kind-stdio")
+		w.Click("@server-confined")
+		w.WaitText("form[aria-label='Add a server']", "Runs on this computer, confined")
+		w.keepPicture(picture)
+	}
+	w.InSettings("servers", func() {
+		showAccess("server-access")
+		w.Click(w.Having("@confine-granted", tables) + " input")
+		w.Wait("@confine-read-only:checked")
+		w.Wait("@server-row[data-state=ready]")
+		showForm("server-form-confined")
+	})
 	w.SetTheme("dark")
+	w.InSettings("servers", func() {
+		showAccess("server-access-dark")
+		w.Click("@confine-on")
+		w.WaitText("@confine", "all of your rights")
+		w.Wait("@server-row[data-state=ready]")
+		showForm("server-form-confined-dark")
+	})
+
+	t.Log("a second launch hands its link over, and a later link waits its turn")
 	for _, query := range []string{"name=notes&config=" + url.QueryEscape(`{"command":"sh","args":["-c","touch ran"]}`), "name=shop&url=" + url.QueryEscape(address)} {
 		second := exec.CommandContext(t.Context(), program, "dowser://install?"+query)
 		second.Env = []string{"HOME=" + w.dir, "DISPLAY=" + w.display, "DBUS_SESSION_BUS_ADDRESS=disabled:", "DOWSER_HOME=" + w.Home, "DOWSER_DISABLE_KEYRING=1"}
