@@ -23,14 +23,14 @@ func (a *App) RunTool(chatID, catalogName, argumentsJSON string) error {
 // Stop cancels a chat's turn.
 func (a *App) Stop(chatID string) { a.host.Turns.Stop(chatID) }
 
-// Resend replaces a user's message, and all after it, with text, and starts a turn. If that
-// calls for a warning to which the user has not agreed, it only returns the warning.
-func (a *App) Resend(itemID int64, text string, agreed bool) (string, error) {
+// Resend starts a turn with a new version of a user's message, less the attachments at the removed
+// indexes. If that calls for a warning to which the user has not agreed, it only returns the warning.
+func (a *App) Resend(itemID int64, text string, removed []int, agreed bool) (string, error) {
 	warning, err := a.host.Turns.ResendWarning(itemID)
 	if err != nil || warning != "" && !agreed {
 		return warning, err
 	}
-	_, err = a.host.Turns.Resend(itemID, text)
+	_, err = a.host.Turns.Resend(itemID, text, removed...)
 	return "", err
 }
 
@@ -43,6 +43,19 @@ func (a *App) Retry(chatID string, agreed bool) (string, error) {
 	_, err = a.host.Turns.Retry(chatID)
 	return "", err
 }
+
+// RetryWith is Retry on another model, for that one turn.
+func (a *App) RetryWith(chatID string, model chat.Model, agreed bool) (string, error) {
+	warning, err := a.host.Turns.RetryWarning(chatID)
+	if err != nil || warning != "" && !agreed {
+		return warning, err
+	}
+	_, err = a.host.Turns.RetryWith(chatID, model)
+	return "", err
+}
+
+// ShowVersion takes a chat to another version of one of its messages. It returns a remark for the user, or "".
+func (a *App) ShowVersion(itemID int64) (string, error) { return a.host.Turns.ShowVersion(itemID) }
 
 // SendQueued sends the messages that wait in a chat, in order, after its turn if it has one.
 func (a *App) SendQueued(chatID string) error { return a.host.Turns.SendQueued(chatID) }

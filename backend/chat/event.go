@@ -13,6 +13,8 @@ const (
 	EventItem EventType = "item"
 	// EventRewound carries Item: it and all after it have left the transcript.
 	EventRewound EventType = "rewound"
+	// EventSwitched carries Item: that version of a message is shown now, with all that followed it. Take a new snapshot.
+	EventSwitched EventType = "switched"
 	// EventApproval carries Approval: a question is open.
 	EventApproval EventType = "approval"
 	// EventApprovalClosed carries Approval: it was answered or withdrawn.
@@ -42,7 +44,7 @@ const (
 // Event is one change. Seq counts up from 1 without gaps within a process.
 type Event struct {
 	Seq      int64     `json:"seq"`
-	Type     EventType `json:"type" ts_type:"'chat' | 'chatDeleted' | 'item' | 'rewound' | 'approval' | 'approvalClosed' | 'nudge' | 'appState' | 'appCall' | 'queue' | 'signIn' | 'servers' | 'sites' | 'directory' | 'skills' | 'settings'"`
+	Type     EventType `json:"type" ts_type:"'chat' | 'chatDeleted' | 'item' | 'rewound' | 'switched' | 'approval' | 'approvalClosed' | 'nudge' | 'appState' | 'appCall' | 'queue' | 'signIn' | 'servers' | 'sites' | 'directory' | 'skills' | 'settings'"`
 	ChatID   string    `json:"chatId,omitempty"`
 	Chat     *Chat     `json:"chat,omitempty"`
 	Item     *Item     `json:"item,omitempty"`

@@ -58,6 +58,8 @@ type Item struct {
 	// FromApp is set on a user item that an App wrote.
 	FromApp *AppRef    `json:"fromApp,omitempty"`
 	Plan    []PlanStep `json:"plan,omitempty"`
+	// Versions lists this message and those that Edit and Retry made of it, oldest first, if there are any.
+	Versions []int64 `json:"versions,omitempty"`
 	// Summary is set on the notice of a compaction.
 	Summary *Summary `json:"summary,omitempty"`
 	// Changes is set on the last item of a turn that changed files. Of KindUndone, it has only the Record.

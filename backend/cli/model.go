@@ -155,30 +155,37 @@ func (d *dialogue) listModels(ctx context.Context) error {
 	return nil
 }
 
-// setModel takes a provider, a provider and any name, or a name that a provider lists.
 func (d *dialogue) setModel(ctx context.Context, argument string) error {
-	providers, err := d.savedProviders()
+	chosen, err := d.modelNamed(ctx, argument)
 	if err != nil {
 		return err
+	}
+	return d.host.Models.Choose(d.id, chosen)
+}
+
+// modelNamed takes a provider, a provider and any name, or a name that a provider lists.
+func (d *dialogue) modelNamed(ctx context.Context, argument string) (chosen chat.Model, _ error) {
+	providers, err := d.savedProviders()
+	if err != nil {
+		return chosen, err
 	}
 	current := d.host.Models.Describe(d.id).Model
 	first, rest := chat.FirstWord(argument)
 	at := slices.IndexFunc(providers, func(one models.SavedProvider) bool {
 		return strings.EqualFold(one.ID, first) || strings.EqualFold(one.Name, first)
 	})
-	var chosen chat.Model
 	if at >= 0 {
 		chosen = chat.Model{Provider: providers[at].ID, Name: cmp.Or(rest, providers[at].Model)}
 	} else {
 		chosen, err = d.findModel(ctx, providers, current.Provider, argument)
 	}
 	if err := cmp.Or(context.Cause(ctx), err); err != nil {
-		return err
+		return chosen, err
 	}
 	if chosen.Provider == current.Provider && chosen.Name == current.Name {
 		chosen.Effort = current.Effort // Any other model has its own levels.
 	}
-	return d.host.Models.Choose(d.id, chosen)
+	return chosen, nil
 }
 
 // findModel looks for a whole name: at the chat's own provider, and then at the others.

@@ -12,6 +12,7 @@ func TestEveryReleasedSlashCommandIsInTheHelpAndRuns(t *testing.T) {
 	model := u.useModel(nil)
 	shows := map[string]string{
 		"/fetch": "takes one address", "/tool": "/tool", "/tools": "Built in", "/prompts": "prompt", "/resources": "resource",
+		"/retry": "no message to answer again", "/edit": "takes the new text", "/versions": "has another version",
 		"/attach": "attach", "/detach": "no attachment", "/offers": "No offer is waiting", "/keep": "no server is installed",
 		"/never": "name the site", "/diff": "has changed a file", "/undo": "nothing to undo", "/skills": "skill", "/model": "scripted-large",
 		"/effort": "default effort", "/mode": "external agent", "/confine": "not confined", "/help": "Show this list", "/exit": "",

@@ -30,6 +30,7 @@ type item struct {
 	Status       chat.Status     `json:"status"`
 	CreatedAt    string          `json:"created_at"`
 	Text         string          `json:"text"`
+	Versions     []int64         `json:"versions,omitempty"`
 	FromApp      string          `json:"from_app,omitempty"`
 	Attachments  []attachment    `json:"attachments,omitempty"`
 	Tool         string          `json:"tool,omitempty"`
@@ -50,7 +51,7 @@ type attachment struct {
 
 func stamp(ms int64) string { return time.UnixMilli(ms).UTC().Format(time.RFC3339) }
 
-// JSON returns a chat whole, with the items that edits and retries replaced.
+// JSON returns a chat whole: the version that is shown, and in replaced the items of all others.
 func JSON(c chat.Chat, items, replaced []chat.Item) ([]byte, error) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
@@ -68,6 +69,7 @@ func convert(items []chat.Item) []item {
 		if from.Kind == chat.KindUndone {
 			to.Kind = chat.KindNotice // Format 1 has no other kind for it.
 		}
+		to.Versions = from.Versions
 		to.ChangedFiles = ChangedFiles(from.Changes)
 		for _, one := range from.Attachments {
 			to.Attachments = append(to.Attachments, attachment{one.Name, one.MIMEType, one.Text, one.Data})

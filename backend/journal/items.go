@@ -9,6 +9,9 @@ import (
 // SaveItem stores and announces an item. A new one, which has no ID, is appended and gets its ID and time.
 func (j *Journal) SaveItem(item *chat.Item) error {
 	err := j.record(func() ([]chat.Event, error) {
+		if item.ID != 0 && item.Call != nil && item.Call.App != nil {
+			return j.ifShown(item.ID, itemEvents(*item)), j.updateItem(*item)
+		}
 		if item.ID != 0 {
 			return itemEvents(*item), j.updateItem(*item)
 		}
@@ -22,15 +25,11 @@ func (j *Journal) SaveItem(item *chat.Item) error {
 	return err
 }
 
-// Replace rewinds a transcript to before an item, and adds others.
+// Replace rewinds a transcript to before an item for good, and adds others.
 func (j *Journal) Replace(from chat.Item, with ...chat.Item) error {
 	return j.record(func() ([]chat.Event, error) {
 		added, err := j.store.Replace(from, with...)
-		events := []chat.Event{{Type: chat.EventRewound, ChatID: from.ChatID, Item: &from}}
-		for _, item := range added {
-			events = append(events, itemEvents(item)...)
-		}
-		return events, err
+		return rewindEvents(from, added), err
 	})
 }
 
@@ -41,7 +40,7 @@ func (j *Journal) AddPage(page chat.AppPage) (string, error) { return j.store.Ad
 func (j *Journal) ChangeAppState(chatID string, app chat.AppRef, change func(*chat.AppState)) error {
 	return j.record(func() ([]chat.Event, error) {
 		state, err := j.store.ChangeAppState(chatID, app, change)
-		return []chat.Event{{Type: chat.EventAppState, ChatID: chatID, AppState: &state}}, err
+		return j.ifShown(app.ItemID, []chat.Event{{Type: chat.EventAppState, ChatID: chatID, AppState: &state}}), err
 	})
 }
 

@@ -9,7 +9,8 @@ import (
 	"github.com/dowser-app/dowser/internal/memory"
 )
 
-const selectItems = "SELECT id, chat_id, kind, status, text, CAST(call AS BLOB), from_app, attachments, plan, summary, changes, author, created_at FROM items "
+const selectItems = "SELECT id, chat_id, kind, status, text, CAST(call AS BLOB), from_app, attachments, plan, summary, changes, author, created_at, " +
+	versionsColumn + " FROM items "
 
 func scanItem(rows *sql.Rows) (chat.Item, error) {
 	var item chat.Item
@@ -17,7 +18,7 @@ func scanItem(rows *sql.Rows) (chat.Item, error) {
 	row := &itemColumns{}
 	err := rows.Scan(&item.ID, &item.ChatID, &item.Kind, &item.Status, &item.Text, &call,
 		itemColumn{row, &item.FromApp}, itemColumn{row, &item.Attachments}, itemColumn{row, &item.Plan}, itemColumn{row, &item.Summary},
-		itemColumn{row, &item.Changes}, itemColumn{row, &item.Author}, &item.CreatedAt)
+		itemColumn{row, &item.Changes}, itemColumn{row, &item.Author}, &item.CreatedAt, itemColumn{row, &item.Versions})
 	if call != nil {
 		memory.Release(len(call))
 		row.failure = cmp.Or(decode(call, &item.Call), row.failure)
@@ -88,13 +89,19 @@ func (s *Store) Replace(from chat.Item, with ...chat.Item) (added []chat.Item, e
 		if err := change(tx, "item", "UPDATE items SET replaced = 1 WHERE chat_id = ? AND replaced = 0 AND id >= ?", from.ChatID, from.ID); err != nil {
 			return err
 		}
-		added = make([]chat.Item, len(with))
-		for i, item := range with {
-			if added[i], err = addItem(tx, item); err != nil {
-				return err
-			}
-		}
-		return nil
+		added, err = addItems(tx, with)
+		return err
 	})
 	return added, err
+}
+
+func addItems(tx *sql.Tx, items []chat.Item) (added []chat.Item, _ error) {
+	for _, item := range items {
+		stored, err := addItem(tx, item)
+		if err != nil {
+			return nil, err
+		}
+		added = append(added, stored)
+	}
+	return added, nil
 }

@@ -19,6 +19,9 @@ func (s *Service) Undo(itemID int64, path string) (outcome undo.Outcome, _ error
 	}
 	turn, err := s.start(item.ChatID, job{
 		record: func() (err error) {
+			if err := s.journal.CheckShown(itemID); err != nil {
+				return err
+			}
 			outcome, err = s.undo.Restore(itemID, path)
 			return err
 		},
@@ -70,7 +73,7 @@ func (s *session) listChanges() {
 	}
 }
 
-// replace rewinds a transcript to before an item, and adds next. Changes that can still
+// replace rewinds a transcript for good to before an item, and adds next. Changes that can still
 // be undone stay in the chat, and so does the note that an earlier turn's were undone.
 func (s *Service) replace(from, next chat.Item) error {
 	var kept []chat.Item

@@ -38,7 +38,7 @@ func TestNoOrderOfEventsWedgesAChatOrRunsAMessageUnasked(t *testing.T) {
 			w := newWorld(t, seed)
 			steps := []func(*process){
 				w.send, w.sendOrQueue, w.sendOrQueue, w.sendOrQueue, w.sendOrQueue, w.sendQueued, w.unqueue, w.stop, w.stop,
-				w.edit, w.retry, w.finish, w.finish, w.finish, w.finish, w.deleteChat, w.restoreChat, w.restoreChat, w.restoreChat,
+				w.edit, w.retry, w.showVersion, w.finish, w.finish, w.finish, w.finish, w.deleteChat, w.restoreChat, w.restoreChat, w.restoreChat,
 				w.failWrites, w.allowWrites, w.allowWrites, w.restart,
 			}
 			for range stepsPerSeed {
@@ -224,6 +224,17 @@ func (w *world) edit(p *process) {
 	})
 }
 
+func (w *world) showVersion(p *process) {
+	ids := w.db.texts("SELECT item_id FROM versions")
+	if len(ids) == 0 {
+		return
+	}
+	id, err := strconv.ParseInt(ids[len(ids)/3], 10, 64)
+	require.NoError(w.t, err)
+	_, err = p.Turns.ShowVersion(id)
+	w.note(p, "shows a version", err)
+}
+
 // retry keeps the model waiting until it knows which message was the last.
 func (w *world) retry(p *process) {
 	w.mu.Lock()
@@ -231,7 +242,7 @@ func (w *world) retry(p *process) {
 	_, err := p.Turns.Retry(w.chatID)
 	w.note(p, "retries", err)
 	if err == nil {
-		last := w.messages[w.db.texts("SELECT text FROM items WHERE kind = 'user' ORDER BY id DESC")[0]]
+		last := w.messages[w.db.texts("SELECT text FROM items WHERE kind = 'user' AND NOT replaced ORDER BY id DESC")[0]]
 		last.askedOf[p.name] = true
 		last.copies++
 	}

@@ -2,19 +2,16 @@ package turns
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/prompts"
 )
 
-// Resend replaces a user's message, and all after it, with typed text, and
-// starts a turn. What was replaced stays in the JSON export.
-func (s *Service) Resend(itemID int64, text string) (*Turn, error) {
-	return s.resend(itemID, text, chat.Model{})
-}
-
-func (s *Service) resend(itemID int64, text string, model chat.Model) (*Turn, error) {
+// Resend starts a turn with a new version of a user's message: typed text, and the message's attachments less
+// those at the removed indexes. The old version, with all that followed it, stays for [Service.ShowVersion].
+func (s *Service) Resend(itemID int64, text string, removed ...int) (*Turn, error) {
 	old, err := s.journal.Item(itemID)
 	if err != nil {
 		return nil, err
@@ -22,6 +19,29 @@ func (s *Service) resend(itemID int64, text string, model chat.Model) (*Turn, er
 	if old.Kind != chat.KindUser {
 		return nil, errors.New("only your own messages can be edited")
 	}
+	old.Attachments, err = without(old.Attachments, removed)
+	if err != nil {
+		return nil, err
+	}
+	return s.resend(old, text, chat.Model{})
+}
+
+func without(attachments []chat.Attachment, removed []int) (kept []chat.Attachment, _ error) {
+	for _, index := range removed {
+		if index < 0 || index >= len(attachments) {
+			return nil, fmt.Errorf("the message has no attachment %d to remove", index+1)
+		}
+	}
+	for index, attachment := range attachments {
+		if !slices.Contains(removed, index) {
+			kept = append(kept, attachment)
+		}
+	}
+	return kept, nil
+}
+
+// resend runs on the chat's own model if model is zero.
+func (s *Service) resend(old chat.Item, text string, model chat.Model) (*Turn, error) {
 	// A prompt's parts are read again.
 	attachments := slices.DeleteFunc(old.Attachments, prompts.IsPart)
 	message, err := typedMessage(old.ChatID, text, attachments)
@@ -35,16 +55,30 @@ func (s *Service) resend(itemID int64, text string, model chat.Model) (*Turn, er
 	if message.Text == old.Text {
 		message.FromApp = old.FromApp
 	}
-	found, err := s.journal.Chat(old.ChatID)
-	if err != nil {
-		return nil, err
-	}
-	if found.Setup.Agent != "" {
-		return nil, errors.New("an external agent cannot go back in its chat; send a new message")
-	}
 	work, err := s.workFor(message)
 	if err != nil {
 		return nil, err
 	}
-	return s.start(old.ChatID, job{message: message, work: work, model: model, record: func() error { return s.replace(old, message) }})
+	return s.start(old.ChatID, job{message: message, work: work, model: model, record: func() error { return s.addVersion(old.ID, message) }})
+}
+
+// addVersion records message in the place of the one with oldID. That one is no
+// version worth keeping if it says the same, and got nothing but notices, such as an error.
+func (s *Service) addVersion(oldID int64, message chat.Item) error {
+	if err := s.checkCanGoBack(message.ChatID); err != nil {
+		return err
+	}
+	keepOld := true
+	for item, err := range s.backwards(message.ChatID) {
+		if err != nil {
+			return err
+		}
+		if item.ID == oldID {
+			keepOld = item.Text != message.Text || len(item.Attachments) != len(message.Attachments)
+		}
+		if item.Kind != chat.KindNotice || item.Changes != nil {
+			break
+		}
+	}
+	return s.journal.AddVersion(oldID, message, keepOld)
 }

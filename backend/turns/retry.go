@@ -40,6 +40,12 @@ func (s *Service) lastTurn(chatID string) (turn lastTurn, _ error) {
 	return turn, errors.New("there is no message to answer again")
 }
 
+// LastMessage returns the message that Retry would answer again.
+func (s *Service) LastMessage(chatID string) (chat.Item, error) {
+	turn, err := s.lastTurn(chatID)
+	return turn.message, err
+}
+
 // Retry answers a chat's last message again. If the turn failed after a tool call, the
 // calls stay and it goes on from their results. Otherwise it is a [Service.Resend].
 func (s *Service) Retry(chatID string) (*Turn, error) { return s.retry(chatID, chat.Model{}) }
@@ -63,7 +69,7 @@ func (s *Service) retry(chatID string, model chat.Model) (*Turn, error) {
 		return nil, err
 	}
 	if !turn.canGoOn() || found.Setup.Agent != "" {
-		return s.resend(turn.message.ID, turn.message.Text, model)
+		return s.resend(turn.message, turn.message.Text, model)
 	}
 	return s.start(chatID, job{message: turn.message, work: s.answer, model: model, record: func() error { return s.dropFailure(turn) }})
 }
@@ -97,6 +103,9 @@ func (s *Service) RetryWarning(chatID string) (string, error) {
 func (s *Service) ResendWarning(itemID int64) (string, error) {
 	message, err := s.journal.Item(itemID)
 	if err != nil {
+		return "", err
+	}
+	if err := s.journal.CheckShown(itemID); err != nil {
 		return "", err
 	}
 	var files, tools []string
@@ -136,10 +145,9 @@ func (s *Service) ResendWarning(itemID int64) (string, error) {
 	if done == nil {
 		return "", nil
 	}
-	warning := "After this message, Dowser " + strings.Join(done, " and ") +
-		". None of that is undone. Its record leaves the chat, and it may be done a second time."
+	warning := "After this message, Dowser " + strings.Join(done, " and ") + ". None of that is undone, and it may be done a second time."
 	if canUndo {
-		warning += " The list of changed files stays, with its Undo. To start from the earlier files, cancel and undo first."
+		warning += " This version stays, with its Undo. To start from the earlier files, cancel and undo first."
 	}
 	return warning, nil
 }

@@ -245,7 +245,7 @@ func TestAnExternalAgentsChangesAreUndoneAndItIsTold(t *testing.T) {
 func TestRetryKeepsTheMeansToUndo(t *testing.T) {
 	p := start(t, hosttest.Script{"go": hosttest.Calls("shell", `{"command":"echo more >> log"}`)}, map[string]string{"log": "start\n"})
 	before := p.state()
-	p.Say("go")
+	first := p.Say("go")
 	warning, err := p.Turns.RetryWarning(p.ChatID)
 	require.NoError(t, err)
 	require.Contains(t, warning, "changed "+p.path("log"))
@@ -254,11 +254,45 @@ func TestRetryKeepsTheMeansToUndo(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, p.Await(turn))
 
-	carried, last := p.Snapshot().Items[0], p.Last()
-	require.Contains(t, p.undo(carried, ""), "has changed since")
-	require.Empty(t, p.undo(last, ""))
-	require.Empty(t, p.undo(carried, ""))
+	_, err = p.Turns.Undo(first.ID, "")
+	require.ErrorIs(t, err, store.ErrNotShown)
+	second, versions := p.Last(), p.Snapshot().Items[0].Versions
+	require.Contains(t, p.show(versions[0]), "Your files stay as they are")
+	require.Contains(t, p.undo(first, ""), "has changed since")
+	p.show(versions[1])
+	require.Empty(t, p.undo(second, ""))
+	p.show(versions[0])
+	require.Empty(t, p.ItemsOf(chat.KindUndone), "this version never had the turn that was undone")
+	require.Empty(t, p.undo(first, ""))
 	require.Equal(t, before, p.state())
+	require.Empty(t, p.show(versions[1]))
+}
+
+func (p project) show(version int64) (remark string) {
+	remark, err := p.Turns.ShowVersion(version)
+	require.NoError(p.T, err)
+	return remark
+}
+
+func TestEveryVersionIsToldOnceThatAnEarlierTurnWasUndone(t *testing.T) {
+	p := start(t, hosttest.Script{"go": hosttest.Calls("shell", `{"command":"echo more >> log"}`)}, map[string]string{"log": "start\n"})
+	changed := p.Say("go")
+	p.Say("and?")
+	retry := func() {
+		turn, err := p.Turns.Retry(p.ChatID)
+		require.NoError(t, err)
+		require.NoError(t, p.Await(turn))
+	}
+	retry()
+	require.Empty(t, p.undo(changed, ""))
+	retry()
+	require.Contains(t, p.LastRequest().Body, "Undid the changes")
+	versions := p.ItemsOf(chat.KindUser)[1].Versions
+	require.Len(t, versions, 3)
+	for _, version := range append(versions, versions...) {
+		p.show(version)
+		require.Len(t, p.ItemsOf(chat.KindUndone), 1)
+	}
 }
 
 func TestCopiesStayOutOfTheDatabaseAndGoWithTheChatOrWithTime(t *testing.T) {

@@ -1,4 +1,4 @@
-import type { RefObject } from "react";
+import { lazy, type RefObject } from "react";
 import { AgentButton } from "@/features/agents/AgentButton";
 import { McpAppView } from "@/features/apps";
 import { AppContexts, Composer, Queue, ResourceButton } from "@/features/composer";
@@ -8,7 +8,7 @@ import { ModelButton, ModelProblem } from "@/features/models/ModelButton";
 import { TokenUse } from "@/features/models/TokenUse";
 import { Approvals, ConfinementButton } from "@/features/questions";
 import { ToolsButton } from "@/features/servers/ToolsButton";
-import { Transcript, UnsavedBanner } from "@/features/transcript";
+import { ModelPickerContext, Transcript, UnsavedBanner } from "@/features/transcript";
 import type { Item, Tool } from "@/shared/api";
 import { changeSetup, chatTitle, loadSnapshot, switchServer, useChats, useSetup } from "@/shared/chats";
 import { useSettings } from "@/shared/settings";
@@ -17,6 +17,8 @@ import { Badge, Button, Callout } from "@/shared/ui";
 import { DemoStart } from "./DemoStart";
 import type { SettingsTab } from "./SettingsDialog";
 import { Welcome } from "./Welcome";
+
+const ModelPicker = lazy(() => import("@/features/models/ModelPicker"));
 
 interface ChatPaneProps {
   composer: RefObject<HTMLTextAreaElement | null>;
@@ -52,7 +54,9 @@ function Content({ focusComposer, onOpenSettings }: Pick<ChatPaneProps, "focusCo
   }
   if (snapshot && (snapshot.items.length > 0 || snapshot.chat.running)) {
     return (
-      <Transcript key={activeId} items={snapshot.items} running={snapshot.chat.running} AppView={AppView} />
+      <ModelPickerContext value={ModelPicker}>
+        <Transcript key={activeId} items={snapshot.items} running={snapshot.chat.running} AppView={AppView} />
+      </ModelPickerContext>
     );
   }
   if (snapshot?.demoUrl) return <DemoStart chatId={activeId} url={snapshot.demoUrl} onSent={focusComposer} />;

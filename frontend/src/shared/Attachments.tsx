@@ -9,6 +9,8 @@ interface AttachmentsProps {
   attachments: Attachment[];
   /** The message that has them, once it is sent. */
   itemId?: number;
+  /** The indexes of those to leave out. */
+  hidden?: number[];
   className?: string;
   onRemove?: (index: number) => void;
 }
@@ -39,16 +41,17 @@ function StoredContent({ itemId, index }: { itemId: number; index: number }) {
 }
 
 /** A chip for each attachment, which opens to exactly what the model gets. */
-export function Attachments({ attachments, itemId, className, onRemove }: AttachmentsProps) {
+export function Attachments({ attachments, itemId, hidden = [], className, onRemove }: AttachmentsProps) {
   const [openIndex, setOpenIndex] = useState<number>();
+  const shown = [...attachments.entries()].filter(([index]) => !hidden.includes(index));
   const opened = attachments.find((_, index) => index === openIndex);
   return (
     <div className={cx("flex max-w-full flex-col gap-1.5", className)}>
       <ul aria-label="Attachments" className="flex max-w-full flex-wrap gap-1.5 text-xs">
-        {attachments.map(({ name, mimeType }, index) => (
+        {shown.map(([index, { name, mimeType }]) => (
           <li
             // New chips after a removal, so that a double click is seen to land on another one.
-            key={`${index} of ${attachments.length}`}
+            key={`${index} of ${shown.length}`}
             data-testid="attachment"
             className={cx(
               "flex h-6 max-w-72 rounded-md border text-soft",

@@ -8,10 +8,11 @@ import { Button, Callout, cx, IconButton } from "@/shared/ui";
 import { FoldRow } from "./FoldRow";
 import { useHeldRows, withHeldRows } from "./heldRows";
 import { ItemView } from "./ItemView";
-import { type Row, rowsOf } from "./rows";
+import { keyOf, type Row, rowsOf } from "./rows";
 import { TurnStatus } from "./TurnStatus";
 import { useEarlier } from "./useEarlier";
 import { useOpenRows } from "./useOpenRows";
+import { useOwnMessages } from "./useOwnMessages";
 import { usePinnedToBottom } from "./usePinnedToBottom";
 
 // Apps and long replies get a tall estimate, so that opening a chat mounts no more of them than fit.
@@ -56,7 +57,7 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
   const list = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
-    getItemKey: useCallback((index: number) => rows[index]?.id ?? index, [rows]),
+    getItemKey: useCallback((index: number) => (rows[index] ? keyOf(rows[index]) : index), [rows]),
     estimateSize: (index) => estimateHeight(rows[index]),
     initialOffset: () => rows.reduce((total, row) => total + estimateHeight(row), 0),
     // The rows in view stay put when a page is added above. Following the end is usePinnedToBottom's job.
@@ -73,11 +74,13 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
   // At the end there is no place to keep, and the list's correction would read as the user scrolling up.
   list.shouldAdjustScrollPositionOnItemSizeChange = (row) => away && row.start < (list.scrollOffset ?? 0);
 
-  // Sending a message scrolls to the end, even if its answer arrives in the same batch of events.
-  const ownLastId = items.findLast(({ kind, fromApp }) => kind === "user" && !fromApp)?.id;
-  useLayoutEffect(() => {
-    if (ownLastId !== undefined) pin();
-  }, [ownLastId, pin]);
+  useOwnMessages(items, pin, (itemId) => {
+    release();
+    const index = rows.findIndex(({ id }) => id === itemId);
+    if (index >= 0 && index < (list.range?.startIndex ?? 0)) list.scrollToIndex(index, { align: "start" });
+    // The end may still be in view, which only a scroll or a change of size would show.
+    requestAnimationFrame(() => scroller.current?.dispatchEvent(new Event("scroll")));
+  });
 
   const mounted = list.getVirtualItems();
   const { startIndex = 0, endIndex = 0 } = list.range ?? {};

@@ -1,2 +1,3 @@
+export { ModelPickerContext } from "./modelPicker";
 export { Transcript } from "./Transcript";
 export { UnsavedBanner } from "./UnsavedBanner";

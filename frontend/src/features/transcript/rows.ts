@@ -20,6 +20,11 @@ export interface ItemRow {
 
 export type Row = Fold | ItemRow;
 
+/** The versions of a message share a key, so its row keeps its place and the focus when they are switched. */
+export function keyOf(row: Row): number {
+  return ("item" in row && row.item.versions?.[0]) || row.id;
+}
+
 const fewestFoldedCalls = 3;
 
 // Rows are worked out for each event, and an item never changes, so its result is read once.

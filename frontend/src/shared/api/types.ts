@@ -88,7 +88,7 @@ export type Decision = "once" | "always" | "chat" | "confine" | "reads" | "deny"
 /** One change in the backend, with the whole new value. `seq` counts up without gaps. */
 export type HostEvent = { seq: number; chatId?: string } & (
   | { type: "chat"; chat: Chat }
-  | { type: "item" | "rewound"; item: Item }
+  | { type: "item" | "rewound" | "switched"; item: Item }
   | { type: "approval" | "approvalClosed"; approval: Approval }
   | { type: "nudge"; nudge: Nudge }
   | { type: "appState"; appState: AppState }

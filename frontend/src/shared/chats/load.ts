@@ -1,8 +1,10 @@
-import { api, type HostEvent } from "@/shared/api";
+import { api, type HostEvent, type Snapshot } from "@/shared/api";
 import { errorText } from "@/shared/errors";
 import { CatchUp } from "./catchUp";
 import { keepEarlier, reduceChats, reduceSnapshot } from "./reducer";
 import { useChats } from "./store";
+
+type Page = Pick<Snapshot, "items" | "earlier">;
 
 const { getState: get, setState: set } = useChats;
 const chatsLoad = new CatchUp(reduceChats);
@@ -23,17 +25,46 @@ export function loadChats(): Promise<void> {
   );
 }
 
+/** Adds earlier pages to `page` until it reaches back to `itemId`, or is no longer wanted. */
+async function reachBack(page: Page, itemId: number, stillWanted: () => boolean): Promise<Page> {
+  let { items, earlier } = page;
+  while (earlier && items[0] && items[0].id > itemId && stillWanted()) {
+    const before = await api.ItemsBefore(items[0].chatId, items[0].id);
+    items = [...before.items, ...items];
+    earlier = before.earlier;
+  }
+  return { items, earlier };
+}
+
 /** Reads the open chat again. */
-export async function loadSnapshot(): Promise<void> {
+export function loadSnapshot(): Promise<void> {
+  return loadChat(null);
+}
+
+/** Reads the open chat again as far back as a message whose version has changed, so that this stays in place. */
+export function loadVersion(itemId: number): Promise<void> {
+  return loadChat({ itemId });
+}
+
+async function loadChat(switched: { itemId: number } | null): Promise<void> {
   const id = get().activeId;
   if (!id) return snapshotLoad.cancel();
   await snapshotLoad.load(
-    () => api.Snapshot(id),
+    async () => {
+      const snapshot = await api.Snapshot(id);
+      if (!switched) return snapshot;
+      // An item from before the message joins the new pages to those that are loaded.
+      return {
+        ...snapshot,
+        ...(await reachBack(snapshot, switched.itemId - 1, () => get().activeId === id)),
+      };
+    },
     (snapshot) => {
       const others = get().waiting.filter(({ chatId }) => chatId !== id);
       set({
         snapshot: keepEarlier(get().snapshot, snapshot),
         snapshotError: "",
+        switched: switched ?? get().switched,
         waiting: [...others, ...snapshot.approvals],
       });
     },
@@ -59,12 +90,11 @@ export async function loadEarlier(itemId = Number.POSITIVE_INFINITY): Promise<vo
   const first = get().snapshot?.items[0];
   if (!first) return;
   const stillWanted = () => get().snapshot?.items[0]?.id === first.id;
-  let { items, earlier } = await api.ItemsBefore(first.chatId, first.id);
-  while (earlier && items[0] && items[0].id > itemId && stillWanted()) {
-    const page = await api.ItemsBefore(first.chatId, items[0].id);
-    items = [...page.items, ...items];
-    earlier = page.earlier;
-  }
+  const { items, earlier } = await reachBack(
+    await api.ItemsBefore(first.chatId, first.id),
+    itemId,
+    stillWanted,
+  );
   const { snapshot } = get();
   if (snapshot && stillWanted())
     set({ snapshot: { ...snapshot, items: [...items, ...snapshot.items], earlier } });

@@ -20,6 +20,8 @@ interface ChatState {
   newSetup: Setup;
   /** The message that a search led to. */
   found: { chatId: string; itemId: number } | null;
+  /** The message whose version was last switched to. It is set together with the snapshot that has it. */
+  switched: { itemId: number } | null;
   /** The chats whose turn ended while another was open. */
   unread: string[];
   /** The commands that a message may begin with, but for the servers' prompts. */
@@ -38,6 +40,7 @@ export const useChats = create<ChatState>(() => ({
   attachments: {},
   newSetup: {},
   found: null,
+  switched: null,
   unread: [],
   slashCommands: [],
 }));

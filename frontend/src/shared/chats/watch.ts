@@ -2,7 +2,7 @@ import { api, type Chat, type HostEvent, onEvents } from "@/shared/api";
 import { useSettings } from "@/shared/settings";
 import { loadDrafts } from "./drafts";
 import { noteNews } from "./lastNews";
-import { loadChats, loadSnapshot, openChat, recordForLoads } from "./load";
+import { loadChats, loadSnapshot, loadVersion, openChat, recordForLoads } from "./load";
 import { savedPlace, savePlace } from "./place";
 import { reduceApprovals, reduceChats, reduceSnapshot, sequence } from "./reducer";
 import { clearNewChatChoices } from "./setup";
@@ -30,6 +30,9 @@ function applyEvents(events: HostEvent[]): void {
     waiting: events.reduce(reduceApprovals, waiting),
   }));
   markUnread(before);
+  for (const event of events) {
+    if (event.type === "switched" && event.chatId === get().activeId) void loadVersion(event.item.id);
+  }
   if (events.some(({ type, chatId }) => type === "chatDeleted" && chatId === get().activeId))
     void openChat("");
 }
