@@ -43,14 +43,17 @@ func (a *App) RenameChat(id, title string) error { return a.host.Chats.Rename(id
 // PinChat says whether a chat stays at the top of the list.
 func (a *App) PinChat(id string, pinned bool) error { return a.host.Chats.Pin(id, pinned) }
 
+// ShelveChat puts a chat in the "archive", among the "runs", or with "" in the main list.
+func (a *App) ShelveChat(id, shelf string) error { return a.host.Chats.Shelve(id, chat.Shelf(shelf)) }
+
 // RestoreChat undoes DeleteChat.
 func (a *App) RestoreChat(id string) error { return a.host.Chats.Restore(id) }
 
 // DeletedChats lists the chats that RestoreChat can still bring back, the latest first.
 func (a *App) DeletedChats() ([]chat.Chat, error) { return a.host.Chats.Deleted() }
 
-// Search finds titles and messages.
-func (a *App) Search(query string) ([]chat.Match, error) { return a.host.Chats.Search(query) }
+// Search finds titles, messages, tool results and attachments.
+func (a *App) Search(query string) (chat.Findings, error) { return a.host.Chats.Search(query) }
 
 // ItemsBefore returns the page of a transcript before an item, less its large media.
 func (a *App) ItemsBefore(chatID string, itemID int64) (chat.Page, error) {
@@ -65,7 +68,11 @@ func (a *App) ExportChat(id, format string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return a.window.SaveFile("Export chat", "chat-"+id+"."+format, text)
+	name, err := a.host.Chats.ExportName(id, format)
+	if err != nil {
+		return false, err
+	}
+	return a.window.SaveFile("Export chat", name, text)
 }
 
 // CheckAttachments returns files as a message would carry them, or why it cannot.

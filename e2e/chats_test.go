@@ -231,7 +231,7 @@ func TestChatsPageBackAndSearch(t *testing.T) {
 		}
 	}
 	w.Fill("@chat-search", `"nowhere*`)
-	w.WaitText("@search-status", "No title or message")
+	w.WaitText("@search-status", "Nothing matches")
 	w.Type("@chat-search", webdriver.Escape)
 	w.Wait("@chat-row")
 }

@@ -22,8 +22,9 @@ type Chat struct {
 	// DeletedAt is set on a chat that can still be restored.
 	DeletedAt int64 `json:"deletedAt,omitempty"`
 	// Demo chats have discovery on, and may reach the loopback demo site.
-	Demo   bool `json:"demo"`
-	Pinned bool `json:"pinned"`
+	Demo   bool  `json:"demo"`
+	Pinned bool  `json:"pinned"`
+	Shelf  Shelf `json:"shelf,omitempty" ts_type:"'archive' | 'runs'"`
 	// Running is true while a process holds the chat's lease.
 	Running bool `json:"running"`
 	// Unsaved says why the end of the last turn is not stored yet. This process keeps trying.
@@ -74,14 +75,4 @@ type Snapshot struct {
 type Page struct {
 	Items   []Item `json:"items"`
 	Earlier bool   `json:"earlier"`
-}
-
-// Match is a message, or with ItemID 0 a title, that a search found.
-type Match struct {
-	ChatID string `json:"chatId"`
-	Title  string `json:"title"`
-	ItemID int64  `json:"itemId"`
-	// Snippet alternates between plain and matching text, plain first.
-	Snippet   []string `json:"snippet"`
-	CreatedAt int64    `json:"createdAt"`
 }

@@ -55,8 +55,13 @@ func New(o Options) *Service {
 func (s *Service) List() ([]chat.Chat, error) { return s.journal.Chats() }
 
 // Create starts an empty chat, on the agent that the settings name.
-func (s *Service) Create() (chat.Chat, error) {
-	return s.journal.AddChat(chat.Chat{Setup: chat.Setup{Agent: chat.AgentID(s.config.Settings().Agent)}})
+func (s *Service) Create() (chat.Chat, error) { return s.create(chat.ShelfMain) }
+
+// CreateRun is Create for a chat that stays out of the window's main list until its second message.
+func (s *Service) CreateRun() (chat.Chat, error) { return s.create(chat.ShelfRuns) }
+
+func (s *Service) create(shelf chat.Shelf) (chat.Chat, error) {
+	return s.journal.AddChat(chat.Chat{Shelf: shelf, Setup: chat.Setup{Agent: chat.AgentID(s.config.Settings().Agent)}})
 }
 
 // CreateBuiltIn starts an empty chat on the built-in agent, whatever the settings name.

@@ -21,26 +21,54 @@ func (p *program) chatsCommand() *cobra.Command {
 		toJSON:  newChatJSON,
 		heading: []string{"ID", "UPDATED", "TITLE"},
 		row: func(c chat.Chat) []string {
-			if c.Pinned {
+			switch {
+			case c.Shelf == chat.ShelfArchive:
+				c.Title += " (archived)"
+			case c.Pinned:
 				c.Title += " (pinned)"
 			}
 			return []string{c.ID, localTime(c.UpdatedAt), c.Title}
 		},
 	}
-	change := func(use, short, done string, change func(*host.Host, string) error) *cobra.Command {
-		command := p.changeCommand(use, short, done, func(h *host.Host, id string) error { return explainChatID(id, change(h, id)) })
-		command.ValidArgsFunction = p.completeChatID
-		return command
-	}
 	pin := func(pinned bool) func(*host.Host, string) error {
-		return func(h *host.Host, id string) error { return h.Chats.Pin(id, pinned) }
+		return func(h *host.Host, id string) error { return explainChatID(id, h.Chats.Pin(id, pinned)) }
 	}
+	shelve := func(shelf chat.Shelf) func(*host.Host, string) error {
+		return func(h *host.Host, id string) error { return explainChatID(id, h.Chats.Shelve(id, shelf)) }
+	}
+	remove := func(h *host.Host, id string) error { return explainChatID(id, h.Chats.Delete(id)) }
+	restore := p.eachChatCommand("restore", "Bring back chats that were deleted in the last hour", "Restored %s.", func(h *host.Host, id string) error { return h.Chats.Restore(id) })
+	restore.ValidArgsFunction = cobra.NoFileCompletions
 	return group("chats", "List, search, export and organise saved chats",
 		list.command(p), p.searchCommand(), p.exportCommand(), p.renameCommand(),
-		change("pin ID", "Keep a chat at the top of the window's list", "Pinned %s.", pin(true)),
-		change("unpin ID", "Undo pin", "Unpinned %s.", pin(false)),
-		change("delete ID", "Delete a chat", "Deleted. For an hour, this brings it back: dowser chats restore %s", func(h *host.Host, name string) error { return h.Chats.Delete(name) }),
-		p.changeCommand("restore ID", "Bring back a chat that was deleted in the last hour", "Restored %s.", func(h *host.Host, name string) error { return h.Chats.Restore(name) }))
+		p.eachChatCommand("pin", "Keep chats at the top of the window's list", "Pinned %s.", pin(true)),
+		p.eachChatCommand("unpin", "Undo pin", "Unpinned %s.", pin(false)),
+		p.eachChatCommand("archive", "Take chats out of the window's list", "Archived %s.", shelve(chat.ShelfArchive)),
+		p.eachChatCommand("unarchive", "Put archived chats or one-off runs in the window's list", "Moved %s to the list.", shelve(chat.ShelfMain)),
+		p.eachChatCommand("delete", "Delete chats", "Deleted. For an hour, this brings it back: dowser chats restore %s", remove),
+		restore)
+}
+
+// eachChatCommand changes every chat that it is given, also after one has failed.
+func (p *program) eachChatCommand(name, short, done string, change func(*host.Host, string) error) *cobra.Command {
+	return &cobra.Command{
+		Use: name + " ID...", Short: short, Args: cobra.MinimumNArgs(1),
+		ValidArgsFunction: func(command *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			return p.completeChatID(command, nil, typed)
+		},
+		RunE: func(_ *cobra.Command, ids []string) error {
+			return p.withHost(func(h *host.Host) (failures error) {
+				for _, id := range ids {
+					err := change(h, id)
+					if err == nil {
+						p.Out.Linef(console.Plain, done, id)
+					}
+					failures = errors.Join(failures, err)
+				}
+				return failures
+			})
+		},
+	}
 }
 
 // chatsByUse gives pinned chats no special place, as scripts take the first for the newest.
@@ -60,12 +88,25 @@ func explainChatID(id string, err error) error {
 func (p *program) searchCommand() *cobra.Command {
 	var query string
 	command := listing[chat.Match, matchJSON]{
-		short: "Find titles and messages that have all of the words", empty: "Nothing was found.",
-		load:    func(h *host.Host) ([]chat.Match, error) { return h.Chats.Search(query) },
+		short: "Find titles, messages, tool results and attachments that have all of the words", empty: "Nothing was found.",
+		load: func(h *host.Host) ([]chat.Match, error) {
+			found, err := h.Chats.SearchAll(query)
+			if found.Problem != "" {
+				p.Err.Linef(console.Dim, "Some tool results and attachments were not searched, as their index cannot be written: %s", found.Problem)
+			}
+			if found.More {
+				p.Err.Line(console.Dim, "Only the newest matches are shown. Add a word to find older ones.")
+			}
+			return found.Matches, err
+		},
 		toJSON:  newMatchJSON,
 		heading: []string{"ID", "TITLE", "MATCH"},
 		row: func(match chat.Match) []string {
-			return []string{match.ChatID, console.OneLine(match.Title, 40), strings.Join(match.Snippet, "")}
+			text := strings.Join(match.Snippet, "")
+			if match.Source != "" {
+				text = "[" + match.Source + "] " + text
+			}
+			return []string{match.ChatID, console.OneLine(match.Title, 40), text}
 		},
 	}.command(p)
 	command.Use, command.Args = "search WORD... [--json]", cobra.MinimumNArgs(1)

@@ -22,26 +22,28 @@ const (
 )
 
 type chatJSON struct {
-	ID        string `json:"id"`
-	Title     string `json:"title"`
-	CreatedAt string `json:"created_at"`
-	UpdatedAt string `json:"updated_at"`
-	Pinned    bool   `json:"pinned,omitempty"`
+	ID        string     `json:"id"`
+	Title     string     `json:"title"`
+	CreatedAt string     `json:"created_at"`
+	UpdatedAt string     `json:"updated_at"`
+	Pinned    bool       `json:"pinned,omitempty"`
+	Shelf     chat.Shelf `json:"shelf,omitempty"`
 }
 
 func newChatJSON(c chat.Chat) chatJSON {
-	return chatJSON{ID: c.ID, Title: c.Title, CreatedAt: stamp(c.CreatedAt), UpdatedAt: stamp(c.UpdatedAt), Pinned: c.Pinned}
+	return chatJSON{ID: c.ID, Title: c.Title, CreatedAt: stamp(c.CreatedAt), UpdatedAt: stamp(c.UpdatedAt), Pinned: c.Pinned, Shelf: c.Shelf}
 }
 
 type matchJSON struct {
 	ID      string `json:"id"`
 	Title   string `json:"title"`
 	ItemID  int64  `json:"item_id,omitempty"`
+	Source  string `json:"source,omitempty"`
 	Snippet string `json:"snippet"`
 }
 
 func newMatchJSON(match chat.Match) matchJSON {
-	return matchJSON{ID: match.ChatID, Title: match.Title, ItemID: match.ItemID, Snippet: strings.Join(match.Snippet, "")}
+	return matchJSON{ID: match.ChatID, Title: match.Title, ItemID: match.ItemID, Source: match.Source, Snippet: strings.Join(match.Snippet, "")}
 }
 
 type checkJSON struct {

@@ -39,6 +39,7 @@ func TestAReleasedFoldersChatsExportAsTheyDid(t *testing.T) {
 	u, _ := newUpgrader(t)
 	u.run("", "chats", "list").expect(0, "Refunds", "Demo", "Shopping")
 	u.run("", "chats", "search", "milk").expect(0, "Shopping")
+	u.run("", "chats", "search", "noted", "milk", "--json").expect(0, `"source"`, "noted:milk")
 	for _, name := range []string{"shopping.json", "demo.json"} {
 		id, want := u.releasedExport(name)
 		require.JSONEq(t, want, u.run("", "chats", "export", id, "--json").expect(0).stdout)

@@ -32,7 +32,7 @@ func (p *program) runCommand() *cobra.Command {
 			prompt, err := p.readPrompt(ctx, args)
 			if err == nil {
 				err = p.withHost(func(h *host.Host) error {
-					return p.converse(ctx, h, resume, h.Chats.Create, func(c *conversation) error {
+					return p.converse(ctx, h, resume, h.Chats.CreateRun, func(c *conversation) error {
 						defer func() { changes, author = c.changes, c.author }()
 						return c.runOnce(ctx, prompt, asJSON)
 					})

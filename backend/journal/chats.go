@@ -89,6 +89,14 @@ func (j *Journal) Pin(id string, pinned bool) error {
 	return j.changeChat(id, func() error { return j.store.Pin(id, pinned) })
 }
 
+// Shelve saves and announces where the window lists a chat.
+func (j *Journal) Shelve(id string, shelf chat.Shelf) error {
+	return j.changeChat(id, func() error { return j.store.Shelve(id, shelf) })
+}
+
+// Index works on the search index for about that long. No view shows the index, so it announces nothing.
+func (j *Journal) Index(limit time.Duration) error { return j.store.Index(limit) }
+
 // DeleteChat hides a chat, unless another process runs a turn in it.
 func (j *Journal) DeleteChat(id string) error {
 	err := j.record(func() ([]chat.Event, error) {

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	selectAnyChats = "SELECT id, title, created_at, updated_at, coalesce(deleted_at, 0), demo, pinned, lease IS NOT NULL, setup FROM chats "
+	selectAnyChats = "SELECT id, title, created_at, updated_at, coalesce(deleted_at, 0), demo, pinned, shelf, lease IS NOT NULL, setup FROM chats "
 	selectChats    = selectAnyChats + "WHERE deleted_at IS NULL "
 )
 
@@ -26,7 +26,7 @@ func now() int64 { return time.Now().UnixMilli() }
 
 func scanChat(rows *sql.Rows) (chat.Chat, error) {
 	var c chat.Chat
-	err := rows.Scan(&c.ID, &c.Title, &c.CreatedAt, &c.UpdatedAt, &c.DeletedAt, &c.Demo, &c.Pinned, &c.Running, orDefault{&c.Setup})
+	err := rows.Scan(&c.ID, &c.Title, &c.CreatedAt, &c.UpdatedAt, &c.DeletedAt, &c.Demo, &c.Pinned, &c.Shelf, &c.Running, orDefault{&c.Setup})
 	return c, err
 }
 
@@ -38,8 +38,8 @@ func (s *Store) AddChat(draft chat.Chat) (chat.Chat, error) {
 	draft.ID = cmp.Or(draft.ID, NewChatID())
 	draft.CreatedAt = now()
 	draft.UpdatedAt = draft.CreatedAt
-	_, err := s.db.Exec("INSERT INTO chats (id, title, created_at, updated_at, demo, setup) VALUES (?, ?, ?, ?, ?, ?)",
-		draft.ID, draft.Title, draft.CreatedAt, draft.UpdatedAt, draft.Demo, asJSON{draft.Setup})
+	_, err := s.db.Exec("INSERT INTO chats (id, title, created_at, updated_at, demo, shelf, setup) VALUES (?, ?, ?, ?, ?, ?, ?)",
+		draft.ID, draft.Title, draft.CreatedAt, draft.UpdatedAt, draft.Demo, draft.Shelf, asJSON{draft.Setup})
 	return draft, err
 }
 
@@ -86,9 +86,14 @@ func (s *Store) Rename(id, title string, from *string) error {
 	return change(s.db, "chat", "UPDATE chats SET title = iif(title = coalesce(?, title), ?, title) WHERE id = ?", from, title, id)
 }
 
-// Pin says whether a chat stays at the top of the list.
+// Pin says whether a chat stays at the top of the main list, to which pinning brings it.
 func (s *Store) Pin(id string, pinned bool) error {
-	return change(s.db, "chat", "UPDATE chats SET pinned = ? WHERE id = ?", pinned, id)
+	return change(s.db, "chat", "UPDATE chats SET pinned = ?1, shelf = iif(?1, '', shelf) WHERE id = ?2", pinned, id)
+}
+
+// Shelve says where the window lists a chat.
+func (s *Store) Shelve(id string, shelf chat.Shelf) error {
+	return change(s.db, "chat", "UPDATE chats SET shelf = ? WHERE deleted_at IS NULL AND id = ?", shelf, id)
 }
 
 // DeleteChat hides a chat until Purge. It returns [chat.ErrBusy] if another process runs a turn in it.

@@ -30,7 +30,7 @@ func (s *Store) scrubIfDue() error {
 		return err
 	}
 	// The index keeps a deleted word until its segments are merged.
-	if _, err := s.db.Exec("INSERT INTO words (words) VALUES ('optimize'); VACUUM"); err != nil {
+	if _, err := s.db.Exec("INSERT INTO words (words) VALUES ('optimize'); INSERT INTO extract_words (extract_words) VALUES ('optimize'); VACUUM"); err != nil {
 		return err
 	}
 	var busy bool

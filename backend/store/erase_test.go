@@ -27,8 +27,10 @@ func TestAnErasedChatLeavesNoWordAndTheFileShrinks(t *testing.T) {
 	require.NoError(t, s.Memos().SetMemo(DraftPrefix+gone, "quokka draft"))
 	for i := range 40 {
 		must(s.AddItem(chat.Item{ChatID: gone, Kind: chat.KindUser, Status: chat.StatusDone, Text: strings.Repeat("quokka ", i*i*10)}))
+		must(s.AddItem(toolItem(gone, "quokka result")))
 		must(s.AddItem(chat.Item{ChatID: kept, Kind: chat.KindUser, Status: chat.StatusDone, Text: fmt.Sprint("wombat ", i)}))
 	}
+	require.NoError(t, s.Index(time.Minute))
 	require.Greater(t, len(onDisk(path)), 1<<20)
 
 	// A running turn is not made to wait for it, and the next start remembers.
@@ -38,7 +40,7 @@ func TestAnErasedChatLeavesNoWordAndTheFileShrinks(t *testing.T) {
 
 	require.False(t, strings.Contains(onDisk(path), "uokka"))
 	require.Less(t, len(onDisk(path)), 256<<10)
-	require.Len(t, must(other.Search("wombat")), 40)
+	require.Len(t, must(other.Search("wombat")).Matches, 40)
 	require.NoError(t, other.Check())
 }
 

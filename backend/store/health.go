@@ -59,9 +59,18 @@ func (r *Reader) Locked() bool {
 		return false
 	}
 	defer conn.Close()
-	_, err = conn.ExecContext(ctx, "PRAGMA busy_timeout = 0; BEGIN IMMEDIATE; ROLLBACK")
-	_, _ = conn.ExecContext(ctx, fmt.Sprintf("PRAGMA busy_timeout = %d", lockWait.Milliseconds())) // Cannot fail: it touches no file.
+	defer waitForLocks(conn, 0)()
+	_, err = conn.ExecContext(ctx, "BEGIN IMMEDIATE; ROLLBACK")
 	return errors.Is(causeOf(err), ErrLocked)
+}
+
+// waitForLocks makes a connection wait that long in place of lockWait, until restore is called.
+func waitForLocks(conn *sql.Conn, wait time.Duration) (restore func()) {
+	set := func(wait time.Duration) {
+		_, _ = conn.ExecContext(context.Background(), fmt.Sprintf("PRAGMA busy_timeout = %d", wait.Milliseconds())) // Cannot fail: it touches no file.
+	}
+	set(wait)
+	return func() { set(lockWait) }
 }
 
 func checkAtStart(db database, path string) error {

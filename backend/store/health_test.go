@@ -87,9 +87,9 @@ func TestSearch(t *testing.T) {
 	item, err := say(`A Café in "Zürich" OR 東京タワー`)
 	require.NoError(t, err)
 	found := func(query string) (marked []string) {
-		matches, err := s.Search(query)
+		findings, err := s.Search(query)
 		require.NoError(t, err)
-		for _, match := range matches {
+		for _, match := range findings.Matches {
 			marked = append(marked, match.Snippet[1])
 		}
 		return marked
@@ -105,20 +105,28 @@ func TestSearch(t *testing.T) {
 	require.ErrorIs(t, s.RestoreChat(item.ChatID), chat.ErrNotFound)
 }
 
-// BenchmarkSearch compares 100,000 messages with 10,000, each of 30 words
-// drawn from 20,000 by Zipf's law.
+// BenchmarkSearch compares 100,000 messages with 10,000, each of 30 words drawn
+// from 20,000 by Zipf's law. Every tenth is followed by a tool's result of 300 words.
 func BenchmarkSearch(b *testing.B) {
 	fill := func(count int) *Store {
 		s, _, say := withChat(b)
 		zipf := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.1, 1, 20_000)
-		for range count {
+		words := func(count int) string {
 			var text strings.Builder
-			for range 30 {
+			for range count {
 				fmt.Fprintf(&text, "w%dx ", zipf.Uint64())
 			}
-			_, err := say(text.String())
-			require.NoError(b, err)
+			return text.String()
 		}
+		for i := range count {
+			message := must(say(words(30)))
+			if i%10 == 0 {
+				must(s.AddItem(toolItem(message.ChatID, words(300))))
+			}
+		}
+		began := time.Now()
+		require.NoError(b, s.Index(time.Hour))
+		b.Logf("%d results took %v to index", count/10, time.Since(began))
 		require.NoError(b, s.Recover()) // A run of nothing but inserts leaves its checkpoint to the next statement.
 		return s
 	}

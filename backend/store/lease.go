@@ -10,11 +10,13 @@ import (
 var errBusyElsewhere = fmt.Errorf("%w, in another Dowser window or terminal", chat.ErrBusy)
 
 // Lease makes this process the one that runs the chat, until Release. It marks the chat
-// as used now, and gives it the title if it has none. It returns [chat.ErrBusy] if a
+// as used now, and gives it the title if it has none. A title stands for a new message, which
+// brings a chat that has others back to the main list. It returns [chat.ErrBusy] if a
 // live process, this one included, has the chat.
 func (s *Store) Lease(chatID, title string) error {
 	return s.whileIdle(chatID, func(tx *sql.Tx) error {
-		return change(tx, "chat", "UPDATE chats SET lease = ?, updated_at = ?, title = iif(title = '', ?, title) WHERE id = ?", s.owner.id, now(), title, chatID)
+		return change(tx, "chat", `UPDATE chats SET lease = ?1, updated_at = ?2, title = iif(title = '', ?3, title),
+			shelf = iif(?3 = '' OR shelf = 'runs' AND NOT EXISTS (SELECT 1 FROM items WHERE chat_id = ?4), shelf, '') WHERE id = ?4`, s.owner.id, now(), title, chatID)
 	})
 }
 

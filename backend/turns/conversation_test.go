@@ -174,9 +174,9 @@ func TestEditAndRetryKeepWhatTheyReplace(t *testing.T) {
 	exported, err = f.Chats.Export(f.ChatID, "md")
 	require.NoError(t, err)
 	require.Contains(t, string(exported), "## You\n\nsecond\n\n## Assistant\n\nYou said: second\n")
-	matches, err := f.Chats.Search("secnod")
+	found, err := f.Chats.Search("secnod")
 	require.NoError(t, err)
-	require.Empty(t, matches)
+	require.Empty(t, found.Matches)
 }
 
 func TestAfterStopTheQueueWaitsForTheUser(t *testing.T) {

@@ -107,9 +107,9 @@ func TestVersionsBehaveAsATree(t *testing.T) {
 	}
 	for n := range replies.Load() {
 		reply := fmt.Sprint("reply", n+1, "x")
-		matches, err := f.Chats.Search(reply)
+		found, err := f.Chats.Search(reply)
 		require.NoError(t, err)
-		require.Equal(t, slices.Contains(texts(), reply), len(matches) == 1, reply)
+		require.Equal(t, slices.Contains(texts(), reply), len(found.Matches) == 1, reply)
 	}
 }
 

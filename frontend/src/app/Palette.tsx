@@ -1,7 +1,7 @@
 import { Command as Menu } from "cmdk";
 import { Search } from "lucide-react";
 import { useState } from "react";
-import { chatTitle, useChats } from "@/shared/chats";
+import { chatTitle, shelfNotes, useChats } from "@/shared/chats";
 import { bestFirst, fold, rankOf } from "@/shared/rank";
 import { Dialog, DialogTitle } from "@/shared/ui/Dialog";
 import { type Command, currentCommands } from "./commands";
@@ -10,13 +10,17 @@ import { shortcutLabel } from "./shortcuts";
 const chatsAtFirst = 4;
 const chatsFound = 30;
 
-function chatCommands(): Command[] {
+/** A row of the palette. One with a note is of a chat outside the main list. */
+type Entry = Command & { note?: string };
+
+function chatCommands(): Entry[] {
   const { chats, activeId } = useChats.getState();
   return (chats ?? [])
     .filter(({ id }) => id !== activeId)
     .map((chat) => ({
       id: `chat-${chat.id}`,
       label: chatTitle(chat),
+      note: chat.shelf && shelfNotes[chat.shelf],
       run: ({ showChat }) => showChat(chat.id),
     }));
 }
@@ -36,10 +40,12 @@ export default function Palette({
 
   const words = fold(query).split(/\s+/).filter(Boolean);
   const matches = ({ label }: Command) => words.every((word) => fold(label).includes(word));
-  const find = (among: Command[]) => bestFirst(among.filter(matches), query, ({ label }) => label);
+  const find = (among: Entry[]) => bestFirst(among.filter(matches), query, ({ label }) => label);
+  const listed = chats.filter(({ note }) => !note);
+  const shelved = chats.filter(({ note }) => note);
   const foundChats = {
     heading: "Chats",
-    found: find(chats).slice(0, query ? chatsFound : chatsAtFirst),
+    found: query ? [...find(listed), ...find(shelved)].slice(0, chatsFound) : listed.slice(0, chatsAtFirst),
   };
   const foundCommands = { heading: "Commands", found: find(commands) };
   const isExact = ({ found: [best] }: { found: Command[] }) => best && rankOf(best.label, query) === 0;
@@ -87,6 +93,7 @@ export default function Palette({
                   className="flex h-7.5 cursor-default items-center justify-between gap-3 rounded-md px-2 aria-selected:bg-fill"
                 >
                   <span className="truncate">{command.label}</span>
+                  {command.note && <span className="text-xs text-faint">{command.note}</span>}
                   {command.key && (
                     <kbd className="font-sans text-xs text-faint">
                       {shortcutLabel(command.key.toUpperCase())}

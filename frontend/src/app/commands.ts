@@ -2,7 +2,7 @@ import { teardownApps } from "@/features/apps";
 import type { DiscoveredTab } from "@/features/discovery/DiscoveredDialog";
 import { openAddBox } from "@/shared/addBox";
 import { api, type Chat } from "@/shared/api";
-import { startDemo, useChats } from "@/shared/chats";
+import { shelfOf, startDemo, useChats } from "@/shared/chats";
 import { saveSetting } from "@/shared/settings";
 import type { SettingsTab } from "./SettingsDialog";
 
@@ -30,16 +30,26 @@ export interface Command {
 
 function step({ showChat }: Controls, by: 1 | -1): void {
   const { chats, activeId } = useChats.getState();
-  const listed = [...(chats ?? [])].sort((a, b) => Number(b.pinned) - Number(a.pinned));
+  const shelf = shelfOf(chats?.find(({ id }) => id === activeId));
+  const listed = (chats ?? [])
+    .filter((chat) => shelfOf(chat) === shelf)
+    .sort((a, b) => Number(b.pinned) - Number(a.pinned));
   const next = listed[listed.findIndex(({ id }) => id === activeId) + by];
   if (next) showChat(next.id);
 }
 
-function chatCommands({ id, pinned, running }: Chat): Command[] {
+function chatCommands({ id, pinned, running, shelf }: Chat): Command[] {
   const stop: Command = { id: "stop", key: ".", label: "Stop this turn", run: () => api.Stop(id) };
   return [
     ...(running ? [stop] : []),
     { id: "pin", label: pinned ? "Unpin this chat" : "Pin this chat", run: () => api.PinChat(id, !pinned) },
+    shelf
+      ? {
+          id: "unarchive",
+          label: shelf === "archive" ? "Unarchive this chat" : "Move this chat to the list",
+          run: () => api.ShelveChat(id, ""),
+        }
+      : { id: "archive", label: "Archive this chat", run: () => api.ShelveChat(id, "archive") },
     { id: "export-md", label: "Export this chat as Markdown", run: () => api.ExportChat(id, "md") },
     { id: "export-json", label: "Export this chat as JSON", run: () => api.ExportChat(id, "json") },
   ];

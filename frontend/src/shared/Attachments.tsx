@@ -1,6 +1,7 @@
 import { FileText, Image, X } from "lucide-react";
-import { useCallback, useState } from "react";
+import { use, useCallback, useEffect, useState } from "react";
 import { type Attachment, api } from "@/shared/api";
+import { RowContext } from "@/shared/row";
 import { ScannedPages } from "@/shared/ScannedPages";
 import { Callout, CodeBlock, cx, Spinner } from "@/shared/ui";
 import { useData } from "@/shared/useData";
@@ -44,6 +45,10 @@ function StoredContent({ itemId, index }: { itemId: number; index: number }) {
 export function Attachments({ attachments, itemId, hidden = [], className, onRemove }: AttachmentsProps) {
   const [openIndex, setOpenIndex] = useState<number>();
   const shown = [...attachments.entries()].filter(([index]) => !hidden.includes(index));
+  const { found } = use(RowContext);
+  useEffect(() => {
+    if (found?.attachment) setOpenIndex(found.attachment - 1);
+  }, [found]);
   const opened = attachments.find((_, index) => index === openIndex);
   return (
     <div className={cx("flex max-w-full flex-col gap-1.5", className)}>

@@ -1,86 +1,16 @@
 import { Search, X } from "lucide-react";
-import { Fragment, type KeyboardEvent, useCallback, useEffect, useRef, useState } from "react";
-import { api, type Chat } from "@/shared/api";
-import { loadChats, useChats } from "@/shared/chats";
+import { type KeyboardEvent, useCallback, useEffect, useRef, useState } from "react";
+import type { Shelf } from "@/shared/api";
+import { loadChats } from "@/shared/chats";
 import { errorText } from "@/shared/errors";
 import { focusComposer } from "@/shared/focusComposer";
 import { Button, Callout } from "@/shared/ui";
-import { ChatRow, type RowSignal } from "./ChatRow";
+import { ChatRows } from "./ChatRows";
 import { DeletedChats } from "./DeletedChats";
-import { DeletedNote } from "./DeletedNote";
 import { SearchResults } from "./SearchResults";
-
-// Start-up must not slow down as chats pile up.
-const pageSize = 100;
-
-interface RowsProps {
-  onOpen: (id: string) => void;
-  onDelete: (chat: Chat) => void;
-  onError: (cause: unknown) => void;
-}
-
-function Rows(handlers: RowsProps) {
-  const chats = useChats((state) => state.chats);
-  const error = useChats((state) => state.chatsError);
-  const activeId = useChats((state) => state.activeId);
-  const waiting = useChats((state) => state.waiting);
-  const unread = useChats((state) => state.unread);
-  const [limit, setLimit] = useState(pageSize);
-  const pinned = chats?.filter((chat) => chat.pinned) ?? [];
-  const others = chats?.filter((chat) => !chat.pinned) ?? [];
-  const shown = [...pinned, ...others.slice(0, limit)];
-  const tabStop = shown.find(({ id }) => id === activeId) ?? shown[0];
-
-  function signalOf({ id, running, unsaved }: Chat): RowSignal | undefined {
-    if (waiting.some(({ chatId }) => chatId === id)) return "waiting";
-    if (running) return "running";
-    if (unsaved) return "unsaved";
-    return unread.includes(id) ? "unread" : undefined;
-  }
-
-  // One list for both groups, so that a row keeps the focus when it is pinned.
-  return (
-    <>
-      {error && (
-        <Callout tone="danger">
-          <p>{error}</p>
-          <Button className="mt-2" onClick={loadChats}>
-            Try again
-          </Button>
-        </Callout>
-      )}
-      {chats?.length === 0 && <p className="px-2 pt-3 text-faint">No chats yet.</p>}
-      <ul className="flex flex-col gap-px">
-        {shown.map((chat) => (
-          <Fragment key={chat.id}>
-            {(chat === pinned[0] || chat === others[0]) && (
-              <li className="px-2 pt-3 pb-1 text-xs font-medium text-faint">
-                {chat.pinned ? "Pinned" : "Chats"}
-              </li>
-            )}
-            <ChatRow
-              chat={chat}
-              active={chat.id === activeId}
-              tabStop={chat === tabStop}
-              signal={signalOf(chat)}
-              {...handlers}
-            />
-          </Fragment>
-        ))}
-      </ul>
-      {others.length > limit && (
-        <Button
-          variant="ghost"
-          data-testid="older-chats"
-          className="w-full"
-          onClick={() => setLimit(limit + pageSize)}
-        >
-          Show older chats
-        </Button>
-      )}
-    </>
-  );
-}
+import { ShelfLinks } from "./ShelfLinks";
+import { UndoNote } from "./UndoNote";
+import { useChanges } from "./useChanges";
 
 function moveWithArrows(event: KeyboardEvent<HTMLElement>) {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -97,22 +27,13 @@ export function ChatList({ onOpen }: { onOpen: (id: string) => void }) {
   const list = useRef<HTMLDivElement>(null);
   const [query, setQuery] = useState("");
   const [error, setError] = useState("");
-  const [deleted, setDeleted] = useState<Chat[]>([]);
-  const lastDeleted = deleted.at(-1);
+  const [shelf, setShelf] = useState<Shelf>("");
 
   // Asked for only now, so that a long list does not hold up the composer at the start.
   useEffect(() => void loadChats(), []);
 
   const onError = useCallback((cause: unknown) => setError(errorText(cause)), []);
-  const onDelete = useCallback(
-    (chat: Chat) => void api.DeleteChat(chat.id).then(() => setDeleted((old) => [...old, chat]), onError),
-    [onError],
-  );
-
-  function restore(chat: Chat) {
-    setDeleted(deleted.filter(({ id }) => id !== chat.id));
-    api.RestoreChat(chat.id).then(() => onOpen(chat.id), onError);
-  }
+  const changes = useChanges(onOpen, onError);
 
   function handleSearchKey(event: KeyboardEvent) {
     if (event.nativeEvent.isComposing || event.keyCode === 229) return;
@@ -120,13 +41,14 @@ export function ChatList({ onOpen }: { onOpen: (id: string) => void }) {
       event.preventDefault();
       list.current?.querySelector("button")?.click();
     } else if (event.key === "Escape") {
+      event.preventDefault();
       if (query) setQuery("");
       else focusComposer();
     }
   }
 
   return (
-    <nav aria-label="Chats" className="flex min-h-0 flex-1 flex-col" onKeyDown={moveWithArrows}>
+    <nav aria-label="Chats" className="group/list flex min-h-0 flex-1 flex-col" onKeyDown={moveWithArrows}>
       <label className="mx-2 flex h-7.5 shrink-0 items-center gap-2 rounded-md px-2 -outline-offset-2 outline-accent hover:bg-fill has-focus:bg-surface has-focus:outline-2">
         <Search className="text-soft" />
         <input
@@ -154,11 +76,17 @@ export function ChatList({ onOpen }: { onOpen: (id: string) => void }) {
           </button>
         )}
       </label>
-      <div ref={list} className="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
+      <div ref={list} className="flex min-h-0 flex-1 flex-col">
         {query.trim() ? (
           <SearchResults query={query} onOpen={onOpen} />
         ) : (
-          <Rows onOpen={onOpen} onDelete={onDelete} onError={onError} />
+          <ChatRows
+            shelf={shelf}
+            onShelf={setShelf}
+            onOpen={onOpen}
+            onChange={changes.make}
+            onError={onError}
+          />
         )}
       </div>
       {error && (
@@ -169,18 +97,19 @@ export function ChatList({ onOpen }: { onOpen: (id: string) => void }) {
           </Button>
         </Callout>
       )}
-      {lastDeleted && (
-        <DeletedNote
-          key={lastDeleted.id}
-          chat={lastDeleted}
-          onUndo={() => restore(lastDeleted)}
+      {changes.last && (
+        <UndoNote
+          key={changes.last.id}
+          change={changes.last}
+          onUndo={changes.undoLast}
           onClose={() => {
-            setDeleted([]);
+            changes.forget();
             focusComposer();
           }}
         />
       )}
-      <DeletedChats onRestore={restore} />
+      {!query.trim() && <ShelfLinks shown={shelf} onShow={setShelf} />}
+      <DeletedChats onRestore={changes.restore} />
     </nav>
   );
 }

@@ -1,5 +1,14 @@
-import { Ellipsis, Hand, SaveOff } from "lucide-react";
-import { type KeyboardEvent, lazy, memo, Suspense, startTransition, useRef, useState } from "react";
+import { Check, Ellipsis, Hand, SaveOff } from "lucide-react";
+import {
+  type KeyboardEvent,
+  lazy,
+  type MouseEvent,
+  memo,
+  Suspense,
+  startTransition,
+  useRef,
+  useState,
+} from "react";
 import { flushSync } from "react-dom";
 import { api, type Chat } from "@/shared/api";
 import { chatTitle } from "@/shared/chats";
@@ -61,19 +70,25 @@ interface ChatRowProps {
   active: boolean;
   tabStop: boolean;
   signal?: RowSignal;
-  onOpen: (id: string) => void;
-  onDelete: (chat: Chat) => void;
+  /** Undefined while no row is selected. */
+  selected?: boolean;
+  /** How many chats its menu is for. */
+  amount: number;
+  onClick: (chat: Chat, event: MouseEvent) => void;
+  onChange: (chat: Chat, action: "move" | "delete") => void;
   onError: (cause: unknown) => void;
 }
 
-/** One chat of the list, with its menu. F2 renames it, and Delete deletes it. */
+/** One chat of the list, with its menu. F2 renames it. */
 export const ChatRow = memo(function ChatRow({
   chat,
   active,
   tabStop,
   signal,
-  onOpen,
-  onDelete,
+  selected,
+  amount,
+  onClick,
+  onChange,
   onError,
 }: ChatRowProps) {
   const [mode, setMode] = useState<"menu" | "rename">();
@@ -85,9 +100,9 @@ export const ChatRow = memo(function ChatRow({
     setMode(action === "rename" ? action : undefined);
     // A click elsewhere closes the menu too, and keeps the focus that it took.
     if (document.activeElement === document.body) button.current?.focus();
-    if (action === "pin") api.PinChat(chat.id, !chat.pinned).catch(onError);
+    if (action === "pin") api.PinChat(chat.id, !chat.pinned || Boolean(chat.shelf)).catch(onError);
     else if (action === "md" || action === "json") api.ExportChat(chat.id, action).catch(onError);
-    else if (action === "delete") onDelete(chat);
+    else if (action === "move" || action === "delete") onChange(chat, action);
   }
 
   function rename(typed: string, byKey: boolean) {
@@ -98,9 +113,8 @@ export const ChatRow = memo(function ChatRow({
   }
 
   function handleKey(event: KeyboardEvent) {
-    if (event.key === "F2") setMode("rename");
-    else if (event.key === "Delete" || (event.key === "Backspace" && event.metaKey)) onDelete(chat);
-    else return;
+    if (event.key !== "F2") return;
+    setMode("rename");
     event.preventDefault();
   }
 
@@ -115,7 +129,8 @@ export const ChatRow = memo(function ChatRow({
     <li
       className={cx(
         "group relative flex rounded-md",
-        active || mode ? "bg-fill text-ink" : "text-soft hover:bg-fill/60",
+        selected && "bg-accent/12 text-ink",
+        !selected && (active || mode ? "bg-fill text-ink" : "text-soft hover:bg-fill/60"),
       )}
     >
       <button
@@ -123,12 +138,17 @@ export const ChatRow = memo(function ChatRow({
         type="button"
         data-testid="chat-row"
         data-stop
+        data-chat={chat.id}
+        aria-pressed={selected}
         data-pinned={chat.pinned || undefined}
         aria-current={active ? "page" : undefined}
         tabIndex={tabStop ? 0 : -1}
         title={title}
         className="flex h-7.5 min-w-0 flex-1 items-center gap-2 rounded-md px-2 text-left focus-visible:-outline-offset-2"
-        onClick={() => onOpen(chat.id)}
+        onClick={(event) => {
+          event.currentTarget.focus(); // Safari gives a clicked button no focus, and the list's keys need it.
+          onClick(chat, event);
+        }}
         onKeyDown={handleKey}
         onContextMenu={(event) => {
           event.preventDefault();
@@ -137,6 +157,7 @@ export const ChatRow = memo(function ChatRow({
       >
         <span className="flex-1 truncate">{title}</span>
         {signal && <Signal signal={signal} />}
+        {selected && <Check className="size-3.5 text-accent" />}
       </button>
       <div
         className={cx("flex overflow-hidden group-focus-within:w-auto group-hover:w-auto", !mode && "w-0")}
@@ -153,7 +174,7 @@ export const ChatRow = memo(function ChatRow({
           <Ellipsis className="size-3.5" />
         </IconButton>
       </div>
-      <Suspense>{mode === "menu" && <ChatMenu pinned={chat.pinned} onClosed={perform} />}</Suspense>
+      <Suspense>{mode === "menu" && <ChatMenu chat={chat} amount={amount} onClosed={perform} />}</Suspense>
     </li>
   );
 });

@@ -3,9 +3,11 @@ import { ArrowDown } from "lucide-react";
 import { type ComponentType, type ReactNode, useCallback, useLayoutEffect, useMemo, useRef } from "react";
 import type { Item } from "@/shared/api";
 import { useChats } from "@/shared/chats";
+import type { Found } from "@/shared/found";
 import { RowContext } from "@/shared/row";
 import { Button, Callout, cx, IconButton } from "@/shared/ui";
 import { FoldRow } from "./FoldRow";
+import { FoundWords } from "./FoundWords";
 import { useHeldRows, withHeldRows } from "./heldRows";
 import { ItemView } from "./ItemView";
 import { keyOf, type Row, rowsOf } from "./rows";
@@ -29,13 +31,14 @@ const rowsAhead = 20;
 interface RowProviderProps {
   id: number;
   inView: boolean;
+  found: Found | undefined;
   holdRow: (id: number) => () => void;
   children: ReactNode;
 }
 
-function RowProvider({ id, inView, holdRow, children }: RowProviderProps) {
+function RowProvider({ id, inView, found, holdRow, children }: RowProviderProps) {
   const hold = useCallback(() => holdRow(id), [holdRow, id]);
-  const row = useMemo(() => ({ inView, hold }), [inView, hold]);
+  const row = useMemo(() => ({ inView, hold, found }), [inView, hold, found]);
   return <RowContext value={row}>{children}</RowContext>;
 }
 
@@ -51,7 +54,7 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
   const scroller = useRef<HTMLElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const { held, hold } = useHeldRows();
-  const { expanded, unfolded, unfold, toggleItem, toggleFold } = useOpenRows();
+  const { expanded, unfolded, reveal, toggleItem, toggleFold } = useOpenRows();
   const rows = useMemo(() => rowsOf(items, unfolded), [items, unfolded]);
 
   const list = useVirtualizer({
@@ -89,16 +92,13 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
   const earlier = useEarlier(list.range !== null && startIndex < rowsAhead, found?.itemId);
 
   useLayoutEffect(() => {
-    if (found) unfold(found.itemId);
-  }, [found, unfold]);
+    if (!found) return;
+    reveal(found);
+    // Its row must be drawn before the word in it can be scrolled to.
+    return hold(found.itemId);
+  }, [found, reveal, hold]);
   const foundIndex = found ? rows.findIndex(({ id }) => id === found.itemId) : -1;
-  const shown = useRef<typeof found>(null);
-  useLayoutEffect(() => {
-    if (foundIndex < 0 || shown.current === found) return;
-    shown.current = found;
-    release();
-    list.scrollToIndex(foundIndex, { align: "start" });
-  }, [found, foundIndex, list, release]);
+  const leftFound = useRef<Found>(undefined);
 
   return (
     <div className="app-area relative h-full">
@@ -127,10 +127,14 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
                   )}
                   style={{ top: start }}
                 >
+                  {found && index === foundIndex && (
+                    <FoundWords found={found} left={leftFound} onScroll={release} />
+                  )}
                   {"item" in row ? (
                     <RowProvider
                       id={row.id}
                       inView={startIndex - 1 <= index && index <= endIndex + 1}
+                      found={(index === foundIndex && found) || undefined}
                       holdRow={hold}
                     >
                       <ItemView

@@ -1,4 +1,5 @@
 import { useCallback, useState } from "react";
+import type { Found } from "@/shared/found";
 import type { Fold } from "./rows";
 
 /** Which cards and folds are open. A row cannot hold that itself, since it is unmounted when it scrolls away. */
@@ -16,6 +17,14 @@ export function useOpenRows() {
     },
     [unfold],
   );
+  // Opens what hides a search's match: its fold, and for a result its card.
+  const reveal = useCallback(
+    ({ itemId, source, attachment }: Found) => {
+      if (source && !attachment) setExpanded((ids) => (ids.includes(itemId) ? ids : [...ids, itemId]));
+      unfold(itemId);
+    },
+    [unfold],
+  );
   const toggleFold = ({ members, open }: Fold) => {
     const next = new Set(unfolded);
     for (const { id } of members) {
@@ -24,5 +33,5 @@ export function useOpenRows() {
     }
     setUnfolded(next);
   };
-  return { expanded, unfolded, unfold, toggleItem, toggleFold };
+  return { expanded, unfolded, reveal, toggleItem, toggleFold };
 }

@@ -7,6 +7,7 @@ export { lastNews } from "./lastNews";
 export { loadChats, loadEarlier, loadSnapshot, openChat, showMessage } from "./load";
 export { isFinal } from "./reducer";
 export { changeSetup } from "./setup";
+export { shelfNotes, shelfOf } from "./shelf";
 export { useChats } from "./store";
 export { keepDraft, useDraft } from "./useDraft";
 export { useCanAnswer, useSetup } from "./useSetup";

@@ -1,5 +1,6 @@
 import { api, type HostEvent, type Snapshot } from "@/shared/api";
 import { errorText } from "@/shared/errors";
+import type { Found } from "@/shared/found";
 import { CatchUp } from "./catchUp";
 import { keepEarlier, reduceChats, reduceSnapshot } from "./reducer";
 import { useChats } from "./store";
@@ -100,7 +101,7 @@ export async function loadEarlier(itemId = Number.POSITIVE_INFINITY): Promise<vo
     set({ snapshot: { ...snapshot, items: [...items, ...snapshot.items], earlier } });
 }
 
-/** Scrolls a chat to a message, now or once the chat is opened. Item 0 clears the request. */
-export function showMessage(chatId: string, itemId: number): void {
-  set({ found: itemId ? { chatId, itemId } : null });
+/** Scrolls a chat to what a search found, now or once the chat is opened. A title's match clears the request. */
+export function showMessage(found: Found): void {
+  set({ found: found.itemId ? found : null });
 }

@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import type { Approval, Attachment, Chat, Setup, SlashCommand, Snapshot } from "@/shared/api";
+import type { Found } from "@/shared/found";
 
 interface ChatState {
   /** Null until the list has loaded. */
@@ -18,8 +19,8 @@ interface ChatState {
   attachments: Record<string, Attachment[]>;
   /** What has been chosen for the new chat, before it is stored. */
   newSetup: Setup;
-  /** The message that a search led to. */
-  found: { chatId: string; itemId: number } | null;
+  /** What a search led to. */
+  found: Found | null;
   /** The message whose version was last switched to. It is set together with the snapshot that has it. */
   switched: { itemId: number } | null;
   /** The chats whose turn ended while another was open. */

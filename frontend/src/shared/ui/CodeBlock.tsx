@@ -1,10 +1,18 @@
-import { useState } from "react";
+import { use, useMemo, useState } from "react";
 import { exactJson } from "../exact";
+import { bestHit, findHits } from "../found";
+import { RowContext } from "../row";
 import { Button } from "./Button";
 import { cx } from "./cx";
 
 // Laying out megabytes of text stalls the window, so the rest waits for a click.
 const shownAtFirst = 20_000;
+
+/** Where to begin a text that is cut, so that it shows the words that a search found. */
+function startFor(text: string, query: string): number {
+  const offset = bestHit(findHits(text, query))?.start ?? 0;
+  return offset < shownAtFirst - 1000 ? 0 : offset - shownAtFirst / 2;
+}
 
 /** Indents a value for reading. */
 export function formatJson(value: unknown): string {
@@ -15,6 +23,8 @@ export function formatJson(value: unknown): string {
 export function CodeBlock({ label, text, compact }: { label: string; text: string; compact?: boolean }) {
   const [whole, setWhole] = useState(false);
   const cut = !whole && text.length > shownAtFirst;
+  const query = use(RowContext).found?.query;
+  const start = useMemo(() => (cut && query ? startFor(text, query) : 0), [cut, query, text]);
   return (
     <section
       aria-label={label}
@@ -26,7 +36,8 @@ export function CodeBlock({ label, text, compact }: { label: string; text: strin
       )}
     >
       <pre className="whitespace-pre-wrap font-mono text-xs leading-4.5 wrap-anywhere">
-        {cut ? text.slice(0, shownAtFirst) : text}
+        {start > 0 && "…"}
+        {cut ? text.slice(start, start + shownAtFirst) : text}
       </pre>
       {cut && (
         <Button className="mt-2" onClick={() => setWhole(true)}>

@@ -1,26 +1,32 @@
 import { X } from "lucide-react";
-import type { Chat } from "@/shared/api";
 import { chatTitle } from "@/shared/chats";
+import { count } from "@/shared/count";
 import { Button, IconButton } from "@/shared/ui";
+import { shelves } from "./shelves";
+import type { Change } from "./useChanges";
 
-/** Says which chat was just deleted, and brings it back. It takes the focus that the chat's row had. */
-export function DeletedNote({
-  chat,
+/** Says which chats were just deleted or moved, and undoes that. It takes the focus that a chat's row had. */
+export function UndoNote({
+  change,
   onUndo,
   onClose,
 }: {
-  chat: Chat;
+  change: Change;
   onUndo: () => void;
   onClose: () => void;
 }) {
+  const { action, chats, from } = change;
   return (
     <div
       role="status"
       data-testid="deleted-note"
-      className="mx-2 mb-2 rounded-lg border border-line bg-surface p-1 shadow-card"
+      className="mx-2 mb-2 rounded-lg border border-line bg-surface p-1 shadow-card group-has-data-selection/list:hidden"
     >
       <p className="truncate px-2 pt-1 text-soft">
-        Deleted <bdi className="font-medium text-ink">{chatTitle(chat)}</bdi>
+        {action === "delete" ? "Deleted" : shelves[from].move.done}{" "}
+        <bdi className="font-medium text-ink">
+          {chats.length > 1 ? count(chats.length, "chat") : chatTitle(chats[0])}
+        </bdi>
       </p>
       <div className="flex justify-between">
         <Button autoFocus variant="ghost" data-testid="undo-delete" className="px-2!" onClick={onUndo}>
