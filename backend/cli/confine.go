@@ -133,14 +133,14 @@ func (d *dialogue) rerunUnconfined(ctx context.Context) error {
 	return errors.New("no command has run confined in this chat")
 }
 
-func (d *dialogue) describeConfinement(confinement chat.Confinement) {
+func (c *conversation) describeConfinement(confinement chat.Confinement) {
 	switch {
 	case !confinement.On:
-		d.talk.Line(console.Dim, "Commands are not confined. /confine on confines them to the folder.")
+		c.talk.Line(console.Dim, "Commands are not confined. /confine on confines them to the folder.")
 	case confinement.Network:
-		d.talk.Line(console.Dim, "Commands run confined to the folder, with the network, and need no approval. /confine off ends that.")
+		c.talk.Line(console.Dim, "Commands run confined to the folder, with the network, and need no approval. /confine off ends that.")
 	default:
-		d.talk.Line(console.Dim, "Commands run confined to the folder, with no network, and need no approval. /confine off ends that.")
+		c.talk.Line(console.Dim, "Commands run confined to the folder, with no network, and need no approval. /confine off ends that.")
 	}
 }
 
