@@ -183,6 +183,10 @@ func (r *Run) AllEnded() bool {
 	return errors.Is(err, io.EOF)
 }
 
+// IsSupervised reports whether the child is a supervisor. Asked to end, it ends the command by
+// force itself. If it is killed first, what has left the process group lives on.
+func (r *Run) IsSupervised() bool { return r.plan.supervised }
+
 // Finish must be called once the command has ended. It removes the temporary
 // folder, and returns a sentence for each file that it has set aside.
 func (r *Run) Finish() (notes []string) {

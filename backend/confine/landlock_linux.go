@@ -58,6 +58,7 @@ func (l landlocked) start(p *plan, command *exec.Cmd, start func() error) error 
 		}
 	}
 	supervise(command, limits)
+	p.supervised = true
 	return start()
 }
 

@@ -53,6 +53,8 @@ type plan struct {
 	userGit []gitSetting
 	// running, if the backend sets it, is a pipe that ends when the last confined process does.
 	running *os.File
+	// supervised says that the first process is a supervisor, which ends all others when it is asked to end.
+	supervised bool
 }
 
 func newPlan(policy Policy, userHome string, command *exec.Cmd) (*plan, error) {

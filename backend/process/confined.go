@@ -1,6 +1,13 @@
 package process
 
-import "github.com/dowser-app/dowser/backend/confine"
+import (
+	"time"
+
+	"github.com/dowser-app/dowser/backend/confine"
+)
+
+// supervisorGrace is how long a supervisor has to end its command, also on a busy computer.
+const supervisorGrace = 10 * time.Second
 
 // Confiner says what Spec.Confine enforces on this computer.
 func (l *Launcher) Confiner() *confine.Confiner { return l.confiner }
@@ -16,6 +23,14 @@ func (l *Launcher) start(p *Process, policy *confine.Policy) (err error) {
 	}
 	p.confined, err = l.confiner.Start(*policy, p.command, start)
 	return err
+}
+
+// timeToEnd is how long a child has between being asked to end and being killed.
+func (p *Process) timeToEnd() time.Duration {
+	if p.confined != nil && p.confined.IsSupervised() {
+		return supervisorGrace
+	}
+	return exitGrace
 }
 
 func (p *Process) leftNothing() bool { return p.confined != nil && p.confined.AllEnded() }

@@ -121,16 +121,19 @@ func (p *Process) State() *os.ProcessState { return p.command.ProcessState }
 func (p *Process) Close() {
 	p.closing.Do(func() {
 		_ = p.Stdin.Close()
-		for _, escalate := range []func(){p.tree.terminate, p.kill} {
-			select {
-			case <-p.exited:
-			case <-time.After(exitGrace):
-				escalate()
-			}
-		}
+		p.unlessEndedWithin(exitGrace, p.tree.terminate)
+		p.unlessEndedWithin(p.timeToEnd(), p.kill)
 		<-p.exited
 		_, _ = p.Stdout.Close(), p.Stderr.Close()
 	})
+}
+
+func (p *Process) unlessEndedWithin(grace time.Duration, escalate func()) {
+	select {
+	case <-p.exited:
+	case <-time.After(grace):
+		escalate()
+	}
 }
 
 func (p *Process) kill() {

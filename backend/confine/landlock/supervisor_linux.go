@@ -28,9 +28,8 @@ const (
 	variablePrefix = "CONFINED_"
 	// failureStatus is the exit status if the command could not be started.
 	failureStatus = 126
-	// endingTime is how long a command has once it is asked to end. The supervisor is itself
-	// killed after half a second, and what had left the process group would then live on.
-	endingTime = 300 * time.Millisecond
+	// endingTime is how long a command has once it is asked to end.
+	endingTime = 500 * time.Millisecond
 )
 
 // Any program that can call Command can also be its supervisor, a test too.
