@@ -86,7 +86,7 @@ func (d *dialogue) versions(_ context.Context, typed string) error {
 		d.talk.Line(console.Plain, "No message of this chat has another version. /retry and /edit make one.")
 		return nil
 	case typed == "":
-		d.listVersions(all)
+		printVersions(d.talk, all)
 		return nil
 	}
 	number, err := strconv.Atoi(typed)
@@ -105,11 +105,11 @@ func (d *dialogue) versions(_ context.Context, typed string) error {
 	return err
 }
 
-// listVersions numbers all in one run, so that one number names both the message and its version.
-func (d *dialogue) listVersions(all []chat.Version) {
+// printVersions numbers all in one run, so that one number names both the message and its version.
+func printVersions(out *console.Printer, all []chat.Version) {
 	for i, version := range all {
 		if i > 0 && version.FirstID != all[i-1].FirstID {
-			d.talk.Line(console.Bold, "A later message:")
+			out.Line(console.Bold, "A later message:")
 		}
 		mark := " "
 		if version.Shown {
@@ -119,27 +119,27 @@ func (d *dialogue) listVersions(all []chat.Version) {
 		if version.Model != "" {
 			reply = console.OneLine(version.Model, nameLimit) + ": " + reply
 		}
-		d.talk.Linef(console.Plain, "%s %2d  %s", mark, i+1, console.OneLine(version.Text, versionExcerpt))
-		d.talk.Line(console.Dim, "      "+reply)
+		out.Linef(console.Plain, "%s %2d  %s", mark, i+1, console.OneLine(version.Text, versionExcerpt))
+		out.Line(console.Dim, "      "+reply)
 	}
-	d.talk.Line(console.Dim, "* marks where the chat is. /versions NUMBER goes to another, with all that followed it.")
+	out.Line(console.Dim, "* marks where the chat is. /versions NUMBER goes to another, with all that followed it.")
 }
 
 // showLastTurn prints the chat's last message, and its last reply.
-func (d *dialogue) showLastTurn() error {
-	snapshot, err := d.host.Chats.Snapshot(d.id)
+func (c *conversation) showLastTurn() error {
+	snapshot, err := c.host.Chats.Snapshot(c.id)
 	if err != nil {
 		return err
 	}
-	message, err := d.host.Turns.LastMessage(d.id)
+	message, err := c.host.Turns.LastMessage(c.id)
 	if err != nil {
 		return err
 	}
-	d.talk.Line(console.Bold, "> "+console.OneLine(message.Text, remarkLimit))
+	c.talk.Line(console.Bold, "> "+console.OneLine(message.Text, remarkLimit))
 	for _, item := range slices.Backward(snapshot.Items) {
 		if item.ID > message.ID && item.Kind == chat.KindAssistant {
-			d.view.text(item.Text)
-			d.view.endText()
+			c.view.text(item.Text)
+			c.view.endText()
 			break
 		}
 	}
