@@ -17,7 +17,7 @@ var version = "dev"
 // two have the same name, since the page has them all in one object.
 func bindings(w *window.Window) []any {
 	b := binding{window: w, host: w.Host()}
-	return []any{&App{b}, &Agents{b}, &Apps{b}, &Directory{b}, &Folders{b}, &Models{b}, &Offers{b}, &Servers{b}}
+	return []any{&App{b}, &Agents{b}, &Apps{b}, &Directory{b}, &Folders{b}, &Models{b}, &Offers{b}, &Previews{b}, &Servers{b}}
 }
 
 type binding struct {

@@ -58,7 +58,7 @@ func (s *Service) Files(ctx context.Context, appID int64, params json.RawMessage
 				return nil, err
 			}
 		}
-		files = append(files, File{fileName(cmp.Or(content.Name, content.Resource.URI)), append(content.Resource.Blob, content.Resource.Text...)})
+		files = append(files, File{FileName(cmp.Or(content.Name, content.Resource.URI)), append(content.Resource.Blob, content.Resource.Text...)})
 	}
 	return files, nil
 }
@@ -76,7 +76,8 @@ func (s *Service) readLinked(ctx context.Context, appID int64, uri string) (reso
 	return read.Contents[0], nil
 }
 
-func fileName(uri string) string {
+// FileName returns the last part of a path or address, less what a system refuses in a name.
+func FileName(uri string) string {
 	if decoded, err := url.PathUnescape(uri); err == nil {
 		uri = decoded
 	}

@@ -6,10 +6,12 @@ const RESERVED = "ui/notifications/sandbox-";
 // The window's origin differs by platform, so the window names it. Only the
 // window knows this page's address.
 const hostOrigin = new URLSearchParams(location.hash.slice(1)).get("host");
-const guestOrigin = new URL(document.body.dataset.guest).origin;
+// A preview has no origin. It is sent nothing, and may only report on itself.
+const isPreview = !document.body.dataset.sandbox.includes("allow-same-origin");
+const guestOrigin = isPreview ? "null" : new URL(document.body.dataset.guest).origin;
 
 const guest = document.createElement("iframe");
-guest.title = "App";
+guest.title = isPreview ? "Page" : "App";
 guest.referrerPolicy = "no-referrer";
 guest.setAttribute("sandbox", document.body.dataset.sandbox);
 guest.allow = document.body.dataset.allow;
@@ -29,12 +31,19 @@ addEventListener("message", ({ source, origin, data }) => {
   // The App has reloaded itself, and its token is spent. Each load of this page brings a new one.
   if (source === guest.contentWindow && data === "dowser/spent") return location.reload();
   if (data?.jsonrpc !== "2.0" || String(data.method).startsWith(RESERVED)) return;
+  if (isPreview && (source === parent || !String(data.method).startsWith("dowser/"))) return;
   if (source === parent && origin === hostOrigin) {
     followTheme(data);
     guest.contentWindow.postMessage(data, guestOrigin);
   } else if (source === guest.contentWindow && origin === guestOrigin) {
     parent.postMessage(data, hostOrigin);
   }
+});
+
+// It is this page's policy that keeps the guest from navigating away.
+addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI }) => {
+  const params = { directive: effectiveDirective, blocked: blockedURI };
+  parent.postMessage({ jsonrpc: "2.0", method: "dowser/csp-violation", params }, hostOrigin);
 });
 
 notifyHost("proxy-ready");

@@ -76,6 +76,8 @@ type Sandbox struct {
 type owner struct {
 	server     string
 	discovered bool
+	// previews is set, alone, for the pages that replies hold.
+	previews bool
 }
 
 type guestOrigin struct {
@@ -85,13 +87,14 @@ type guestOrigin struct {
 	maybeReused atomic.Bool
 }
 
-// mount is one App in one frame.
+// mount is one App or preview in one frame.
 type mount struct {
-	id      string
-	origin  *guestOrigin
-	html    func() (string, error)
-	policy  string
-	devices []string
+	id        string
+	origin    *guestOrigin
+	html      func() (string, error)
+	policy    string
+	devices   []string
+	isPreview bool
 
 	// Sandbox.mu guards the rest.
 	loads  int
@@ -130,18 +133,26 @@ func (s *Sandbox) Mount(guest Guest) (Frame, error) {
 		}
 	}
 
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if m.origin, err = s.originOf(owner{guest.Server, guest.Discovered}); err != nil {
+	frame.URL, err = s.add(m, owner{server: guest.Server, discovered: guest.Discovered})
+	if err != nil {
 		return Frame{}, err
 	}
-	s.mounts = append(s.mounts, m)
+	frame.Allow = allowAttribute(m.devices, s.Origin(), m.origin.Origin())
+	return frame, nil
+}
+
+// add gives m its owner's origin, and returns the address of its proxy page.
+func (s *Sandbox) add(m *mount, key owner) (address string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if m.origin, err = s.originOf(key); err != nil {
+		return "", err
+	}
+	s.mounts = withoutOldPreview(append(s.mounts, m))
 	if len(s.mounts) > maxMounts {
 		s.mounts = slices.Delete(s.mounts, 0, 1)
 	}
-	frame.URL = s.Origin() + proxyPath + "?" + url.Values{"secret": {s.secret}, "mount": {m.id}}.Encode()
-	frame.Allow = allowAttribute(m.devices, s.Origin(), m.origin.Origin())
-	return frame, nil
+	return s.Origin() + proxyPath + "?" + url.Values{"secret": {s.secret}, "mount": {m.id}}.Encode(), nil
 }
 
 // originOf needs s.mu held.

@@ -67,9 +67,13 @@ func (s *Sandbox) serveProxy(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	nonce, origin := rand.Text(), m.origin.Origin()
+	sandbox := guestSandbox
+	if m.isPreview {
+		sandbox = previewSandbox
+	}
 	w.Header().Set("Permissions-Policy", permissionsPolicy(m.devices))
 	setPolicy(w, fmt.Sprintf(proxyPolicy, nonce, origin))
-	send(w, fmt.Sprintf(proxyPage, nonce, origin+guestPath+"?token="+token, guestSandbox, proxyScript, allowAttribute(m.devices, origin)))
+	send(w, fmt.Sprintf(proxyPage, nonce, origin+guestPath+"?token="+token, sandbox, proxyScript, allowAttribute(m.devices, origin)))
 }
 
 func (s *Sandbox) serveGuest(w http.ResponseWriter, r *http.Request) {
@@ -91,6 +95,10 @@ func (s *Sandbox) serveGuest(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Permissions-Policy", permissionsPolicy(m.devices))
 	setPolicy(w, m.policy)
+	if m.isPreview {
+		send(w, withPrelude(html, previewScript)...)
+		return
+	}
 	send(w, withPrelude(html)...)
 }
 

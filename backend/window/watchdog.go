@@ -19,15 +19,18 @@ const (
 	hangProbes = 10
 	// A second hang within relapseTime means that the wrong App was paused.
 	relapseTime = time.Minute
+	// firstPreviewID is far above any item's id. The page makes a preview's id from its source.
+	firstPreviewID = 1 << 40
 )
 
-// watchdog notices that an App has hung the page. The zero value is ready.
+// watchdog notices that an App or a preview has hung the page. The zero value is ready.
 type watchdog struct {
-	mu         sync.Mutex
-	revision   int64
-	running    []int64 // item ids; the last to have run is last
-	unanswered int
-	lastHang   time.Time
+	mu           sync.Mutex
+	revision     int64
+	running      []int64 // item and preview ids; the last to have run is last
+	unanswered   int
+	lastHang     time.Time
+	hungPreviews []int64
 }
 
 // watch takes the page's list of running Apps, unless a later one has come.
@@ -80,7 +83,21 @@ func (w *watchdog) tick() (watching bool, suspects []int64) {
 		suspects = suspects[len(suspects)-1:]
 	}
 	w.running, w.unanswered, w.lastHang = nil, 0, time.Now()
+	for _, id := range suspects {
+		if isPreview(id) {
+			w.hungPreviews = append(w.hungPreviews, id)
+		}
+	}
 	return false, suspects
+}
+
+func isPreview(id int64) bool { return id >= firstPreviewID }
+
+// HungPreviews returns the previews that have hung the page since the window opened.
+func (w *Window) HungPreviews() []int64 {
+	w.watchdog.mu.Lock()
+	defer w.watchdog.mu.Unlock()
+	return append([]int64{}, w.watchdog.hungPreviews...)
 }
 
 // WatchApps takes the Apps that are in the page, the last to have run last.
@@ -98,7 +115,7 @@ func (w *Window) watchPage() {
 	probe := func() { runtime.WindowExecJS(w.runtimeContext(), "void window.go.main.App.PageAlive()") }
 	w.watchdog.run(w.lifetime, probe, func(suspects []int64) {
 		fmt.Fprintln(os.Stderr, "dowser-desktop: an App hung the page; restarting it")
-		for _, itemID := range suspects {
+		for _, itemID := range slices.DeleteFunc(suspects, isPreview) {
 			if err := w.host.Apps.SetPaused(itemID, true); err != nil {
 				fmt.Fprintln(os.Stderr, "dowser-desktop: pausing the App:", err)
 			}

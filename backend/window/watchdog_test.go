@@ -44,3 +44,14 @@ func TestWatchdogBlamesTheLastAppAndThenAll(t *testing.T) {
 		expect("at a second hang", "[1 2]")
 	})
 }
+
+func TestWatchdogRemembersAPreviewThatHung(t *testing.T) {
+	var w Window
+	w.WatchApps(1, []int64{firstPreviewID + 1, 7, firstPreviewID + 2})
+	for range hangProbes + 1 {
+		w.watchdog.tick()
+	}
+	if got, want := fmt.Sprint(w.HungPreviews()), fmt.Sprint([]int64{firstPreviewID + 2}); got != want {
+		t.Errorf("the hung previews are %s, want %s", got, want)
+	}
+}

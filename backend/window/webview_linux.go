@@ -44,6 +44,21 @@ static gboolean allow_agreed_device(WebKitWebView *view, WebKitPermissionRequest
 	return TRUE;
 }
 
+// No Content Security Policy covers <link rel=preconnect> or rel=dns-prefetch,
+// by which a frame with no network could still contact a host.
+static void disable_link_hints(WebKitWebView *view) {
+#if WEBKIT_CHECK_VERSION(2, 42, 0)
+	WebKitFeatureList *features = webkit_settings_get_all_features();
+	for (gsize i = 0; i < webkit_feature_list_get_length(features); i++) {
+		WebKitFeature *feature = webkit_feature_list_get(features, i);
+		const char *name = webkit_feature_get_identifier(feature);
+		if (g_str_has_prefix(name, "LinkPreconnect") || g_str_has_prefix(name, "LinkDNSPrefetch"))
+			webkit_settings_set_feature_enabled(webkit_web_view_get_settings(view), feature, FALSE);
+	}
+	webkit_feature_list_unref(features);
+#endif
+}
+
 // Moves Wails' "external" handler out of the page's world into an isolated
 // one, and relays to it from the top frame only. The handler keeps its name,
 // so Wails' own callback still gets the messages.
@@ -64,6 +79,7 @@ static gboolean isolate_bridge(gpointer unused) {
 	// WebKitGTK never stops blinking the caret, and repaints for it twice a second.
 	// With blinking off it wakes for every frame instead, so the blink is made endless.
 	g_object_set(gtk_settings_get_default(), "gtk-cursor-blink", TRUE, "gtk-cursor-blink-time", G_MAXINT, NULL);
+	disable_link_hints(view);
 	g_signal_connect(view, "decide-policy", G_CALLBACK(refuse_framed_page), NULL);
 	g_signal_connect(view, "permission-request", G_CALLBACK(allow_agreed_device), NULL);
 	return G_SOURCE_REMOVE;
