@@ -68,6 +68,7 @@ func TestMediaLoadsWhenItIsShown(t *testing.T) {
 
 	w.Click("@chat-row")
 	w.waitTrue(`document.querySelector('[data-index="28"] img')?.naturalWidth === 2048`)
+	w.waitTrue(`document.querySelector('[data-index="29"] img')?.naturalWidth === 384`)
 	w.WaitAtEnd()
 	received := takeReceived()
 	t.Logf("a chat with thirty 2 MiB images sent the page %.1f MiB", float64(received)/mib)
@@ -75,7 +76,8 @@ func TestMediaLoadsWhenItIsShown(t *testing.T) {
 	w.keepPicture("media")
 
 	w.Click(`[data-index="29"] @attachment button`)
-	w.waitTrue(`document.querySelector('[data-index="29"] img')?.naturalWidth === 2048`)
+	w.waitTrue(`document.querySelector('@picture-viewer img')?.naturalWidth === 2048`)
+	w.Click(`@picture-viewer [aria-label=Close]`)
 	w.scrollTranscript(0)
 	w.waitTrue(`document.querySelector('[data-index="0"] img')?.naturalWidth === 2048`)
 

@@ -14,5 +14,7 @@ const woff2Only: Plugin = {
 export default defineConfig({
   plugins: [react(), tailwindcss(), woff2Only],
   resolve: { alias: { "@": fileURLToPath(new URL("./src", import.meta.url)) } },
+  // As a module, the diagrams' worker loads only the kinds of diagram that it draws.
+  worker: { format: "es" },
   build: { reportCompressedSize: false },
 });

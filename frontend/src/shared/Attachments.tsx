@@ -1,5 +1,6 @@
-import { FileText, Image, X } from "lucide-react";
+import { FileText, X } from "lucide-react";
 import { use, useCallback, useEffect, useState } from "react";
+import { AttachedImage, isImage } from "@/shared/AttachedImage";
 import { type Attachment, api } from "@/shared/api";
 import { RowContext } from "@/shared/row";
 import { ScannedPages } from "@/shared/ScannedPages";
@@ -16,21 +17,12 @@ interface AttachmentsProps {
   onRemove?: (index: number) => void;
 }
 
-function Content({ name, mimeType, data, text = "", scans }: Attachment) {
-  if (!data) {
-    return (
-      <>
-        <CodeBlock label={name} text={text} compact />
-        {scans && <ScannedPages scans={scans} />}
-      </>
-    );
-  }
+function Content({ name, text = "", scans }: Attachment) {
   return (
-    <img
-      src={`data:${mimeType};base64,${data}`}
-      alt={name}
-      className="max-h-[18vh] w-fit rounded-md border border-line"
-    />
+    <>
+      <CodeBlock label={name} text={text} compact />
+      {scans && <ScannedPages scans={scans} />}
+    </>
   );
 }
 
@@ -41,7 +33,7 @@ function StoredContent({ itemId, index }: { itemId: number; index: number }) {
   return data ? <Content {...data} /> : <Spinner className="text-faint" />;
 }
 
-/** A chip for each attachment, which opens to exactly what the model gets. */
+/** A thumbnail or a chip for each attachment, which opens to exactly what the model gets. */
 export function Attachments({ attachments, itemId, hidden = [], className, onRemove }: AttachmentsProps) {
   const [openIndex, setOpenIndex] = useState<number>();
   const shown = [...attachments.entries()].filter(([index]) => !hidden.includes(index));
@@ -49,51 +41,58 @@ export function Attachments({ attachments, itemId, hidden = [], className, onRem
   useEffect(() => {
     if (found?.attachment) setOpenIndex(found.attachment - 1);
   }, [found]);
-  const opened = attachments.find((_, index) => index === openIndex);
+  const opened = attachments.find((attachment, index) => index === openIndex && !isImage(attachment));
+  const remove = (index: number) => {
+    setOpenIndex(undefined);
+    onRemove?.(index);
+  };
   return (
     <div className={cx("flex max-w-full flex-col gap-1.5", className)}>
-      <ul aria-label="Attachments" className="flex max-w-full flex-wrap gap-1.5 text-xs">
-        {shown.map(([index, { name, mimeType }]) => (
-          <li
-            // New chips after a removal, so that a double click is seen to land on another one.
-            key={`${index} of ${shown.length}`}
-            data-testid="attachment"
-            className={cx(
-              "flex h-6 max-w-72 rounded-md border text-soft",
-              index === openIndex ? "border-edge bg-fill" : "border-line",
-            )}
-          >
-            <button
-              type="button"
-              title={name}
-              aria-expanded={index === openIndex}
-              className="flex min-w-0 items-center gap-1.5 rounded-md px-1.5 hover:text-ink"
-              onClick={() => setOpenIndex(index === openIndex ? undefined : index)}
-            >
-              {mimeType?.startsWith("image/") ? (
-                <Image className="size-3.5" />
-              ) : (
-                <FileText className="size-3.5" />
+      <ul aria-label="Attachments" className="flex max-w-full flex-wrap items-end gap-1.5 text-xs">
+        {shown.map(([index, attachment]) =>
+          isImage(attachment) ? (
+            <AttachedImage
+              key={`${index} of ${shown.length}`}
+              attachment={attachment}
+              itemId={itemId}
+              index={index}
+              onRemove={onRemove && (() => remove(index))}
+            />
+          ) : (
+            <li
+              // New chips after a removal, so that a double click is seen to land on another one.
+              key={`${index} of ${shown.length}`}
+              data-testid="attachment"
+              className={cx(
+                "flex h-6 max-w-72 rounded-md border text-soft",
+                index === openIndex ? "border-edge bg-fill" : "border-line",
               )}
-              <span className="truncate">{name}</span>
-            </button>
-            {onRemove && (
+            >
               <button
                 type="button"
-                data-testid="attachment-remove"
-                aria-label={`Remove ${name}`}
-                title="Remove"
-                className="rounded-md pr-1.5 hover:text-ink"
-                onClick={() => {
-                  setOpenIndex(undefined);
-                  onRemove(index);
-                }}
+                title={attachment.name}
+                aria-expanded={index === openIndex}
+                className="flex min-w-0 items-center gap-1.5 rounded-md px-1.5 hover:text-ink"
+                onClick={() => setOpenIndex(index === openIndex ? undefined : index)}
               >
-                <X className="size-3" />
+                <FileText className="size-3.5" />
+                <span className="truncate">{attachment.name}</span>
               </button>
-            )}
-          </li>
-        ))}
+              {onRemove && (
+                <button
+                  type="button"
+                  data-testid="attachment-remove"
+                  aria-label={`Remove ${attachment.name}`}
+                  title="Remove"
+                  className="rounded-md pr-1.5 hover:text-ink"
+                  onClick={() => remove(index)}
+                >
+                  <X className="size-3" />
+                </button>
+              )}
+            </li>
+          ),
+        )}
       </ul>
       {opened &&
         openIndex !== undefined &&

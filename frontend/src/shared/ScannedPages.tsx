@@ -1,4 +1,5 @@
 import type { Attachment } from "@/shared/api";
+import { Thumbnail } from "@/shared/pictures/Thumbnail";
 
 /** The pages of a document that the model gets as images. */
 export function ScannedPages({ scans }: Required<Pick<Attachment, "scans">>) {
@@ -11,13 +12,7 @@ export function ScannedPages({ scans }: Required<Pick<Attachment, "scans">>) {
       className="flex max-w-full items-start gap-1.5 overflow-x-auto"
     >
       {scans.map(({ page, data }) => (
-        <img
-          key={page}
-          src={`data:image/jpeg;base64,${data}`}
-          alt={`Page ${page}`}
-          title={`Page ${page}`}
-          className="h-[10vh] w-auto max-w-none shrink-0 rounded-sm border border-line"
-        />
+        <Thumbnail key={page} src={`data:image/jpeg;base64,${data}`} name={`Page ${page}`} height={64} />
       ))}
     </section>
   );

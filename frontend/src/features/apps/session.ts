@@ -5,13 +5,13 @@ import {
 } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { api, type Frame, type Item } from "@/shared/api";
 import { asRecord } from "@/shared/json";
+import { noteAppActive, noteAppGone } from "@/shared/watchdog";
 import { offerAppTools } from "./appTools";
 import { callDelivery } from "./delivery";
 import { hostCapabilities, serveRequests } from "./handlers";
 import { fitHeight } from "./height";
 import { forgetTraffic } from "./traffic";
 import { WatchedTransport } from "./transport";
-import { noteAppActive, noteAppGone } from "./watchdog";
 
 const TEARDOWN_TIMEOUT_MS = 400;
 

@@ -1,7 +1,7 @@
 import type { JSONRPCMessage } from "@modelcontextprotocol/client";
 import { PostMessageTransport } from "@modelcontextprotocol/ext-apps/app-bridge";
+import { noteAppActive } from "@/shared/watchdog";
 import { noteMessage } from "./traffic";
-import { noteAppActive } from "./watchdog";
 
 /** The channel to an App's proxy frame, as seen by the inspector and the watchdog. */
 export class WatchedTransport extends PostMessageTransport {

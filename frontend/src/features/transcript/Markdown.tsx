@@ -4,17 +4,9 @@ import { Streamdown, type StreamdownProps } from "streamdown/core";
 import { CodeFence, InlineCode } from "./MarkdownCode";
 import { RemoteImage } from "./MarkdownImage";
 import { Link } from "./MarkdownLink";
+import { Table } from "./MarkdownTable";
 import { syntax } from "./markdownSyntax";
 import "./markdown.css";
-
-function Table({ children }: ComponentProps<"table">) {
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what has the focus.
-    <div tabIndex={0} className="overflow-x-auto rounded-lg border border-line">
-      <table>{children}</table>
-    </div>
-  );
-}
 
 function TaskBox({ checked }: ComponentProps<"input">) {
   const Icon = checked ? SquareCheck : Square;
@@ -52,6 +44,7 @@ export default function Markdown({ text, streaming }: { text: string; streaming:
       {...syntax}
       rehypePlugins={rehypePlugins}
       parseIncompleteMarkdown={streaming}
+      isAnimating={streaming}
     >
       {text}
     </Streamdown>

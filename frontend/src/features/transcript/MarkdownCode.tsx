@@ -1,24 +1,25 @@
-import { Check, Copy } from "lucide-react";
-import { type ComponentProps, isValidElement, lazy, Suspense, useDeferredValue, useState } from "react";
-import { api } from "@/shared/api";
-import { IconButton, useAction } from "@/shared/ui";
+import { type ComponentProps, isValidElement, lazy, Suspense, useDeferredValue } from "react";
+import { useIsCodeFenceIncomplete } from "streamdown/core";
+import { readFence } from "./blockFile";
+import { Block, type Fence, Source } from "./MarkdownBlock";
+import { Diagram } from "./MarkdownDiagram";
+import { Page } from "./MarkdownPage";
 import { PathLink } from "./MarkdownPath";
 
-const Colours = lazy(() => import("./MarkdownColours"));
 const Formula = lazy(() => import("./MarkdownFormula"));
 
-// Longer code stays plain: colouring it again as it streams would stall the window.
-const colouredUpTo = 30_000;
 const typesetUpTo = 5000;
 
 // A plain word such as `test` is seldom meant as a path, unless it is like Makefile or LICENSE.
 const pathLike = /[./\\]|^[A-Z][a-z]+file\b|^[A-Z]{6,}$/;
+const svgStart = /^\s*(<\?xml[^>]*>\s*)?(<!doctype svg[^>]*>\s*)?<svg[\s>]/i;
 
-type CodeProps = ComponentProps<"code">;
+/** `metastring` is what follows the language on a fence's first line. */
+type CodeProps = ComponentProps<"code"> & { metastring?: string };
 
-function read({ className, children }: CodeProps) {
+function read({ className, metastring, children }: CodeProps): Fence {
   return {
-    language: /language-(\S+)/.exec(className ?? "")?.[1]?.toLowerCase() ?? "",
+    ...readFence(/language-(\S+)/.exec(className ?? "")?.[1] ?? "", metastring),
     code: typeof children === "string" ? children.replace(/\n$/, "") : "",
   };
 }
@@ -36,46 +37,30 @@ export function InlineCode(props: CodeProps) {
   );
 }
 
-function CopyCode({ code }: { code: string }) {
-  const [copied, setCopied] = useState(false);
-  const { error, run } = useAction();
+function DisplayedFormula({ tex }: { tex: string }) {
+  const shown = useDeferredValue(tex);
   return (
-    <IconButton
-      label={error || (copied ? "Copied" : "Copy code")}
-      onClick={() => run(() => api.Copy(code).then(() => setCopied(true)))}
-      onMouseLeave={() => setCopied(false)}
-      onBlur={() => setCopied(false)}
-    >
-      {copied ? <Check className="size-3.5" /> : <Copy className="size-3.5" />}
-    </IconButton>
+    <Suspense fallback={<p>{tex}</p>}>
+      <Formula tex={shown} display />
+    </Suspense>
   );
 }
 
-/** A block of code, or a formula on lines of its own. */
+/** A block of code, a diagram, a page, or a formula on lines of its own. */
 export function CodeFence({ children }: ComponentProps<"pre">) {
-  const { language, code } = read(isValidElement<CodeProps>(children) ? children.props : {});
-  const shown = useDeferredValue(code);
-  if (language === "math" && code.length <= typesetUpTo) {
-    return (
-      <Suspense fallback={<p>{code}</p>}>
-        <Formula tex={shown} display />
-      </Suspense>
-    );
-  }
+  const fence = read(isValidElement<CodeProps>(children) ? children.props : {});
+  const { language, code } = fence;
+  const isComplete = !useIsCodeFenceIncomplete();
+  const isSvg =
+    language === "svg" ||
+    (["", "xml", "html"].includes(language) && svgStart.test(code) && /<\/svg>$/i.test(code.trimEnd()));
+  if (language === "math" && code.length <= typesetUpTo) return <DisplayedFormula tex={code} />;
+  if (isComplete && ["mermaid", "mmd"].includes(language)) return <Diagram fence={fence} />;
+  if (isComplete && (isSvg || ["html", "htm"].includes(language)))
+    return <Page fence={fence} isSvg={isSvg} />;
   return (
-    <div dir="ltr" className="rounded-lg border border-line bg-panel">
-      <div className="flex items-center justify-between pt-0.5 pr-0.5 pl-3">
-        <span className="truncate text-xs text-faint select-none">{language || "text"}</span>
-        <CopyCode code={code} />
-      </div>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what has the focus. */}
-      <pre tabIndex={0}>
-        <code>
-          <Suspense fallback={code}>
-            {language && code.length <= colouredUpTo ? <Colours code={shown} language={language} /> : code}
-          </Suspense>
-        </code>
-      </pre>
-    </div>
+    <Block fence={fence}>
+      <Source {...fence} />
+    </Block>
   );
 }

@@ -1,7 +1,9 @@
 import { ImageIcon } from "lucide-react";
-import { type ComponentProps, useState } from "react";
+import { type ComponentProps, use, useState } from "react";
 import { api } from "@/shared/api";
+import { Thumbnail } from "@/shared/pictures/Thumbnail";
 import { Button, useAction } from "@/shared/ui";
+import { InLink } from "./MarkdownPath";
 
 function hostOf(address: string): string {
   try {
@@ -19,17 +21,23 @@ async function load(address: string): Promise<string> {
   return image.src;
 }
 
+function Shown({ src, name }: { src: string; name: string }) {
+  const [broken, setBroken] = useState(false);
+  if (broken) return <span>{name} (the image is damaged)</span>;
+  // Within a link, the link has the click.
+  if (use(InLink))
+    return <img src={src} alt={name} className="inline max-h-80 max-w-full rounded-md object-contain" />;
+  return <Thumbnail src={src} name={name} height={320} onError={() => setBroken(true)} />;
+}
+
 /** An image's address could carry the chat's text to another site, so it loads only on a click. */
 export function RemoteImage({ src = "", alt }: ComponentProps<"img">) {
   const [loaded, setLoaded] = useState<{ src: string; data: string }>();
   const { busy, error, run } = useAction();
   const host = hostOf(src);
+  if (/^data:image\/(png|jpeg|gif|webp);base64,/.test(src)) return <Shown src={src} name={alt || "Image"} />;
   if (!host) return <span>{alt || "Image"}</span>;
-  if (loaded?.src === src) {
-    return (
-      <img src={loaded.data} alt={alt || `From ${host}`} className="inline max-h-120 max-w-full rounded-md" />
-    );
-  }
+  if (loaded?.src === src) return <Shown src={loaded.data} name={alt || `From ${host}`} />;
   return (
     <span className="inline-flex max-w-full flex-col items-start gap-1 align-middle">
       <Button

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "react";
 import { api } from "@/shared/api";
 import { errorText } from "@/shared/errors";
+import { Thumbnail } from "@/shared/pictures/Thumbnail";
 import { cx } from "@/shared/ui";
 import type { MediaPart } from "./result";
 
@@ -45,16 +46,8 @@ function Media({ kind, mimeType, data }: MediaPart) {
         This {kind} is damaged, or in a format that this computer cannot open.
       </p>
     );
-  if (kind === "image") {
-    return (
-      <img
-        src={src}
-        alt="Returned by the tool"
-        className="max-h-80 max-w-full self-start rounded-md border border-line"
-        onError={() => setBroken(true)}
-      />
-    );
-  }
+  if (kind === "image")
+    return <Thumbnail src={src} name="Tool result" height={320} onError={() => setBroken(true)} />;
   return (
     // biome-ignore lint/a11y/useMediaCaption: MCP audio comes with no captions.
     <audio

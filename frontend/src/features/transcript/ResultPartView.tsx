@@ -5,7 +5,7 @@ import type { ResultPart } from "./result";
 
 /** One piece of a tool's result. */
 export function ResultPartView({ itemId, part }: { itemId: number; part: ResultPart }) {
-  if (part.kind === "text") return <CodeBlock label="Result" text={part.text} />;
+  if (part.kind === "text") return <CodeBlock label="Result" text={part.text} fileName="result.txt" />;
   if (part.kind !== "resource") return <ResultMedia itemId={itemId} part={part} />;
   return (
     <div data-testid="result-resource" className="flex flex-col gap-1.5">
@@ -13,7 +13,7 @@ export function ResultPartView({ itemId, part }: { itemId: number; part: ResultP
         <FileText className="mt-px size-3.5" />
         <span className="line-clamp-3 wrap-anywhere">{part.about}</span>
       </p>
-      {part.text && <CodeBlock label="Resource" text={part.text} />}
+      {part.text && <CodeBlock label="Resource" text={part.text} fileName="resource.txt" />}
     </div>
   );
 }

@@ -5,6 +5,7 @@ import * as directory from "../../../wailsjs/go/main/Directory";
 import * as folders from "../../../wailsjs/go/main/Folders";
 import * as models from "../../../wailsjs/go/main/Models";
 import * as offers from "../../../wailsjs/go/main/Offers";
+import * as previews from "../../../wailsjs/go/main/Previews";
 import * as servers from "../../../wailsjs/go/main/Servers";
 import { ClipboardSetText, EventsOn } from "../../../wailsjs/runtime/runtime";
 import { keepDigits } from "../exact";
@@ -29,6 +30,7 @@ export const api = {
   ...folders,
   ...models,
   ...offers,
+  ...previews,
   ...servers,
   Copy: ClipboardSetText,
 };

@@ -1,7 +1,9 @@
 import { use, useMemo, useState } from "react";
+import { api } from "../api";
 import { exactJson } from "../exact";
 import { bestHit, findHits } from "../found";
 import { RowContext } from "../row";
+import { SaveButton } from "../SaveButton";
 import { Button } from "./Button";
 import { cx } from "./cx";
 
@@ -19,8 +21,28 @@ export function formatJson(value: unknown): string {
   return exactJson(value ?? {}, 2);
 }
 
+interface CodeBlockProps {
+  label: string;
+  text: string;
+  compact?: boolean;
+  /** If set, the text can be saved, and this is the name to propose. */
+  fileName?: string;
+}
+
 /** Text shown exactly as it is, in a box that scrolls. */
-export function CodeBlock({ label, text, compact }: { label: string; text: string; compact?: boolean }) {
+export function CodeBlock({ fileName, ...box }: CodeBlockProps) {
+  if (!fileName) return <TextBox {...box} />;
+  return (
+    <div className="group/code relative">
+      <TextBox {...box} />
+      <div className="absolute top-0.5 right-3 flex max-w-full items-center rounded-md bg-panel opacity-0 group-hover/code:opacity-100 has-focus-visible:opacity-100 has-[[role=alert]]:opacity-100">
+        <SaveButton label="Save as a file…" save={() => api.SaveText(fileName, box.text)} />
+      </div>
+    </div>
+  );
+}
+
+function TextBox({ label, text, compact }: CodeBlockProps) {
   const [whole, setWhole] = useState(false);
   const cut = !whole && text.length > shownAtFirst;
   const query = use(RowContext).found?.query;
