@@ -2,6 +2,7 @@ package documents
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
@@ -135,7 +136,7 @@ func (r *Reader) ask(ctx context.Context, asked request) (answer, error) {
 	case child.ProcessState.ExitCode() == statusOutOfMemory:
 		return answer{}, fmt.Errorf("it takes more than %d GiB of memory to read", maxMemoryBytes>>30)
 	case err != nil:
-		return answer{}, fmt.Errorf("its reader ended without an answer (%w)", errors.Join(ending, err))
+		return answer{}, fmt.Errorf("its reader ended without an answer (%w)", cmp.Or(ending, err))
 	case given.Fault != "":
 		return answer{}, errors.New(given.Fault)
 	}
