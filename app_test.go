@@ -15,6 +15,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/models"
+	"github.com/dowser-app/dowser/backend/serverimport"
 	"github.com/dowser-app/dowser/backend/window"
 )
 
@@ -39,12 +40,15 @@ func TestNoBindingSendsANullList(t *testing.T) {
 	const serverList = `{"mcpServers": {"notes": {"command": "notes"}}}`
 	_, err = w.Host().Adding.Preview(t.Context(), "", serverList) // Import takes only what was shown.
 	require.NoError(t, err)
+	project := t.TempDir()
 	arguments := map[string][]any{
 		"AddAgent":         {"mine", os.Args[0], []string(nil)},
 		"BrowseDirectory":  {1000},
 		"Catalog":          {empty.ID},
 		"CheckAttachments": {[]chat.Attachment{}},
-		"Import":           {"", serverList, []string(nil), map[string]string(nil)},
+		"Import":           {"", serverList, []string(nil), serverimport.Answers{}},
+		"CompleteFiles":    {project, "zzzz"},
+		"ExistingPaths":    {project, []string{"none"}},
 		"ItemsBefore":      {empty.ID, int64(1)},
 		"ListModels":       {models.Choice{Provider: "openai", BaseURL: provider.URL}},
 		"ModelEfforts":     {chat.Model{Provider: "compatible", Name: "plain"}},
@@ -58,8 +62,8 @@ func TestNoBindingSendsANullList(t *testing.T) {
 		"ServerLog":        {"none"},
 		"Snapshot":         {empty.ID},
 	}
-	// These need a server, a nudge or a skill, and a fresh Dowser has none.
-	unreachable := map[string]bool{"Attach": true, "CheckSite": true, "ViewSkills": true, "ViewSkillsAt": true, "ViewSkillUpdate": true, "AddSkills": true, "ReadSkill": true}
+	// These need a server, a nudge, a skill or a changed file, and a fresh Dowser has none.
+	unreachable := map[string]bool{"Attach": true, "CheckSite": true, "ViewSkills": true, "ViewSkillsAt": true, "ViewSkillUpdate": true, "AddSkills": true, "ReadSkill": true, "Undo": true}
 
 	for _, bound := range bindings(w) {
 		for method, call := range reflect.ValueOf(bound).Methods() {

@@ -37,10 +37,10 @@ func (s *Service) ConfinementOf(name string) (chat.ConfinementPlan, error) {
 }
 
 // PlanConfinement says how a command would be confined: with the ordinary folders and files that it names, and the network.
-func (s *Service) PlanConfinement(launch chat.Launch) chat.ConfinementPlan {
-	plan := chat.ConfinementPlan{Unavailable: s.whyUnconfinable(launch.Command), Gaps: s.launcher.Confiner().Level().Gaps}
-	for _, path := range s.namedIn(launch) {
-		if s.isOrdinary(path) {
+func (a access) PlanConfinement(launch chat.Launch) chat.ConfinementPlan {
+	plan := chat.ConfinementPlan{Unavailable: a.whyUnconfinable(launch.Command), Gaps: a.launcher.Confiner().Level().Gaps}
+	for _, path := range a.namedIn(launch) {
+		if a.isOrdinary(path) {
 			plan.Confinement.Granted = append(plan.Confinement.Granted, chat.GrantedPath{Path: path})
 		} else {
 			plan.Withheld = append(plan.Withheld, path)
@@ -79,30 +79,30 @@ func (s *Service) AddConfined(name string, launch chat.Launch, confinement chat.
 }
 
 // checkConfinement returns a confinement as server's record should have it.
-func (s *Service) checkConfinement(server chat.Server, confinement chat.ServerConfinement) (_ *chat.ServerConfinement, err error) {
+func (a access) checkConfinement(server chat.Server, confinement chat.ServerConfinement) (_ *chat.ServerConfinement, err error) {
 	if server.Command == "" {
 		return nil, errNotLocal
 	}
-	if reason := s.whyUnconfinable(server.Command); reason != "" && confinement.On {
+	if reason := a.whyUnconfinable(server.Command); reason != "" && confinement.On {
 		return nil, fmt.Errorf("%s cannot be confined. %s", server.Name, reason)
 	}
 	var before []chat.GrantedPath
 	if server.Confinement != nil {
 		before = server.Confinement.Granted
 	}
-	confinement.Granted, err = s.checkGranted(confinement.Granted, before)
+	confinement.Granted, err = a.checkGranted(confinement.Granted, before)
 	if err != nil || !confinement.On {
 		return &confinement, err
 	}
 	server.Confinement = &confinement
-	return &confinement, s.launcher.Confiner().Check(s.policyOf(server))
+	return &confinement, a.launcher.Confiner().Check(a.policyOf(server))
 }
 
 // planEntries gives each local server of a preview its plan, which is on if a stranger chose its command.
-func (s *Service) planEntries(entries []serverimport.Entry, isStrangers bool) {
+func (a access) planEntries(entries []serverimport.Entry, isStrangers bool) {
 	for i, entry := range entries {
 		if entry.Command != "" {
-			plan := s.PlanConfinement(launchShownBy(entry))
+			plan := a.PlanConfinement(launchShownBy(entry))
 			plan.Confinement.On = isStrangers && plan.Unavailable == ""
 			entries[i].Plan = &plan
 		}
@@ -115,7 +115,7 @@ func launchShownBy(entry serverimport.Entry) chat.Launch {
 
 // confinementFor returns what an entry gets once its form is filled in, or nil for none. That is what the person
 // chose or else was shown, with the paths that they entered in place of the defaults that those replace.
-func (s *Service) confinementFor(shown, filled serverimport.Entry, fields []chat.Field, answers serverimport.Answers) *chat.ServerConfinement {
+func (a access) confinementFor(shown, filled serverimport.Entry, fields []chat.Field, answers serverimport.Answers) *chat.ServerConfinement {
 	if shown.Plan == nil {
 		return nil
 	}
@@ -126,15 +126,15 @@ func (s *Service) confinementFor(shown, filled serverimport.Entry, fields []chat
 	if !confinement.On {
 		return nil
 	}
-	named := s.namedIn(launchShownBy(filled))
+	named := a.namedIn(launchShownBy(filled))
 	confinement.Granted = slices.DeleteFunc(slices.Clone(confinement.Granted), func(grant chat.GrantedPath) bool {
 		return hasPath(shown.Plan.Confinement.Granted, grant.Path) && !slices.Contains(named, grant.Path)
 	})
-	for _, path := range s.enteredPaths(shown, fields, answers.Inputs) {
+	for _, path := range a.enteredPaths(shown, fields, answers.Inputs) {
 		info, err := os.Stat(path)
 		if err == nil && !hasPath(confinement.Granted, path) {
 			// Such a file is a program or a key.
-			readOnly := !info.IsDir() && !s.isOrdinary(path)
+			readOnly := !info.IsDir() && !a.isOrdinary(path)
 			confinement.Granted = append(confinement.Granted, chat.GrantedPath{Path: path, ReadOnly: readOnly})
 		}
 	}
@@ -142,14 +142,14 @@ func (s *Service) confinementFor(shown, filled serverimport.Entry, fields []chat
 }
 
 // enteredPaths returns the paths in an entry's form that the person put there, and its author did not.
-func (s *Service) enteredPaths(entry serverimport.Entry, fields []chat.Field, inputs map[string]string) []string {
+func (a access) enteredPaths(entry serverimport.Entry, fields []chat.Field, inputs map[string]string) []string {
 	entered := map[string]bool{}
 	for _, field := range fields {
 		if field.Secret || !slices.Contains(entry.Takes, field.Name) && !slices.Contains(entry.Needs, field.Name) {
 			continue
 		}
-		defaults := s.pathsIn(field.Default)
-		for _, path := range s.pathsIn(inputs[field.Name]) {
+		defaults := a.pathsIn(field.Default)
+		for _, path := range a.pathsIn(inputs[field.Name]) {
 			if !slices.Contains(defaults, path) {
 				entered[path] = true
 			}
@@ -159,6 +159,6 @@ func (s *Service) enteredPaths(entry serverimport.Entry, fields []chat.Field, in
 }
 
 // ownFolder is a confined server's home. Its name outlasts an edit, and is no earlier server's.
-func (s *Service) ownFolder(server chat.Server) string {
-	return filepath.Join(s.dataDir, "servers", fmt.Sprintf("%s-%d", strings.ToLower(server.Name), server.AddedAt))
+func (a access) ownFolder(server chat.Server) string {
+	return filepath.Join(a.dataDir, "servers", fmt.Sprintf("%s-%d", strings.ToLower(server.Name), server.AddedAt))
 }

@@ -22,19 +22,19 @@ import (
 const maxDownloadLines = 8
 
 // whyUnconfinable returns a sentence on why a command cannot be confined, or "".
-func (s *Service) whyUnconfinable(command string) string {
+func (a access) whyUnconfinable(command string) string {
 	if slices.Contains([]string{"docker", "podman", "nerdctl", "finch"}, filepath.Base(command)) {
 		return "A confined program cannot reach the service that runs containers, so the container's own options decide what it can touch."
 	}
-	if level := s.launcher.Confiner().Level(); !level.Available() {
+	if level := a.launcher.Confiner().Level(); !level.Available() {
 		return level.Summary
 	}
 	return ""
 }
 
 // policyOf returns what a confined server may touch.
-func (s *Service) policyOf(server chat.Server) confine.Policy {
-	policy := confine.Policy{Home: s.ownFolder(server), Hidden: []string{s.dataDir, s.configDir}, Network: !server.Confinement.NoNetwork}
+func (a access) policyOf(server chat.Server) confine.Policy {
+	policy := confine.Policy{Home: a.ownFolder(server), Hidden: []string{a.dataDir, a.configDir}, Network: !server.Confinement.NoNetwork}
 	for _, grant := range server.Confinement.Granted {
 		if grant.ReadOnly {
 			policy.Readable = append(policy.Readable, grant.Path)

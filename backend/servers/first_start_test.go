@@ -11,7 +11,7 @@ import (
 )
 
 func TestAServerIsColdUntilItHasConnected(t *testing.T) {
-	e := enclosure{&Service{dataDir: t.TempDir()}, chat.Server{Name: "notes"}}
+	e := enclosure{&Service{access: access{dataDir: t.TempDir()}}, chat.Server{Name: "notes"}}
 	require.True(t, e.IsCold())
 	writeBelow(t, e.ownFolder(e.server), ".npm/_cacache/half", "")
 	require.True(t, e.IsCold(), "after a start that was cut short")

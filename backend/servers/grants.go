@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/process"
 	"github.com/dowser-app/dowser/internal/userpath"
 )
 
@@ -18,14 +19,21 @@ const maxGranted = 100
 // systemFolders are the folders at the top of the disk that hold no documents.
 const systemFolders = "Applications Library System bin boot dev etc lib lib32 lib64 nix opt private proc root run sbin snap sys usr var"
 
+// access decides which paths a local server is given, and whether it can be confined. It stores nothing.
+type access struct {
+	environ            []string
+	dataDir, configDir string
+	launcher           *process.Launcher
+}
+
 // Grantable returns the full path of a folder or file that a person typed, or why no server can be given it.
-func (s *Service) Grantable(typed string) (string, error) {
-	home := userpath.Home(s.environ)
+func (a access) Grantable(typed string) (string, error) {
+	home := userpath.Home(a.environ)
 	path, err := userpath.Folder(typed, home)
 	if file, fileErr := userpath.File(typed, home); fileErr == nil {
 		path, err = file, nil
 	}
-	if err == nil && isWithin(resolved(path), resolved(s.dataDir)) {
+	if err == nil && isWithin(resolved(path), resolved(a.dataDir)) {
 		return "", fmt.Errorf("%s is among Dowser's own files, which no server is given", path)
 	}
 	return path, err
@@ -33,13 +41,13 @@ func (s *Service) Grantable(typed string) (string, error) {
 
 // checkGranted returns granted with full paths, and the last word on each. A path that the
 // server had before may be missing for now, as on a disk that is not plugged in.
-func (s *Service) checkGranted(granted, before []chat.GrantedPath) (checked []chat.GrantedPath, err error) {
+func (a access) checkGranted(granted, before []chat.GrantedPath) (checked []chat.GrantedPath, err error) {
 	if len(granted) > maxGranted {
 		return nil, fmt.Errorf("a server can be granted at most %d folders and files; grant a folder that holds several of them", maxGranted)
 	}
 	for _, grant := range granted {
 		if !hasPath(before, grant.Path) {
-			grant.Path, err = s.Grantable(grant.Path)
+			grant.Path, err = a.Grantable(grant.Path)
 		}
 		if err != nil {
 			return nil, err
@@ -59,14 +67,14 @@ func hasPath(granted []chat.GrantedPath, path string) bool {
 }
 
 // namedIn returns the folders and files that a launch names by their full paths.
-func (s *Service) namedIn(launch chat.Launch) []string {
+func (a access) namedIn(launch chat.Launch) []string {
 	words := slices.Concat([]string{launch.Dir}, launch.Roots, launch.Args, slices.Sorted(maps.Values(launch.Env)))
 	var paths []string
 	for _, word := range words {
 		if _, value, isPair := strings.Cut(word, "="); isPair && strings.HasPrefix(word, "-") {
 			word = value
 		}
-		for _, path := range s.pathsIn(word) {
+		for _, path := range a.pathsIn(word) {
 			if !slices.Contains(paths, path) {
 				paths = append(paths, path)
 			}
@@ -76,8 +84,8 @@ func (s *Service) namedIn(launch chat.Launch) []string {
 }
 
 // pathsIn reads a value as one full path or a list of them, and returns those that can be granted.
-func (s *Service) pathsIn(value string) (paths []string) {
-	home := userpath.Home(s.environ)
+func (a access) pathsIn(value string) (paths []string) {
+	home := userpath.Home(a.environ)
 	parts := []string{value}
 	if _, err := os.Stat(userpath.Read(value, home)); err != nil {
 		parts = strings.FieldsFunc(value, func(r rune) bool { return r == filepath.ListSeparator || r == ',' })
@@ -87,7 +95,7 @@ func (s *Service) pathsIn(value string) (paths []string) {
 		if !filepath.IsAbs(userpath.Read(part, home)) || strings.HasPrefix(part, "//") {
 			continue
 		}
-		if path, err := s.Grantable(part); err == nil {
+		if path, err := a.Grantable(part); err == nil {
 			paths = append(paths, path)
 		}
 	}
@@ -96,12 +104,13 @@ func (s *Service) pathsIn(value string) (paths []string) {
 
 // isOrdinary reports whether a path is a place for documents. Whoever writes a link or a listing
 // chooses its paths, and must not get the home folder, hidden settings or programs that way.
-func (s *Service) isOrdinary(path string) bool {
+func (a access) isOrdinary(path string) bool {
 	path = resolved(path)
-	home := resolved(userpath.Home(s.environ))
-	guarded := append(filepath.SplitList(variable(s.environ, "PATH")), s.dataDir)
+	home := resolved(userpath.Home(a.environ))
+	guarded := append(filepath.SplitList(variable(a.environ, "PATH")), a.dataDir)
 	for _, folder := range guarded {
-		if folder = resolved(folder); isWithin(folder, path) || isWithin(path, folder) {
+		folder = resolved(folder)
+		if isWithin(folder, path) || isWithin(path, folder) {
 			return false
 		}
 	}

@@ -11,8 +11,8 @@ import (
 
 // readPaths returns a typed launch with the paths that it means. Its folders must exist,
 // but for those that saved has too: they may be on a disk that is not plugged in.
-func (s *Service) readPaths(typed, saved chat.Launch) (chat.Launch, error) {
-	home := userpath.Home(s.environ)
+func (a access) readPaths(typed, saved chat.Launch) (chat.Launch, error) {
+	home := userpath.Home(a.environ)
 	launch := serverspec.ExpandPaths(serverspec.LiftVariables(typed), home)
 	var err error
 	if launch.Dir != "" && launch.Dir != saved.Dir {

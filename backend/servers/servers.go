@@ -50,20 +50,18 @@ type Options struct {
 
 // Service is the servers of one running Dowser.
 type Service struct {
-	lifetime  *lifetime.Lifetime
-	journal   *journal.Journal
-	config    *liveconfig.Config
-	vault     *secrets.Vault
-	log       *slog.Logger
-	guard     *netguard.Guard
-	direct    http.RoundTripper
-	browser   process.Browser
-	environ   []string
-	dataDir   string
-	configDir string
-	launcher  *process.Launcher
-	home      mcpconn.Home
-	pool      *mcpconn.Pool
+	access
+
+	lifetime *lifetime.Lifetime
+	journal  *journal.Journal
+	config   *liveconfig.Config
+	vault    *secrets.Vault
+	log      *slog.Logger
+	guard    *netguard.Guard
+	direct   http.RoundTripper
+	browser  process.Browser
+	home     mcpconn.Home
+	pool     *mcpconn.Pool
 
 	signIns   sync.Map // From a server's name to its *signIn.
 	previewed sync.Map // From an imported file's path to the digest of what was last shown of it.
@@ -74,8 +72,8 @@ type Service struct {
 func New(o Options) *Service {
 	s := &Service{
 		lifetime: o.Lifetime, journal: o.Journal, config: o.Config, vault: o.Vault, log: o.Log,
-		guard: o.Guard, direct: o.Direct, browser: o.Browser, environ: o.Environ, dataDir: o.DataDir,
-		configDir: o.ConfigDir, launcher: o.Launcher, home: mcpconn.NewHome(o.DataDir, o.Environ),
+		guard: o.Guard, direct: o.Direct, browser: o.Browser, home: mcpconn.NewHome(o.DataDir, o.Environ),
+		access: access{environ: o.Environ, dataDir: o.DataDir, configDir: o.ConfigDir, launcher: o.Launcher},
 	}
 	s.pool = mcpconn.NewPool(mcpconn.Options{
 		Version: o.Version, Launcher: o.Launcher, Logger: o.Log, Home: s.home, Resolve: s.resolve,

@@ -20,18 +20,19 @@ const tidiedMemo = "servers/tidied"
 // removes those that a killed one left without a server. Call it once, before a
 // server is used. It touches the keyring only if there is something to do.
 func (s *Service) Tidy() error {
+	tidy := tidier{s}
 	servers, err := s.journal.Servers()
 	tidied, memoErr := s.journal.Memos.Memo(tidiedMemo)
 	abandoned, claimsErr := s.journal.Memos.Abandoned()
 	if err = errors.Join(err, memoErr, claimsErr); err == nil {
-		err = s.resealAll(servers, tidied == "")
+		err = tidy.resealAll(servers, tidied == "")
 	}
 	if err == nil && tidied == "" {
-		err = s.sweepFile(len(servers) > 0)
+		err = tidy.sweepFile(len(servers) > 0)
 	}
 	if len(abandoned) > 0 {
 		s.lifetime.Go(func(context.Context) {
-			if err := s.removeOrphans(abandoned); err != nil {
+			if err := tidy.removeOrphans(abandoned); err != nil {
 				s.log.Warn("secrets of no server not removed", "error", err)
 			}
 		})
@@ -39,8 +40,11 @@ func (s *Service) Tidy() error {
 	return err
 }
 
+// tidier has the steps of Tidy.
+type tidier struct{ *Service }
+
 // resealAll seals anew each record that shows a secret, and with masked, each whose masks may hide too much.
-func (s *Service) resealAll(servers []chat.Server, masked bool) (err error) {
+func (t tidier) resealAll(servers []chat.Server, masked bool) (err error) {
 	exposed := false
 	for _, server := range servers {
 		seen, _ := serverspec.Seal(serverspec.LaunchOf(server), nil)
@@ -48,7 +52,7 @@ func (s *Service) resealAll(servers []chat.Server, masked bool) (err error) {
 		if !shows && (!masked || !strings.Contains(strings.Join(server.Args, " "), serverspec.Mask)) {
 			continue
 		}
-		changed, resealErr := s.reseal(server)
+		changed, resealErr := t.reseal(server)
 		exposed = exposed || shows && changed
 		err = errors.Join(err, resealErr)
 		if errors.Is(resealErr, secrets.ErrKeyring) {
@@ -56,7 +60,7 @@ func (s *Service) resealAll(servers []chat.Server, masked bool) (err error) {
 		}
 	}
 	if exposed {
-		err = errors.Join(err, s.journal.Scrub())
+		err = errors.Join(err, t.journal.Scrub())
 	}
 	return err
 }
@@ -66,8 +70,8 @@ func showsTheSame(a, b chat.Server) bool {
 }
 
 // reseal changes what a record shows, and nothing of how the server starts.
-func (s *Service) reseal(old chat.Server) (changed bool, err error) {
-	saved, err := s.unseal(old)
+func (t tidier) reseal(old chat.Server) (changed bool, err error) {
+	saved, err := t.unseal(old)
 	if err != nil {
 		return false, fmt.Errorf("%s: %w", old.Name, err)
 	}
@@ -76,7 +80,7 @@ func (s *Service) reseal(old chat.Server) (changed bool, err error) {
 		return false, nil
 	}
 	apply := func() error {
-		return s.journal.RemaskServer(old.Name, func(server *chat.Server) {
+		return t.journal.RemaskServer(old.Name, func(server *chat.Server) {
 			// Another process may have got there first.
 			if server.SecretID == old.SecretID && showsTheSame(*server, old) {
 				server.URL, server.Command, server.Args = fresh.URL, fresh.Command, fresh.Args
@@ -89,36 +93,36 @@ func (s *Service) reseal(old chat.Server) (changed bool, err error) {
 		err = apply()
 		return changed, err
 	}
-	if err := s.saveWithSecrets(fresh, sealed, apply); err != nil {
+	if err := t.saveWithSecrets(fresh, sealed, apply); err != nil {
 		return false, err
 	}
-	return changed, s.removeOrphans([]string{fresh.SecretID})
+	return changed, t.removeOrphans([]string{fresh.SecretID})
 }
 
 // sweepFile removes the orphans that no claim names, since the first release made no claims.
 // A database with no server may be a new one, and the file's secrets those of one that was moved away.
-func (s *Service) sweepFile(hasServers bool) error {
+func (t tidier) sweepFile(hasServers bool) error {
 	if !hasServers {
-		return s.journal.Memos.SetMemo(tidiedMemo, "1")
+		return t.journal.Memos.SetMemo(tidiedMemo, "1")
 	}
-	names, err := s.vault.NamesInFile()
+	names, err := t.vault.NamesInFile()
 	// Listed first: whoever saved one of these has either stored its server, or is still there.
-	if err != nil || !s.journal.Alone() {
+	if err != nil || !t.journal.Alone() {
 		return err
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {
 		return !strings.HasPrefix(name, secretsPrefix) && !strings.HasPrefix(name, tokensPrefix)
 	})
-	if err := s.removeOrphans(names); err != nil {
+	if err := t.removeOrphans(names); err != nil {
 		return err
 	}
-	return s.journal.Memos.SetMemo(tidiedMemo, "1")
+	return t.journal.Memos.SetMemo(tidiedMemo, "1")
 }
 
 // removeOrphans deletes those of these vault entries that no server or agent uses.
-func (s *Service) removeOrphans(names []string) error {
-	servers, err := s.journal.Servers()
-	agents, agentsErr := s.journal.Agents()
+func (t tidier) removeOrphans(names []string) error {
+	servers, err := t.journal.Servers()
+	agents, agentsErr := t.journal.Agents()
 	if err := errors.Join(err, agentsErr); err != nil {
 		return err
 	}
@@ -133,11 +137,11 @@ func (s *Service) removeOrphans(names []string) error {
 		if slices.Contains(used, name) {
 			continue
 		}
-		if err := s.vault.Delete(name); err != nil {
+		if err := t.vault.Delete(name); err != nil {
 			return err
 		}
 	}
-	return s.journal.Memos.Unclaim(names...)
+	return t.journal.Memos.Unclaim(names...)
 }
 
 // entriesOf names what the vault holds for a server.
