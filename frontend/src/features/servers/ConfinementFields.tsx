@@ -56,7 +56,7 @@ export function ConfinementFields({
         testId="confine-on"
         hint={
           value.on
-            ? "It has a folder of its own, and none of your files but those that you grant."
+            ? "It has a folder of its own, and only the files that you grant."
             : "It runs with all of your rights, and can read and change your files."
         }
         on={value.on}
@@ -70,7 +70,7 @@ export function ConfinementFields({
             testId="confine-network"
             hint={
               value.noNetwork
-                ? "Off, but for the first download of its package."
+                ? "Off, except to download its package once."
                 : "It can reach the Internet, your network and this computer’s ports."
             }
             on={!value.noNetwork}
@@ -79,7 +79,7 @@ export function ConfinementFields({
           <Field label="Granted folders and files" error={error}>
             {(control) => (
               <>
-                <ul className="empty:hidden">
+                <ul className="flex flex-col gap-1.5 pb-1 empty:hidden">
                   {granted.map(({ path, readOnly }) => (
                     <li key={path} data-testid="confine-granted" className="flex items-center gap-2 text-xs">
                       <span className="min-w-0 flex-1 font-mono wrap-anywhere">{reveal(path)}</span>
