@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,7 +14,6 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/confine"
 	"github.com/dowser-app/dowser/backend/process"
-	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 // maxDownloadLines is how much of a failed download's output is reported.
@@ -98,26 +96,6 @@ func (e enclosure) checkPaths(policy confine.Policy, dir string) error {
 		return fmt.Errorf("it is confined, and is not granted %s, which it starts in. Grant that %s", dir, e.howTo("confine", " --grant PATH"))
 	}
 	return nil
-}
-
-// removeUnfinished deletes the installs of npx that were cut short, on which it would fail from then on.
-// The server can write its home folder, so no link is followed out of that.
-func removeUnfinished(home string) {
-	root, err := os.OpenRoot(home)
-	if err != nil {
-		return
-	}
-	defer root.Close()
-	installs, _ := filetree.ReadDir(root, ".npm/_npx") // It is missing until npx has run.
-	for _, entry := range installs {
-		install := filepath.Join(".npm", "_npx", entry.Name())
-		if _, err := root.Lstat(filepath.Join(install, "node_modules")); err != nil {
-			continue
-		}
-		if _, err := root.Stat(filepath.Join(install, "package.json")); errors.Is(err, fs.ErrNotExist) {
-			_ = root.RemoveAll(install) // npx reports what stays in its way.
-		}
-	}
 }
 
 // download fetches the package of a server that has no network. That run has the network, and none of the server's

@@ -17,6 +17,11 @@ func TestAServerIsColdUntilItHasConnected(t *testing.T) {
 	require.True(t, e.IsCold(), "after a start that was cut short")
 	e.Connected()
 	require.False(t, e.IsCold())
+
+	writeBelow(t, e.ownFolder(e.server), ".npm/_npx/update/node_modules/half", "")
+	require.True(t, e.IsCold(), "after an update that was cut short")
+	removeUnfinished(e.ownFolder(e.server))
+	require.True(t, e.IsCold())
 }
 
 func TestOnlyAnInstallThatWasCutShortIsRemoved(t *testing.T) {
