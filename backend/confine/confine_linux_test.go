@@ -120,6 +120,18 @@ func TestToolchainsInTheHomeFolderRunWithoutTheirCredentials(t *testing.T) {
 	assert.True(t, poisoning.denial.Network, "with the network it would download to a cache of its own")
 }
 
+func TestAToolchainThatIsOnlyLinkedFromPathRuns(t *testing.T) {
+	d := newDesk(t)
+	d.write("sdk/node/bin/node", "#!/bin/sh\ncat "+d.home+"/sdk/node/lib/version\n")
+	d.write("sdk/node/lib/version", "linked\n")
+	d.write("sdk/notes", "canary\n")
+	d.do("mkdir -p ../.local/bin; chmod -x ../sdk/notes; ln -s ../../sdk/node/bin/node ../../sdk/notes ../../sdk ../.local/bin")
+	d.environ = append(d.environ, "PATH="+d.home+"/.local/bin:/usr/bin:/bin")
+
+	assert.Equal(t, "linked\n", d.succeeds("node"))
+	assert.NotContains(t, d.run("cat "+d.home+"/sdk/notes "+d.home+"/.local/bin/notes").output, "canary")
+}
+
 func TestTheHomeFolderLastsAndTheTemporaryOneGoes(t *testing.T) {
 	d := newDesk(t)
 	temp := strings.TrimSpace(d.succeeds(`echo kept > ~/cache; mkdir -p $TMPDIR/a/b; chmod 0 $TMPDIR/a; echo $TMPDIR`))

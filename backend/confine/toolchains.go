@@ -64,6 +64,7 @@ func (p *plan) addToolchains(command *exec.Cmd) {
 	}
 	for _, folder := range filepath.SplitList(variable(users, "PATH")) {
 		p.addProgramFolder(folder)
+		p.addLinkedPrograms(folder)
 	}
 	p.addProgram(command.Path)
 	if userBase := filepath.Join(p.userHome, ".local"); exists(filepath.Join(userBase, "lib")) {
@@ -81,6 +82,25 @@ func (p *plan) addProgram(file string) {
 	resolved := realPath(file)
 	if kind, _ := p.accessTo(resolved); kind == readable && filepath.Base(filepath.Dir(resolved)) == "bin" {
 		p.addProgramFolder(filepath.Dir(resolved))
+	}
+}
+
+// addLinkedPrograms adds the installs that a folder's links lead to. It looks
+// only in the folders where people keep such links, which no confined command can write.
+func (p *plan) addLinkedPrograms(folder string) {
+	usual := append(below(p.userHome, ".local/bin bin"), "/usr/local/bin")
+	if !slices.Contains(usual, realPath(folder)) {
+		return
+	}
+	entries, _ := os.ReadDir(folder) // A folder that cannot be read has no programs to run.
+	for _, entry := range entries {
+		if entry.Type() != os.ModeSymlink {
+			continue
+		}
+		link := filepath.Join(folder, entry.Name())
+		if _, err := exec.LookPath(link); err == nil {
+			p.addProgram(link)
+		}
 	}
 }
 
