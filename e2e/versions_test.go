@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/dowser-app/dowser/backend/chat"
@@ -15,10 +16,11 @@ import (
 
 func TestAnEditIsKeptAndVersionsAreSwitched(t *testing.T) {
 	t.Parallel()
+	var longReplies atomic.Int32
 	model := scriptedmodel.Start(t, func(request scriptedmodel.Request) scriptedmodel.Reply {
 		text := fmt.Sprintf("%s saw apples: %t, pears: %t", request.Model, strings.Contains(request.Body, "apples"), strings.Contains(request.Body, "pears"))
 		if request.Model != "scripted" {
-			text += strings.Repeat("\n\nIt has a great deal more to say about that.", 30)
+			text += strings.Repeat("\n\nIt has a great deal more to say about that.", 20+int(longReplies.Add(1)))
 		}
 		return scriptedmodel.Reply{Text: text}
 	})
@@ -39,7 +41,9 @@ func TestAnEditIsKeptAndVersionsAreSwitched(t *testing.T) {
 		w.Click(w.Having("@chat-row", "Fruit"))
 		w.WaitText("@item", "Old remark 118")
 		w.Until("the first message", func() error {
-			w.Eval(nil, `document.querySelector("[data-testid=transcript]").scrollTop = 0`)
+			w.Eval(nil, `const list = document.querySelector("[data-testid=transcript]")
+				list.dispatchEvent(new WheelEvent("wheel", {deltaY: -1})) // Or the list stays at its end while rows are measured.
+				list.scrollTop = 0`)
 			return contains(w.Text("@item"), "Compare these")
 		})
 	}
@@ -92,6 +96,7 @@ func TestAnEditIsKeptAndVersionsAreSwitched(t *testing.T) {
 		w.WaitText("@item[data-kind=assistant] @versions", position)
 	}
 	w.WaitText("@reply-model", "scripted-large")
+	w.waitTrue(`document.querySelector("[data-testid=retry]").getBoundingClientRect().bottom < innerHeight`)
 	w.keepPicture("versions-long")
 	w.Click("@item[data-kind=assistant] @previous-version")
 	w.WaitText("@item[data-kind=user] @versions", "3 of 4")
