@@ -9,6 +9,7 @@ import { Button, Callout, cx, IconButton } from "@/shared/ui";
 import { FoldRow } from "./FoldRow";
 import { FoundWords } from "./FoundWords";
 import { useHeldRows, withHeldRows } from "./heldRows";
+import { isAboveReader } from "./isAboveReader";
 import { ItemView } from "./ItemView";
 import { keyOf, type Row, rowsOf } from "./rows";
 import { TurnStatus } from "./TurnStatus";
@@ -73,9 +74,9 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
       [held, rows],
     ),
   });
-  const { away, pin, release } = usePinnedToBottom(scroller, content);
+  const { away, pinned, pin, release } = usePinnedToBottom(scroller, content);
   // At the end there is no place to keep, and the list's correction would read as the user scrolling up.
-  list.shouldAdjustScrollPositionOnItemSizeChange = (row) => away && row.start < (list.scrollOffset ?? 0);
+  list.shouldAdjustScrollPositionOnItemSizeChange = (row) => !pinned.current && isAboveReader(row, list);
 
   useOwnMessages(items, pin, (itemId) => {
     release();
