@@ -75,15 +75,21 @@ export function Composer({ inputRef, children }: ComposerProps) {
           </p>
         )}
         {attachments.length > 0 && (
-          <Attachments
-            key={chatId}
-            attachments={attachments}
-            className="mx-3 mt-3 min-h-6 overflow-y-auto"
-            onRemove={(index) => {
-              changeAttachments(chatId, (old) => old.filter((_, other) => other !== index));
-              inputRef.current?.focus();
-            }}
-          />
+          <div className="mx-3 mt-3 flex min-h-6 gap-2">
+            <Attachments
+              key={chatId}
+              attachments={attachments}
+              className="min-w-0 flex-1 overflow-y-auto"
+              onRemove={(index) => {
+                changeAttachments(chatId, (old) => old.filter((_, other) => other !== index));
+                inputRef.current?.focus();
+              }}
+            />
+            {/* In a short window some are scrolled out of sight. */}
+            {attachments.length > 2 && (
+              <p className="shrink-0 text-xs leading-6 text-faint">{attachments.length} attached</p>
+            )}
+          </div>
         )}
         {reading && (
           <p
