@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
-	"time"
 
 	"github.com/jezek/xgb/xproto"
 
@@ -16,31 +15,48 @@ import (
 
 const xWheelUp, xPageUp, xEnd = 4, 112, 115
 
-// endlessModel streams paragraphs until its client leaves, and returns its base_url.
-func endlessModel(t *testing.T) string {
+const jumpButton = `[aria-label="Jump to the latest"]`
+
+// fedModel streams a reply that never ends, a paragraph whenever the test asks for one.
+type fedModel struct {
+	url        string
+	paragraphs chan string
+	sent       int
+}
+
+func startFedModel(t *testing.T) *fedModel {
 	t.Helper()
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	model := &fedModel{paragraphs: make(chan string, 100)}
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/event-stream")
-		pace := time.NewTicker(100 * time.Millisecond)
-		defer pace.Stop()
-		for n := 0; ; n++ {
-			_, _ = fmt.Fprintf(w, `data: {"choices": [{"index": 0, "delta": {"content": "Paragraph %d.\n\n"}}]}`+"\n\n", n)
-			if n < 25 {
-				continue // Enough to fill the window comes at once.
-			}
+		for {
 			_ = http.NewResponseController(w).Flush()
 			select {
 			case <-r.Context().Done():
 				return
-			case <-pace.C:
+			case text := <-model.paragraphs:
+				_, _ = fmt.Fprintf(w, `data: {"choices": [{"index": 0, "delta": {"content": %q}}]}`+"\n\n", text+"\n\n")
 			}
 		}
-	}))
+	})
+	server := httptest.NewServer(mux)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
 	})
-	return server.URL + "/v1"
+	model.url = server.URL + "/v1"
+	return model
+}
+
+// feed sends paragraphs, and returns the last.
+func (m *fedModel) feed(count int) (last string) {
+	for range count {
+		m.sent++
+		last = fmt.Sprintf("Paragraph %d.", m.sent)
+		m.paragraphs <- last
+	}
+	return last
 }
 
 func (h *hands) tap(press, release, detail byte) {
@@ -49,54 +65,62 @@ func (h *hands) tap(press, release, detail byte) {
 	h.send(release, detail, 0, 0)
 }
 
-// holdsStill checks that the transcript has left its end, and that what is in view stays put in every frame while the reply grows.
-func (w *window) holdsStill(when string) {
+// holdsStill scrolls up while text arrives. What is then in view must stay put, in every frame, as more arrives.
+func (w *window) holdsStill(model *fedModel, scrollUp func()) {
 	w.t.Helper()
-	var seen struct{ Moved, Below float64 }
-	w.Eval(&seen, `return (async () => {
+	model.feed(1)
+	scrollUp()
+	model.feed(1)
+	w.Wait(jumpButton)
+	w.Eval(nil, `return (async () => {
 		const list = document.querySelector("[data-testid=transcript]"), frame = () => new Promise(requestAnimationFrame);
-		const grow = async (pixels, each) => {
-			for (const height = list.scrollHeight; list.scrollHeight < height + pixels; each?.()) await frame();
-		};
-		// A scroll is animated. One that never rests is the fault itself.
-		for (let last, tries = 0; last !== list.scrollTop && tries < 8; tries++) {
+		// A scroll is animated, and the list corrects itself a moment after the wheel.
+		for (let last; last !== list.scrollTop; await frame()) {
 			last = list.scrollTop;
-			await grow(60);
+			await new Promise(done => setTimeout(done, 200));
 		}
 		const line = [...list.querySelectorAll("p")].find(p => p.getBoundingClientRect().top > 100);
 		const {top} = line.getBoundingClientRect();
-		let moved = 0;
-		await grow(100, () => { moved = Math.max(moved, Math.abs(line.getBoundingClientRect().top - top)) });
-		return {moved, below: list.scrollHeight - list.scrollTop - list.clientHeight};
+		const watch = window.watch = {moved: 0, grew: 0}, height = list.scrollHeight;
+		(async () => {
+			for (; watch.grew < 150; await frame()) {
+				watch.moved = Math.max(watch.moved, Math.abs(line.getBoundingClientRect().top - top));
+				watch.grew = list.scrollHeight - height;
+			}
+		})();
 	})()`)
-	if seen.Moved > 1 || seen.Below < 100 {
-		w.t.Errorf("%s: the text moved %v px, and %v px are below it", when, seen.Moved, seen.Below)
+	model.feed(8)
+	w.waitTrue("watch.grew >= 150")
+	var moved float64
+	w.Eval(&moved, "return watch.moved")
+	if moved > 1 {
+		w.t.Errorf("the text moved %v px", moved)
 	}
 }
 
 func TestReadingWhileAReplyStreams(t *testing.T) {
 	t.Parallel()
-	w := open(t, "DOWSER_PROVIDER=openai", "DOWSER_MODEL=endless", "DOWSER_BASE_URL="+endlessModel(t))
+	model := startFedModel(t)
+	w := open(t, "DOWSER_PROVIDER=openai", "DOWSER_MODEL=fed", "DOWSER_BASE_URL="+model.url)
 	w.seedChat("Long", 20)
 	w.Click("@chat-row")
 	w.WaitText("@item", "m19")
 	w.resize(900, 520)
 	hands := w.hands()
 	w.Send("Go on")
-	w.WaitText("@item[data-status=running]", "Paragraph 25.")
+	w.WaitText("@item[data-status=running]", model.feed(25))
+	w.WaitAtEnd()
 
+	t.Log("within the reply, by wheel and by keyboard, and then above it")
 	hands.pointAt("@transcript")
-	hands.tap(xproto.ButtonPress, xproto.ButtonRelease, xWheelUp)
-	w.holdsStill("after one notch of the wheel")
-
+	w.holdsStill(model, func() { hands.tap(xproto.ButtonPress, xproto.ButtonRelease, xWheelUp) })
 	w.Eval(nil, `document.querySelector("[data-testid=transcript]").focus()`)
 	hands.tap(xproto.KeyPress, xproto.KeyRelease, xEnd)
+	w.WaitGone(jumpButton)
+	w.WaitText("@item[data-status=running]", model.feed(2))
 	w.WaitAtEnd()
-	hands.tap(xproto.KeyPress, xproto.KeyRelease, xPageUp)
-	w.holdsStill("after Page Up")
-
-	w.scrollTranscript(900)
-	w.holdsStill("above the reply")
+	w.holdsStill(model, func() { hands.tap(xproto.KeyPress, xproto.KeyRelease, xPageUp) })
+	w.holdsStill(model, func() { w.scrollTranscript(1500) })
 
 	t.Log("Escape stops the reply only when it has nothing else to end")
 	w.Click("@open-palette")
@@ -107,7 +131,7 @@ func TestReadingWhileAReplyStreams(t *testing.T) {
 	w.Wait("[role=option]")
 	w.Type("@composer", webdriver.Escape)
 	w.Eval(nil, `document.getElementById("composer").dispatchEvent(new KeyboardEvent("keydown", {key: "Escape", bubbles: true, keyCode: 229}))`)
-	w.Click(`[aria-label="Jump to the latest"]`)
+	w.Click(jumpButton)
 	w.WaitAtEnd()
 	w.Wait("@stop")
 	w.Type("@composer", webdriver.Escape)

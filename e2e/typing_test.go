@@ -39,7 +39,7 @@ func (w *window) vault() string {
 
 func (w *window) waitSendAndStopOnScreen() {
 	w.t.Helper()
-	w.waitTrue(`["@send", "@stop", "@composer"].map(box).every(({x, y, right, bottom}) => x >= 0 && y >= 0 && right <= innerWidth && bottom <= innerHeight)`)
+	w.waitTrue(`['@send', '@stop', '@composer'].map(box).every(({x, y, right, bottom}) => x >= 0 && y >= 0 && right <= innerWidth && bottom <= innerHeight)`)
 }
 
 func TestTypingIsKeptAndFitsAtAnyZoom(t *testing.T) {
