@@ -249,7 +249,6 @@ func TestCInstallsAndLetsTheModelContinue(t *testing.T) {
 }
 
 func TestASilentModelIsTimedAndAStopIsRecalled(t *testing.T) {
-	t.Parallel()
 	u := newUser(t)
 	u.useModel(map[string]scriptedmodel.Reply{"hush": {Hang: true}})
 	s := u.open("chat").see(prompt)
