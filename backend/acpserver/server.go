@@ -177,6 +177,9 @@ func (s *server) Prompt(ctx context.Context, request acp.PromptRequest) (acp.Pro
 	if err = found.prompt(ctx, text, attachments); ctx.Err() != nil || errors.Is(err, context.Canceled) {
 		return acp.PromptResponse{StopReason: acp.StopReasonCancelled}, nil //nolint:nilerr // ACP wants no error after a cancel.
 	}
+	if errors.Is(err, chat.ErrPaused) {
+		return acp.PromptResponse{StopReason: acp.StopReasonMaxTurnRequests}, nil
+	}
 	return acp.PromptResponse{StopReason: acp.StopReasonEndTurn}, failure(err)
 }
 

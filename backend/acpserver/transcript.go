@@ -44,7 +44,7 @@ func (t transcript) updates(item chat.Item) []acp.SessionUpdate {
 		return []acp.SessionUpdate{acp.UpdateAgentMessageText(added)}
 	case item.Kind == chat.KindThought:
 		return []acp.SessionUpdate{acp.UpdateAgentThoughtText(added)}
-	case item.Kind == chat.KindNotice, item.Kind == chat.KindInstalled, item.Kind == chat.KindUndone:
+	case item.Kind == chat.KindNotice, item.Kind == chat.KindInstalled, item.Kind == chat.KindUndone, item.Kind == chat.KindPaused:
 		return []acp.SessionUpdate{acp.UpdateAgentMessageText("\n\n" + chat.Fenced(added) + "\n\n")}
 	}
 	return nil
