@@ -21,20 +21,26 @@ import (
 var errNudged = errors.New("a nudge arrived, or the agent went on by itself")
 
 func (p *program) chatCommand() *cobra.Command {
-	var resume string
+	var earlier earlierChat
 	command := &cobra.Command{
-		Use:   "chat [--resume ID]",
+		Use:   "chat [--continue | --resume ID]",
 		Short: "Chat in the terminal",
 		Long:  "Chat in the terminal. From a pipe it reads one prompt or answer a line.\n\n" + chatHelp(),
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if resume == "" && !p.folderGiven {
+			if earlier == (earlierChat{}) && !p.folderGiven {
 				p.setup.Folder, _ = os.Getwd() // A folder that is gone leaves the chat with none.
 			}
-			return p.withHost(func(h *host.Host) error { return p.chat(command.Context(), h, resume, h.Chats.Create) })
+			return p.withHost(func(h *host.Host) error {
+				id, err := p.chatID(h, earlier)
+				if err != nil {
+					return err
+				}
+				return p.chat(command.Context(), h, id, h.Chats.Create)
+			})
 		},
 	}
-	p.addSetupFlags(command, &resume)
+	p.addChatFlags(command, &earlier)
 	return command
 }
 
@@ -83,6 +89,7 @@ func (p *program) chat(ctx context.Context, h *host.Host, id string, create func
 		defer restore()
 		c.view, c.talk = textView{answer: c.Out, progress: c.Out, reviewed: c.reviewed}, c.Out
 		d := &dialogue{conversation: c, askAt: map[int64]int{}}
+		d.CompleteWith(tabCompleter{d}.complete)
 		if err = d.greet(); err != nil {
 			return err
 		}
@@ -200,9 +207,17 @@ func (d *dialogue) act(ctx context.Context, message string) error {
 	if command := findSlashCommand(name); command.run != nil {
 		return command.run(d, ctx, rest)
 	}
+	if d.Typed() && d.isUnknownCommand(message) {
+		if confirmed, err := d.confirmUnknownCommand(ctx, message); !confirmed {
+			return err
+		}
+	}
 	message, err := d.completeToolCommand(ctx, message)
 	if err != nil {
 		return err
+	}
+	if d.Typed() {
+		return d.sendTyped(ctx, message)
 	}
 	return d.send(ctx, message)
 }

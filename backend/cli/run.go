@@ -16,10 +16,10 @@ import (
 var errUnattended = errors.New("there is no terminal to ask on")
 
 func (p *program) runCommand() *cobra.Command {
-	var resume string
+	var earlier earlierChat
 	var asJSON bool
 	command := &cobra.Command{
-		Use:   "run [--resume ID] [--json] PROMPT",
+		Use:   "run [--continue | --resume ID] [--json] PROMPT",
 		Short: "Run one turn and print the answer",
 		Long: "Run one turn. The answer goes to standard output, and progress to standard error.\n" +
 			"Standard input is read only if PROMPT is absent or ends in a lone -.",
@@ -32,7 +32,11 @@ func (p *program) runCommand() *cobra.Command {
 			prompt, err := p.readPrompt(ctx, args)
 			if err == nil {
 				err = p.withHost(func(h *host.Host) error {
-					return p.converse(ctx, h, resume, h.Chats.CreateRun, func(c *conversation) error {
+					id, err := p.chatID(h, earlier)
+					if err != nil {
+						return err
+					}
+					return p.converse(ctx, h, id, h.Chats.CreateRun, func(c *conversation) error {
 						defer func() { changes, author = c.changes, c.author }()
 						return c.runOnce(ctx, prompt, asJSON)
 					})
@@ -44,7 +48,7 @@ func (p *program) runCommand() *cobra.Command {
 			return err
 		},
 	}
-	p.addSetupFlags(command, &resume)
+	p.addChatFlags(command, &earlier)
 	command.Flags().BoolVar(&asJSON, "json", false, "print one JSON event a line")
 	return command
 }

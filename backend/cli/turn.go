@@ -62,8 +62,8 @@ func (c *conversation) isEmpty() bool {
 }
 
 // send runs one turn and shows it. Cancelling ctx stops the turn.
-func (c *conversation) send(ctx context.Context, text string) error {
-	turn, err := c.host.Turns.Send(c.id, text, c.attachments...)
+func (c *conversation) send(ctx context.Context, text string, mentioned ...chat.Attachment) error {
+	turn, err := c.host.Turns.Send(c.id, text, slices.Concat(c.attachments, mentioned)...)
 	switch {
 	case errors.Is(err, models.ErrNoModel):
 		return errors.New("no model is set up: run `dowser configure`. /fetch, /tool and `dowser demo` work without a model")

@@ -24,6 +24,8 @@ type editor struct {
 	// draft holds the keys of a message that something came in the way of.
 	draft   []key
 	history history
+	// completer is nil while Tab does nothing.
+	completer Completer
 	// answered is when the last question ended.
 	answered time.Time
 }
@@ -57,7 +59,11 @@ func (e *editor) message(ctx context.Context) (string, error) {
 	terminal := term.NewTerminal(keys, e.screen.paint(Accent, ">")+" ")
 	terminal.History = &e.history
 	var unfinished string
-	terminal.AutoCompleteCallback = func(line string, _ int, pressed rune) (string, int, bool) {
+	terminal.AutoCompleteCallback = func(line string, cursor int, pressed rune) (string, int, bool) {
+		if pressed == keyTab && e.completer != nil {
+			line, cursor = e.complete(ctx, terminal, line, cursor)
+			return line, cursor, true
+		}
 		if pressed != keyTakeLine || keys.err == nil {
 			return "", 0, false
 		}
@@ -107,7 +113,12 @@ func (e *editor) read(terminal *term.Terminal, readLine func() (string, error), 
 		_, _ = e.screen.file.WriteString(abandon)
 		return "", err
 	}
-	return strings.NewReplacer(pastedLineFeed, "\n", pastedTab, "\t").Replace(line), nil
+	return textOf(line), nil
+}
+
+// textOf returns the text that an edited line stands for.
+func textOf(line string) string {
+	return strings.NewReplacer(pastedLineFeed, "\n", pastedTab, "\t").Replace(line)
 }
 
 // keysOf returns the keys that type text.
