@@ -90,20 +90,29 @@ func (s *Store) saveExtracts(jobs []indexJob) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // It does nothing after a commit.
+	var savedIDs []int64
 	for _, job := range jobs {
-		if err := job.save(tx); err != nil {
+		err := job.save(tx)
+		switch {
+		case errors.Is(err, chat.ErrNotFound): // The item has changed since it was read, or another search has done it.
+		case err != nil:
 			return err
+		default:
+			savedIDs = append(savedIDs, job.itemID)
 		}
+	}
+	// In one statement and in rising order, the words make one segment of the index.
+	_, err = tx.Exec(`INSERT INTO extract_words (docid, head, rest) SELECT id, head, rest FROM extracts
+		WHERE item_id IN (SELECT value FROM json_each(?)) ORDER BY id`, asJSON{savedIDs})
+	if err != nil {
+		return err
 	}
 	return tx.Commit()
 }
 
+// save replaces an item's extracts. It returns [chat.ErrNotFound] if the job's ticket is gone.
 func (j indexJob) save(tx *sql.Tx) error {
-	err := change(tx, "ticket", "DELETE FROM unindexed WHERE ticket = ?", j.ticket)
-	if errors.Is(err, chat.ErrNotFound) {
-		return nil // The item has changed since it was read, or another search has done it.
-	}
-	if err != nil {
+	if err := change(tx, "ticket", "DELETE FROM unindexed WHERE ticket = ?", j.ticket); err != nil {
 		return err
 	}
 	if _, err := tx.Exec("DELETE FROM extracts WHERE item_id = ?", j.itemID); err != nil {

@@ -41,7 +41,7 @@ const (
 
 	// The words of rest were no neighbours in the text, so a match among them is shown alone.
 	extractsByIndex = `SELECT chats.id, title, shelf, items.id, source, attachment,
-			iif(instr(snippet(extract_words, ?3, ?3, '…', 0, 20), ?3), snippet(extract_words, ?3, ?3, '…', 0, 20),
+			iif(octet_length(extracts.rest) = 0 OR instr(snippet(extract_words, ?3, ?3, '…', 0, 20), ?3), snippet(extract_words, ?3, ?3, '…', 0, 20),
 				'…' || trim(snippet(extract_words, ?3, ?3, '', 1, 1)) || '…'),
 			items.created_at
 		FROM extract_words CROSS JOIN extracts ON extracts.id = docid CROSS JOIN items ON items.id = item_id CROSS JOIN chats ON chats.id = chat_id

@@ -17,8 +17,7 @@ CREATE TABLE extracts (
 CREATE INDEX extracts_by_item ON extracts (item_id);
 
 CREATE VIRTUAL TABLE extract_words USING fts4(content="extracts", head, rest, tokenize=unicode61 "remove_diacritics=2", order=DESC, prefix="2,3");
-CREATE TRIGGER extract_words_insert AFTER INSERT ON extracts
-BEGIN INSERT INTO extract_words (docid, head, rest) VALUES (new.id, new.head, new.rest); END;
+-- Whoever adds extracts must add their words in the same transaction. A trigger would write a segment for each row.
 CREATE TRIGGER extract_words_delete BEFORE DELETE ON extracts
 BEGIN DELETE FROM extract_words WHERE docid = old.id; END;
 
