@@ -101,7 +101,7 @@ func TestAccessOfSettings(t *testing.T) {
 	w := open(t)
 	w.resize(720, 520)
 	w.Click("@open-settings")
-	for _, tab := range []string{"model", "agents", "chat", "approvals", "skills", "appearance", "servers"} {
+	for _, tab := range []string{"model", "agents", "instructions", "search", "discovery", "approvals", "skills", "appearance", "servers"} {
 		w.Click("@settings-tab-" + tab)
 		w.audit("settings-" + tab)
 	}

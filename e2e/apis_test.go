@@ -18,7 +18,7 @@ func TestAnAPIIsInstalledFromTheDemoAndFromAFile(t *testing.T) {
 		"order":  call("createOrder", `{"code":"USD","euros":10}`),
 	})
 	w.resize(720, 520)
-	w.Click("@try-demo")
+	w.tryDemo()
 	w.Click("@demo-fetch")
 	w.WaitText("@nudge-stack", rates)
 	w.Dismiss(w.Having("@nudge", planner))

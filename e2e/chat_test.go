@@ -58,7 +58,7 @@ func TestMainFlow(t *testing.T) {
 		w.Fill("@setting-api_key", apiKey)
 		w.Click("@save-model")
 		w.WaitText("@settings", "Saved")
-		w.Click("@settings-tab-chat")
+		w.Click("@settings-tab-discovery")
 		w.Click("@settings @discovery-light")
 	})
 

@@ -33,7 +33,7 @@ func TestDemoWithNoModel(t *testing.T) {
 	w.WaitText("@item[data-tool$=__calculate_loan][data-status=done]", "$100.00 a month")
 
 	// The demo turns discovery on for its own chat only.
-	w.InSettings("chat", func() { w.Wait("@settings @discovery-off input:checked") })
+	w.InSettings("discovery", func() { w.Wait("@settings @discovery-off input:checked") })
 }
 
 func TestTheModelSeesAndMovesTheDemosSliders(t *testing.T) {

@@ -26,5 +26,5 @@ func TestASilentFetchSaysWhy(t *testing.T) {
 	w.WaitText("@silence-hint", "Discovery is off, so "+host)
 	w.Click("@silence-undo")
 	w.WaitGone("@silence-hint")
-	w.InSettings("chat", func() { w.Wait("@settings @discovery-light input:checked") })
+	w.InSettings("discovery", func() { w.Wait("@settings @discovery-light input:checked") })
 }

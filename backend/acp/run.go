@@ -42,6 +42,8 @@ type Job struct {
 	ChatID string
 	Chat   Chat
 	Setup  chat.Setup
+	// Instructions are the person's, or "".
+	Instructions string
 	// Choices is what the agent last offered.
 	Choices chat.Choices
 	Launch
@@ -98,14 +100,16 @@ func (p *Pool) attempt(ctx context.Context, job Job) error {
 	if err := c.applyChoices(ctx, job.Chat); err != nil {
 		return err
 	}
-	return c.answer(ctx, job.Chat, toolsAreStale)
+	return c.answer(ctx, job, toolsAreStale)
 }
 
-func (c *client) answer(ctx context.Context, host Chat, toolsAreStale bool) error {
+func (c *client) answer(ctx context.Context, job Job, toolsAreStale bool) error {
+	host := job.Chat
 	prompt, err := c.compose(ctx, host, toolsAreStale)
 	if err != nil {
 		return err
 	}
+	prompt, digest := c.withInstructions(prompt, job)
 	t := newTurn(ctx, c, host)
 	c.attach(t)
 	var answer gjson.Result
@@ -128,7 +132,7 @@ func (c *client) answer(ctx context.Context, host Chat, toolsAreStale bool) erro
 		c.close() // Only a new process sees a sign-in that is made elsewhere.
 	} else if heard || err == nil {
 		c.unproven = false
-		recordErr = errors.Join(recordErr, c.markTold(ctx, host), c.checkTools(ctx, host))
+		recordErr = errors.Join(recordErr, c.markTold(ctx, host), markInstructed(job, digest), c.checkTools(ctx, host))
 	}
 	if err := cmp.Or(ctx.Err(), err, recordErr); err != nil {
 		return err

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/llm"
@@ -18,17 +17,17 @@ import (
 // Agent implements [chat.Agent] with a model, for one turn.
 type Agent struct {
 	model llm.Model
-	// system is the same for each request of the turn.
-	system string
-	budget budget
-	images fittedImages
+	// briefing is the system prompt of each request, so no summary replaces it.
+	briefing chat.Briefing
+	budget   budget
+	images   fittedImages
 	// told holds the notices that the chat has.
 	told map[string]bool
 }
 
 // New returns an agent that thinks with model.
-func New(model llm.Model, place Place) *Agent {
-	return &Agent{model: model, system: instructions(place, time.Now()), images: fittedImages{}, told: map[string]bool{}}
+func New(model llm.Model, briefing chat.Briefing) *Agent {
+	return &Agent{model: model, briefing: briefing, images: fittedImages{}, told: map[string]bool{}}
 }
 
 // Run answers the last message of the session's chat.
@@ -63,11 +62,12 @@ func (a *Agent) step(ctx context.Context, session chat.Session, tools []chat.Too
 		}
 		a.rememberNotices(items)
 		a.budget = a.budget.within(a.model.Limits(ctx))
+		instructionTokens := a.fitInstructions(session)
 		offered := offerTools(tools, items, a.budget)
 		chatTokens := (len(summary.Text) + a.budget.weigh(items...)) / bytesPerToken
 		cut := cutPoint(items, a.budget)
 		canCompact := cut > 0 && compactions < maxCompactions
-		if !canCompact || chatTokens+offered.tokens <= a.budget.requestTokens {
+		if !canCompact || instructionTokens+chatTokens+offered.tokens <= a.budget.requestTokens {
 			calls, silent, err := a.ask(ctx, session, tools, offered, summary, items)
 			// Once the model has begun to answer, its next turn is the time to compact.
 			if !errors.Is(err, llm.ErrContextFull) || !silent {
@@ -78,11 +78,11 @@ func (a *Agent) step(ctx context.Context, session chat.Session, tools []chat.Too
 			if toolsAreTheCause && a.offerFewer(tools, items, offered) {
 				continue
 			}
-			if !canCompact && a.budget.shortenAttached(items) {
+			if !canCompact && (a.budget.shortenAttached(items) || a.dropFolderFile(session)) {
 				continue
 			}
 			if !canCompact {
-				return nil, false, fmt.Errorf("%w; shorten the message, or choose a model with a larger context", err)
+				return nil, false, fmt.Errorf("%w; shorten %s, or choose a model with a larger context", err, a.whatToShorten(chatTokens))
 			}
 		}
 		if err := a.compact(ctx, session, summary, items, cut); err != nil {
@@ -139,7 +139,7 @@ func (a *Agent) ask(ctx context.Context, session chat.Session, tools []chat.Tool
 		}
 	}
 	calls, err := a.reply(ctx, session, llm.Request{
-		System:   a.system,
+		System:   a.briefing.Text(),
 		Messages: withAppContext(withSummary(messages, summary), appContext),
 		Tools:    offered.definitions,
 	}, llm.Listener{

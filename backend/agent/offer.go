@@ -29,6 +29,9 @@ func offerTools(tools []chat.Tool, items []chat.Item, room budget) offer {
 	if !slices.ContainsFunc(items, room.cuts) {
 		tools = slices.DeleteFunc(slices.Clone(tools), func(tool chat.Tool) bool { return tool.CatalogName == chat.ReadResultTool })
 	}
+	if chat.SearchesTheWeb(tools) {
+		tools = slices.DeleteFunc(slices.Clone(tools), func(tool chat.Tool) bool { return tool.CatalogName == chat.OfferSearchTool })
+	}
 	offered, deferred := toolsearch.Offer(tools, items, room.toolTokens)
 	var result offer
 	if room.toolTokens < toolsearch.MaxTokens {

@@ -15,12 +15,15 @@ import (
 )
 
 // For returns the external agent of a chat with this setup.
-func (s *Service) For(setup chat.Setup) chat.Agent { return external{s, setup} }
+func (s *Service) For(setup chat.Setup, briefing chat.Briefing) chat.Agent {
+	return external{s, setup, briefing}
+}
 
 // external answers a message with an ACP agent.
 type external struct {
-	service *Service
-	setup   chat.Setup
+	service  *Service
+	setup    chat.Setup
+	briefing chat.Briefing
 }
 
 func (e external) Run(ctx context.Context, session chat.Session) error {
@@ -34,7 +37,7 @@ func (e external) Run(ctx context.Context, session chat.Session) error {
 		return err
 	}
 	return s.run(ctx, session, func(ctx context.Context, c *agentChat) error {
-		return s.pool.Run(ctx, acp.Job{ChatID: c.ChatID(), Chat: c, Setup: e.setup, Choices: choices, Launch: launch})
+		return s.pool.Run(ctx, acp.Job{ChatID: c.ChatID(), Chat: c, Setup: e.setup, Instructions: e.briefing.Text(), Choices: choices, Launch: launch})
 	})
 }
 

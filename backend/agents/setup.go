@@ -12,7 +12,7 @@ func (s *Service) SetChatAgent(chatID, agent string) error {
 	}
 	return s.changeIdleChat(chatID, func(setup *chat.Setup) {
 		if id := chat.AgentID(agent); id != setup.Agent {
-			*setup = chat.Setup{Agent: id, Folder: setup.Folder, BuiltIn: setup.BuiltIn}
+			*setup = chat.Setup{Agent: id, Folder: setup.Folder, BuiltIn: setup.BuiltIn, Instructions: setup.Instructions}
 		}
 	})
 }

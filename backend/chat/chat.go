@@ -47,6 +47,9 @@ type Setup struct {
 	// Session is the external agent's own name for the chat, and Told the last item that it knows of.
 	Session string `json:"session,omitempty"`
 	Told    int64  `json:"told,omitempty"`
+	// Instructions are the person's for this chat. ToldInstructions is a digest of those that Session has.
+	Instructions     string `json:"instructions,omitempty"`
+	ToldInstructions string `json:"toldInstructions,omitempty"`
 	// BuiltIn is the built-in agent's model. It is nil, and the settings hold, until one is chosen or has answered.
 	BuiltIn *OwnModel `json:"builtIn,omitempty"`
 	// Usage is what the built-in agent has spent on the chat.

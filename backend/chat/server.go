@@ -27,6 +27,8 @@ type Server struct {
 	// API is set if URL is an API's, and CredentialNames then names the security schemes that have a credential.
 	API             *API     `json:"api,omitempty"`
 	CredentialNames []string `json:"credentialNames,omitempty"`
+	// SearXNG says that URL is the home page of a SearXNG, which Dowser makes a server of.
+	SearXNG bool `json:"searxng,omitempty"`
 	// SignedIn says that the vault has OAuth tokens for it.
 	SignedIn bool `json:"signedIn,omitempty"`
 	// ImportedFrom names the client whose list it came from.
@@ -55,10 +57,13 @@ func (s Server) IsToolOff(name string) bool {
 	return slices.Contains(s.OffTools, name) || len(s.OnlyTools) > 0 && !slices.Contains(s.OnlyTools, name)
 }
 
-// Transport returns "stdio", "http" or "openapi".
+// Transport returns "stdio", "http", "openapi" or "searxng".
 func (s Server) Transport() string {
 	if s.API != nil {
 		return "openapi"
+	}
+	if s.SearXNG {
+		return "searxng"
 	}
 	if s.Command != "" {
 		return "stdio"
@@ -93,6 +98,8 @@ type Launch struct {
 	Credentials map[string]string `json:"credentials,omitempty"`
 	// Protocol is as in Server, whose record has the last word.
 	Protocol string `json:"protocol,omitempty"`
+	// SearXNG is as in Server.
+	SearXNG bool `json:"searxng,omitempty"`
 }
 
 // ServerState says how a connection is doing.

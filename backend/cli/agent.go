@@ -66,6 +66,10 @@ func (p *program) addSetupFlags(command *cobra.Command, resume *string) {
 	command.Flags().StringVar(&p.setup.Model, "agent-model", "", "have an external agent use this `MODEL`")
 	command.Flags().StringVar(&p.setup.Effort, "effort", "", "have the chat's model reason with this `EFFORT`")
 	command.Flags().BoolVar(&p.confine, "confine", false, "run commands confined to the folder, and change its files, without asking")
+	command.Flags().Func("instructions", "give the chat this `TEXT` as its own instructions; \"\" removes them", func(text string) error {
+		p.instructions = &text
+		return nil
+	})
 	completeFlag(command, "resume", p.completeChatID)
 	completeFlag(command, "agent", p.completeAgent)
 	completeFlag(command, "folder", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
@@ -76,6 +80,11 @@ func (p *program) addSetupFlags(command *cobra.Command, resume *string) {
 func (p *program) withSetup(ctx context.Context, c *conversation, use func(*conversation) error) error {
 	for _, path := range p.attached {
 		if err := c.attachFile(ctx, path); err != nil {
+			return err
+		}
+	}
+	if p.instructions != nil {
+		if err := c.host.Instructions.Set(c.id, *p.instructions); err != nil {
 			return err
 		}
 	}

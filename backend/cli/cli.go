@@ -35,6 +35,8 @@ type program struct {
 	setup chat.Setup
 	// folderGiven tells --folder "" from no such flag.
 	folderGiven bool
+	// instructions is --instructions, or nil without that flag.
+	instructions *string
 	// confine is --confine.
 	confine bool
 	// attached holds the files of --attach.
@@ -123,7 +125,7 @@ func (p *program) rootCommand() *cobra.Command {
 	root.PersistentPreRun = p.addSettingFlags(root)
 	root.AddCommand(
 		p.chatCommand(), p.runCommand(), p.demoCommand(), p.callCommand(), p.chatsCommand(),
-		p.serverCommand(), p.agentCommand(), p.approvalsCommand(),
+		p.serverCommand(), p.agentCommand(), p.approvalsCommand(), webSearchCommand(p),
 		p.mcpCommand(), p.acpCommand(), p.serveCommand(),
 		p.discoverCommand(), p.checkCommand(), p.skillsCommand(), p.sitesCommand(), directoryCommands{p}.command(),
 		configCommands{p}.command(), wizard{program: p}.command(), providerCommands{p}.command(), p.doctorCommand(),

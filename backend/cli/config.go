@@ -28,7 +28,8 @@ func (p configCommands) command() *cobra.Command {
 		Use:   "set KEY [VALUE]",
 		Short: "Save a setting",
 		Long: "Save a setting; an empty VALUE resets it.\nFor api_key, leave VALUE out to be asked without echo, or pipe the key in.\n" +
-			"So too for headers, whose VALUE is `Name: value`. That adds one header for the provider in force; `Name:` removes it.",
+			"So too for headers, whose VALUE is `Name: value`. That adds one header for the provider in force; `Name:` removes it.\n" +
+			"For instructions, a VALUE of - reads them from standard input.",
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			return p.setSetting(command.Context(), args[0], args[1:])
@@ -140,6 +141,10 @@ func (p configCommands) setSetting(ctx context.Context, word string, value []str
 		return p.withHost(func(h *host.Host) error { return p.setHeaders(ctx, h, value) })
 	case len(value) == 0:
 		return usageError{fmt.Errorf(`give a VALUE for %s, or "" to reset it`, key)}
+	case key == "instructions" && value[0] == "-":
+		if value[0], err = p.ReadAll(ctx); err != nil {
+			return err
+		}
 	}
 	paths, err := config.Locate(p.environ)
 	if err != nil {

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/dowser-app/dowser/backend/chat"
 )
 
 // The values of discovery_mode and approval_mode.
@@ -48,6 +50,8 @@ type Settings struct {
 	DisableKeyring      bool     `json:"disable_keyring"`
 	// Agent is the ID of the external agent that new chats run on, or "".
 	Agent string `json:"agent"`
+	// Instructions are the person's standing ones, for every chat. They may have several lines.
+	Instructions string `json:"instructions"`
 	// ServerName and ServerVersion are how Dowser names itself as an MCP server.
 	ServerName    string `json:"server_name"`
 	ServerVersion string `json:"server_version"`
@@ -72,6 +76,7 @@ func definitions() []setting {
 		{"base_url", "", parseBaseURL, func(s Settings) string { return s.BaseURL }},
 		{"api", "", oneOf("chat", "responses"), func(s Settings) string { return s.API }},
 		{"agent", "", parseLine, func(s Settings) string { return s.Agent }},
+		{"instructions", "", parseInstructions, func(s Settings) string { return s.Instructions }},
 		{"discovery_mode", DiscoveryOff, oneOf(DiscoveryOff, DiscoveryLight, DiscoveryFull), func(s Settings) string { return s.DiscoveryMode }},
 		{"discovery_allow_hosts", []string{}, parseHosts, func(s Settings) string { return strings.Join(s.DiscoveryAllowHosts, ",") }},
 		{"directory_url", officialRegistry, parseRegistryURL, func(s Settings) string { return s.DirectoryURL }},
@@ -149,6 +154,8 @@ func parseLine(text string) (any, error) {
 	}
 	return text, nil
 }
+
+func parseInstructions(text string) (any, error) { return chat.CleanInstructions(text) }
 
 // parseBaseURL does not quote bad text, which may be a key in the wrong field.
 func parseBaseURL(text string) (any, error) {

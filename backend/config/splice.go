@@ -57,7 +57,7 @@ func (d document) spans(lines []string) []span {
 	for i := len(d.mapping.Content) - 2; i >= 0; i -= 2 {
 		name, value := d.mapping.Content[i], d.mapping.Content[i+1]
 		start := min(name.Line-1, end)
-		for end > start+1 && holdsNoValue(lines[end-1]) {
+		for end > start+1 && holdsNoValue(lines[end-1]) && !isInBlock(lines[end-1], name, value) {
 			end--
 		}
 		spans = append(spans, span{canonicalKey(name.Value), start, end, joinComments([]string{name.LineComment, value.LineComment})})
@@ -70,6 +70,12 @@ func (d document) spans(lines []string) []span {
 func holdsNoValue(line string) bool {
 	line = strings.TrimSpace(line)
 	return line == "" || line == "---" || line == "..." || strings.HasPrefix(line, "#")
+}
+
+// isInBlock reports whether a line belongs to a text of several lines, in which # begins no comment.
+func isInBlock(line string, name, value *yaml.Node) bool {
+	isBlock := value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
+	return isBlock && strings.TrimSpace(line) != "" && strings.HasPrefix(line, strings.Repeat(" ", name.Column))
 }
 
 // encodeEntry returns the lines of a key, or nothing if it is not set.

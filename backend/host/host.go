@@ -13,6 +13,7 @@ import (
 	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/directory"
 	"github.com/dowser-app/dowser/backend/folders"
+	"github.com/dowser-app/dowser/backend/instructions"
 	"github.com/dowser-app/dowser/backend/journal"
 	"github.com/dowser-app/dowser/backend/liveconfig"
 	"github.com/dowser-app/dowser/backend/models"
@@ -46,21 +47,23 @@ type Options struct {
 
 // Host is one running Dowser. Each service says in its package what may run at once.
 type Host struct {
-	Models    *models.Service
-	Servers   *servers.Service
-	Directory *directory.Service
-	Offers    *offers.Service
-	Adding    *adding.Service
-	Changes   *undo.Service
-	Tools     *toolbox.Toolbox
-	Apps      *apps.Service
-	Chats     *chats.Service
-	Forms     *chats.Forms
-	Folders   *folders.Service
-	Prompts   *prompts.Service
-	Agents    *agents.Service
-	Settings  *settings.Service
-	Turns     *turns.Service
+	Models       *models.Service
+	Servers      *servers.Service
+	Directory    *directory.Service
+	Offers       *offers.Service
+	WebSearch    *offers.WebSearch
+	Adding       *adding.Service
+	Changes      *undo.Service
+	Tools        *toolbox.Toolbox
+	Apps         *apps.Service
+	Chats        *chats.Service
+	Forms        *chats.Forms
+	Folders      *folders.Service
+	Prompts      *prompts.Service
+	Agents       *agents.Service
+	Settings     *settings.Service
+	Instructions *instructions.Service
+	Turns        *turns.Service
 	// Events reports every change, in order.
 	Events  *journal.Bus
 	Browser process.Browser

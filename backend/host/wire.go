@@ -18,6 +18,7 @@ import (
 	"github.com/dowser-app/dowser/backend/documents"
 	"github.com/dowser-app/dowser/backend/folders"
 	"github.com/dowser-app/dowser/backend/gateway"
+	"github.com/dowser-app/dowser/backend/instructions"
 	"github.com/dowser-app/dowser/backend/journal"
 	"github.com/dowser-app/dowser/backend/liveconfig"
 	"github.com/dowser-app/dowser/backend/models"
@@ -64,19 +65,22 @@ func (h *Host) wire(options Options, paths config.Paths, file *config.Config) {
 		Launcher:  launcher,
 		Directory: h.Directory,
 	})
+	h.WebSearch = offers.NewWebSearch(h.Offers)
 	h.Adding = adding.New(adding.Options{
 		Lifetime: life, Config: h.config, Servers: h.Servers, Offers: h.Offers, Directory: h.Directory,
 		Launcher: launcher, Guard: h.guard, Direct: h.direct, Environ: environ,
 	})
+	redactor := func() secrets.Redactor { return builtin.Redactor(paths, launcher) }
 	h.Changes = undo.New(undo.Options{
 		Journal: changes, Log: log, Dir: filepath.Join(paths.DataDir, "undo"), Private: []string{paths.DataDir, filepath.Dir(paths.ConfigFile)},
-		Redactor: func() secrets.Redactor { return builtin.Redactor(paths, launcher) },
+		Redactor: redactor,
 	})
 	reader := documents.NewReader(filepath.Join(paths.DataDir, "pdfium"))
 	h.Tools = toolbox.New(toolbox.Options{
 		Lifetime: life, Journal: changes, Pool: h.Servers.Pool(), Logger: log, Documents: reader,
 		Builtins: slices.Concat(
 			[]builtin.Tool{builtin.Fetch(h.guard), builtin.LoadSkill(library), builtin.FindServers(h.Offers), builtin.SearchTools(), builtin.ReadResult(changes.Item)},
+			[]builtin.Tool{builtin.OfferSearch(h.WebSearch.Offer)},
 			h.Changes.Track(builtin.FolderTools(paths, environ)),
 			gateway.Describers(agents.Identity(h.config, options.Version)),
 		),
@@ -93,9 +97,10 @@ func (h *Host) wire(options Options, paths config.Paths, file *config.Config) {
 	})
 	h.Forms = chats.NewForms(changes.Memos, vault)
 	h.Settings = settings.New(settings.Options{Config: h.config, Vault: vault, Models: h.Models, Agents: h.Agents, SecretsFile: paths.SecretsFile})
+	h.Instructions = instructions.New(changes, h.config, redactor)
 	h.Turns = turns.New(turns.Options{
 		Lifetime: life, Journal: changes, Log: log, Toolbox: h.Tools, Models: h.Models, Agents: h.Agents, Apps: h.Apps, Prompts: h.Prompts, Folders: h.Folders,
-		Observe: h.Offers.ObserveMessage, ModelTitles: options.ModelTitles, Undo: h.Changes,
+		Observe: h.Offers.ObserveMessage, ModelTitles: options.ModelTitles, Undo: h.Changes, Instructions: h.Instructions,
 	})
 	h.tidy(paths, log)
 }

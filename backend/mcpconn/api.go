@@ -3,9 +3,6 @@ package mcpconn
 import (
 	"context"
 	"errors"
-	"io"
-	"net"
-	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -15,12 +12,8 @@ import (
 
 // apiLink is a server in this process, made of an API's description.
 type apiLink struct {
-	conn   *Conn
+	*localLink
 	server *openapi.Server
-	// near is the client's end of the pipe.
-	near    net.Conn
-	session *mcp.ServerSession
-	closing sync.Once
 }
 
 func startAPI(ctx context.Context, c *Conn, stale chan<- struct{}) (link, error) {
@@ -41,39 +34,11 @@ func startAPI(ctx context.Context, c *Conn, stale chan<- struct{}) (link, error)
 	if err != nil {
 		return nil, err
 	}
-	near, far := net.Pipe()
-	session, err := server.Connect(context.WithoutCancel(ctx), &mcp.IOTransport{Reader: far, Writer: far, MaxLineLength: maxMessageBytes})
+	local, err := startLocal(ctx, c, server.Connect, server.Close)
 	if err != nil {
-		server.Close()
 		return nil, err
 	}
-	return &apiLink{conn: c, server: server, near: near, session: session}, nil
-}
-
-func (l *apiLink) connect(ctx context.Context, client *mcp.Client, version string) (*mcp.ClientSession, error) {
-	open := &openRequests{}
-	messages := newLineReader(l.near, open, &l.conn.parking, func(line string) { l.conn.note("dowser", line) })
-	pipes := &mcp.IOTransport{Reader: messages, Writer: l.near, MaxLineLength: maxPackedBytes}
-	return client.Connect(ctx, tracedTransport{pipes, open}, &mcp.ClientSessionOptions{ProtocolVersion: version})
-}
-
-func (*apiLink) broke(err error) bool {
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe) || errors.Is(err, mcp.ErrConnectionClosed)
-}
-
-func (l *apiLink) explain(err error) error {
-	if err == nil || l.broke(err) {
-		return errors.New("the connection was closed")
-	}
-	return err
-}
-
-func (l *apiLink) close() {
-	l.closing.Do(func() {
-		_ = l.near.Close() // Cannot fail. It cancels the calls in flight.
-		_ = l.session.Wait()
-		l.server.Close()
-	})
+	return &apiLink{localLink: local, server: server}, nil
 }
 
 // toolsOf takes an API's tools as they are, which spares thousands of schemas a trip through JSON.

@@ -176,6 +176,9 @@ func (p *Pool) open(ctx context.Context, c *Conn, stale chan<- struct{}) (link, 
 	if c.target.Launch.API != nil {
 		return startAPI(ctx, c, stale)
 	}
+	if c.target.Launch.SearXNG {
+		return startSearXNG(ctx, c)
+	}
 	if c.target.Launch.URL != "" {
 		return newHTTPLink(c.target, c.redactor, &c.parking)
 	}

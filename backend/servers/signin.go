@@ -25,7 +25,7 @@ type signIn struct{ cancel context.CancelCauseFunc }
 // account returns nil for a server with a command, or with an Authorization header of its own.
 func (s *Service) account(server chat.Server, target mcpconn.Target) *oauth.Account {
 	isAuthorization := func(name string) bool { return strings.EqualFold(name, "Authorization") }
-	if target.Launch.URL == "" || slices.ContainsFunc(slices.Collect(maps.Keys(target.Launch.Headers)), isAuthorization) {
+	if target.Launch.URL == "" || target.Launch.SearXNG || slices.ContainsFunc(slices.Collect(maps.Keys(target.Launch.Headers)), isAuthorization) {
 		return nil
 	}
 	if target.Launch.API != nil && target.Launch.ClientID == "" {

@@ -44,6 +44,7 @@ func Unmask(edited chat.Launch, shown chat.Server, saved chat.Launch) (chat.Laun
 	if edited.ClientSecret == "" && edited.ClientID == saved.ClientID && !moved {
 		edited.ClientSecret = saved.ClientSecret
 	}
+	edited.SearXNG = saved.SearXNG && edited.URL != ""
 	edited, apiErr := keepAPI(edited, saved)
 	return edited, errors.Join(headersErr, envErr, apiErr)
 }

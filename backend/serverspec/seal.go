@@ -43,6 +43,7 @@ func Seal(launch chat.Launch, known []string) (chat.Server, *Sealed) {
 		ClientID:     launch.ClientID,
 		CallbackPort: launch.CallbackPort,
 		Protocol:     launch.Protocol,
+		SearXNG:      launch.SearXNG,
 		HeaderNames:  slices.Sorted(maps.Keys(launch.Headers)),
 		EnvNames:     slices.Sorted(maps.Keys(launch.Env)),
 	}
@@ -110,7 +111,7 @@ func spell(launch chat.Launch) string {
 func LaunchOf(server chat.Server) chat.Launch {
 	return chat.Launch{
 		URL: server.URL, Command: server.Command, Args: server.Args, Dir: server.Dir, Roots: server.Roots,
-		ClientID: server.ClientID, CallbackPort: server.CallbackPort, Protocol: server.Protocol, API: server.API,
+		ClientID: server.ClientID, CallbackPort: server.CallbackPort, Protocol: server.Protocol, API: server.API, SearXNG: server.SearXNG,
 	}
 }
 

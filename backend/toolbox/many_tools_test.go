@@ -39,7 +39,7 @@ func TestFiveHundredTools(t *testing.T) {
 	require.NoError(t, f.Servers.Add("big", chat.Launch{URL: server.Listen(t, server.Handler("")).URL}))
 	f.NewChat()
 	f.Say("hello")
-	require.Len(t, f.LastRequest().Tools, 4, "fetch, search_tools and the two that describe Dowser")
+	require.Len(t, f.LastRequest().Tools, 5, "fetch, search_tools, offer_search_engine and the two that describe Dowser")
 	require.Contains(t, f.LastRequest().Body, "big (500)")
 	for i := 0; i < len(wanted); i += 41 {
 		require.Contains(t, f.Say("find "+wanted[i]).Text, "called:\n- big__"+wanted[i]+":")

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/dowser-app/dowser/backend/agent"
-	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/llm"
 )
@@ -26,7 +25,7 @@ func (s *Service) runBuiltIn(ctx context.Context, found chat.Chat, session *sess
 	watched := &watchedModel{}
 	err = s.models.Use(session.model, func(model llm.Model) error {
 		watched.Model = model
-		return agent.New(watched, agent.Place{Folder: found.Setup.Folder, Shell: builtin.ShellName()}).Run(ctx, session)
+		return agent.New(watched, s.instructions.For(found.Setup)).Run(ctx, session)
 	})
 	if err != nil && ctx.Err() == nil && !watched.answered {
 		return joinNew(err, undoAdoption())

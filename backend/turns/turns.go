@@ -19,6 +19,7 @@ import (
 	"github.com/dowser-app/dowser/backend/agents"
 	"github.com/dowser-app/dowser/backend/apps"
 	"github.com/dowser-app/dowser/backend/folders"
+	"github.com/dowser-app/dowser/backend/instructions"
 	"github.com/dowser-app/dowser/backend/journal"
 	"github.com/dowser-app/dowser/backend/models"
 	"github.com/dowser-app/dowser/backend/prompts"
@@ -29,16 +30,17 @@ import (
 
 // Options are what a Service uses.
 type Options struct {
-	Lifetime *lifetime.Lifetime
-	Journal  *journal.Journal
-	Log      *slog.Logger
-	Toolbox  *toolbox.Toolbox
-	Models   *models.Service
-	Agents   *agents.Service
-	Apps     *apps.Service
-	Prompts  *prompts.Service
-	Undo     *undo.Service
-	Folders  *folders.Service
+	Lifetime     *lifetime.Lifetime
+	Journal      *journal.Journal
+	Log          *slog.Logger
+	Toolbox      *toolbox.Toolbox
+	Models       *models.Service
+	Agents       *agents.Service
+	Apps         *apps.Service
+	Prompts      *prompts.Service
+	Undo         *undo.Service
+	Folders      *folders.Service
+	Instructions *instructions.Service
 	// Observe is shown each message that a person typed, as its turn begins. It must not block.
 	Observe func(chatID, text string)
 	// ModelTitles lets the model name a chat whose first message is too long to be its title.
@@ -47,18 +49,19 @@ type Options struct {
 
 // Service is the turns of one running Dowser.
 type Service struct {
-	lifetime    *lifetime.Lifetime
-	journal     *journal.Journal
-	log         *slog.Logger
-	toolbox     *toolbox.Toolbox
-	models      *models.Service
-	agents      *agents.Service
-	apps        *apps.Service
-	prompts     *prompts.Service
-	undo        *undo.Service
-	folders     *folders.Service
-	observe     func(chatID, text string)
-	modelTitles bool
+	lifetime     *lifetime.Lifetime
+	journal      *journal.Journal
+	log          *slog.Logger
+	toolbox      *toolbox.Toolbox
+	models       *models.Service
+	agents       *agents.Service
+	apps         *apps.Service
+	prompts      *prompts.Service
+	undo         *undo.Service
+	folders      *folders.Service
+	instructions *instructions.Service
+	observe      func(chatID, text string)
+	modelTitles  bool
 
 	mu     sync.Mutex
 	states map[string]*chatState
@@ -80,7 +83,7 @@ type chatState struct {
 func New(o Options) *Service {
 	s := &Service{
 		lifetime: o.Lifetime, journal: o.Journal, log: o.Log, toolbox: o.Toolbox, models: o.Models,
-		agents: o.Agents, apps: o.Apps, prompts: o.Prompts, undo: o.Undo, folders: o.Folders,
+		agents: o.Agents, apps: o.Apps, prompts: o.Prompts, undo: o.Undo, folders: o.Folders, instructions: o.Instructions,
 		observe: o.Observe, modelTitles: o.ModelTitles, states: map[string]*chatState{},
 	}
 	o.Journal.Listen(journal.Listener{ChatDeleted: s.stopAndWait})

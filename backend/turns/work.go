@@ -70,7 +70,7 @@ func (s *Service) answer(ctx context.Context, session *session) error {
 		return s.runBuiltIn(ctx, found, session)
 	}
 	session.reply.setAuthor(chat.Author{Provider: found.Setup.Agent, Model: cmp.Or(found.Setup.Model, found.Setup.Agent)})
-	return s.runExternal(ctx, s.agents.For(found.Setup), session)
+	return s.runExternal(ctx, s.agents.For(found.Setup, s.instructions.For(found.Setup)), session)
 }
 
 // answerPrompt attaches a server's prompt to the command that named it, and answers that.

@@ -4,6 +4,7 @@ import { McpAppView } from "@/features/apps";
 import { AppContexts, Composer, Queue, ResourceButton } from "@/features/composer";
 import { Nudges, SilenceHint } from "@/features/discovery";
 import { FileViewer, FolderButton } from "@/features/folder";
+import { InstructionsButton } from "@/features/instructions/InstructionsButton";
 import { ModelButton, ModelProblem } from "@/features/models/ModelButton";
 import { TokenUse } from "@/features/models/TokenUse";
 import { Approvals, ConfinementButton } from "@/features/questions";
@@ -80,6 +81,7 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
         <h1 className="flex-1 truncate font-medium">{chatTitle(chat)}</h1>
         {!chat?.demo && <TokenUse usage={chat?.setup.usage} />}
         <ConfinementButton />
+        <InstructionsButton onOpenSettings={() => onOpenSettings("instructions")} />
         {chat?.demo && (
           <span className="ml-auto flex shrink-0 items-center gap-2 text-xs text-faint">
             <span className="max-[899px]:hidden">Its site runs on this computer</span>
@@ -128,7 +130,7 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
             chatId={activeId}
             onPick={onPickTool}
             onSwitch={switchServer}
-            onManage={() => onOpenSettings("servers")}
+            onOpenSettings={onOpenSettings}
           />
           <FolderButton
             folder={setup.folder ?? ""}

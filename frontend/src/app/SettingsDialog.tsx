@@ -1,24 +1,38 @@
-import { BookOpen, Bot, Cpu, Hand, MessageSquare, Plug, SunMoon, X } from "lucide-react";
+import { BookOpen, Bot, Cpu, Globe, Hand, Plug, Radar, ScrollText, SunMoon, X } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { useEffect, useState } from "react";
 import { AgentsPanel } from "@/features/agents/AgentsPanel";
 import { SkillsPanel } from "@/features/discovery/SkillsPanel";
+import { InstructionsPanel } from "@/features/instructions/InstructionsPanel";
 import { ModelPanel } from "@/features/models/ModelPanel";
+import { SearchPanel } from "@/features/search/SearchPanel";
 import { GrantsSection } from "@/features/servers/GrantsSection";
 import { ServersPanel } from "@/features/servers/ServersPanel";
 import { AppearancePanel } from "@/features/settings/AppearancePanel";
-import { ChatPanel } from "@/features/settings/ChatPanel";
+import { ApprovalMode } from "@/features/settings/ApprovalMode";
+import { DiscoveryPanel } from "@/features/settings/DiscoveryPanel";
 import { api } from "@/shared/api";
 import { useSettings } from "@/shared/settings";
 import { IconButton } from "@/shared/ui";
 import { Dialog, DialogTitle } from "@/shared/ui/Dialog";
 
+function ApprovalsPanel() {
+  return (
+    <>
+      <ApprovalMode />
+      <GrantsSection />
+    </>
+  );
+}
+
 const tabs = [
   { id: "model", label: "Model", Icon: Cpu, Panel: ModelPanel },
   { id: "agents", label: "Agents", Icon: Bot, Panel: AgentsPanel },
-  { id: "chat", label: "Chat", Icon: MessageSquare, Panel: ChatPanel },
+  { id: "instructions", label: "Instructions", Icon: ScrollText, Panel: InstructionsPanel },
+  { id: "search", label: "Web search", Icon: Globe, Panel: SearchPanel },
   { id: "servers", label: "Servers", Icon: Plug, Panel: ServersPanel },
-  { id: "approvals", label: "Approvals", Icon: Hand, Panel: GrantsSection },
+  { id: "discovery", label: "Discovery", Icon: Radar, Panel: DiscoveryPanel },
+  { id: "approvals", label: "Approvals", Icon: Hand, Panel: ApprovalsPanel },
   { id: "skills", label: "Skills", Icon: BookOpen, Panel: SkillsPanel },
   { id: "appearance", label: "Appearance", Icon: SunMoon, Panel: AppearancePanel },
 ] as const;

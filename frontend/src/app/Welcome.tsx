@@ -19,25 +19,23 @@ export function Welcome({ onSetUpModel }: { onSetUpModel: () => void }) {
           : "When a chat touches a web site, Dowser finds the tools that the site publishes and offers them in one click. They work in that same chat."
       }
     >
-      <div className="flex flex-wrap items-center gap-2">
-        <Button
-          variant={canAnswer ? "secondary" : "primary"}
-          data-testid="try-demo"
-          busy={demo.busy}
-          onClick={() => demo.run(startDemo)}
-        >
-          {!demo.busy && <Play className="size-3.5" />}
-          Try the demo
-        </Button>
-        {!canAnswer && (
-          <>
-            <Button data-testid="set-up-model" onClick={onSetUpModel}>
-              Set up a model
-            </Button>
-            <span className="ml-1 text-xs text-faint">The demo needs no model or network.</span>
-          </>
-        )}
-      </div>
+      {!canAnswer && (
+        <div className="flex flex-wrap items-center gap-2">
+          <Button
+            variant="primary"
+            data-testid="try-demo"
+            busy={demo.busy}
+            onClick={() => demo.run(startDemo)}
+          >
+            {!demo.busy && <Play className="size-3.5" />}
+            Try the demo
+          </Button>
+          <Button data-testid="set-up-model" onClick={onSetUpModel}>
+            Set up a model
+          </Button>
+          <span className="ml-1 text-xs text-faint">The demo needs no model or network.</span>
+        </div>
+      )}
       {demo.error && <Callout tone="danger">{demo.error}</Callout>}
       <div className="border-t border-line pt-4">
         <DiscoverySwitch />

@@ -1,5 +1,6 @@
 import { teardownApps } from "@/features/apps";
 import type { DiscoveredTab } from "@/features/discovery/DiscoveredDialog";
+import { showInstructions } from "@/features/instructions/dialog";
 import { openAddBox } from "@/shared/addBox";
 import { api, type Chat } from "@/shared/api";
 import { shelfOf, startDemo, useChats } from "@/shared/chats";
@@ -58,10 +59,13 @@ function chatCommands({ id, pinned, running, shelf }: Chat): Command[] {
 const settingsPages: [SettingsTab, string][] = [
   ["model", "Model and API key"],
   ["agents", "Agents"],
-  ["chat", "Chat and discovery"],
+  ["instructions", "Standing instructions"],
+  ["search", "Web search"],
   ["servers", "MCP servers"],
+  ["discovery", "Discovery"],
   ["approvals", "Approvals"],
   ["skills", "Skills"],
+  ["appearance", "Appearance"],
 ];
 
 const discoveredPages: [DiscoveredTab, string][] = [
@@ -90,6 +94,7 @@ export function currentCommands(): Command[] {
     { id: "zoom-out", key: "-", label: "Zoom out", overDialogs: true, run: () => api.Zoom(-1) },
     { id: "zoom-reset", key: "0", label: "Zoom to actual size", overDialogs: true, run: () => api.Zoom(0) },
     { id: "palette", key: "k", label: "Command palette", run: (controls) => controls.openPalette() },
+    { id: "instructions", label: "Instructions for this chat", run: () => showInstructions(true) },
     { id: "add-server", label: "Add a server", run: () => openAddBox() },
     { id: "demo", label: "Try the demo", run: () => teardownApps().then(startDemo) },
     ...discoveredPages.map(

@@ -54,7 +54,7 @@ export function SiteHistory() {
       {data && sites.length === 0 && (
         <Empty title="No sites yet">
           {mode === "off"
-            ? "Discovery is off. Turn it on in Settings, under Chat, or check a site yourself."
+            ? "Discovery is off. Turn it on in Settings, under Discovery, or check a site yourself."
             : "A site is listed here once a chat touches it, or you check it."}
         </Empty>
       )}

@@ -25,7 +25,7 @@ export function DiscoveryQuestion({ onAnswered }: { onAnswered: (outcome: string
       </h3>
       <p className="text-pretty text-soft">
         Such a site sees a few anonymous requests from this computer, and nothing of your chat. Nothing is
-        installed without your yes. You can change this under Chat.
+        installed without your yes. You can change this under Discovery.
       </p>
       {error && <Callout tone="danger">{error}</Callout>}
       <div className="flex justify-end gap-2">

@@ -32,6 +32,11 @@ export function useServerDraft(server?: Server) {
   return useDraft<Typed>({ key: `server/${server?.name ?? ""}`, secret: true });
 }
 
+function addressHint(server?: Server): string {
+  if (server?.searxng) return "The home page of your SearXNG.";
+  return server?.api ? "Where the API’s calls go." : "The server’s Streamable HTTP or SSE endpoint.";
+}
+
 /** Adds a server for all chats, or edits `server`. */
 export function ServerForm({ server, onDone }: { server?: Server; onDone: () => void }) {
   const [typed, setTyped] = useServerDraft(server);
@@ -113,10 +118,7 @@ export function ServerForm({ server, onDone }: { server?: Server; onDone: () => 
         </>
       ) : (
         <>
-          <Field
-            label="URL"
-            hint={server?.api ? "Where the API’s calls go." : "The server’s Streamable HTTP or SSE endpoint."}
-          >
+          <Field label="URL" hint={addressHint(server)}>
             {(control) => <Input {...control} {...bind("url")} placeholder="https://example.com/mcp" />}
           </Field>
           <Field label="Headers" optional hint={secretsHint}>

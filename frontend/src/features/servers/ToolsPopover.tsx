@@ -10,8 +10,11 @@ export interface ToolListProps {
   chatId: string;
   onPick: (tool: Tool) => void;
   onSwitch: (server: string, on: boolean) => Promise<void>;
-  onManage: () => void;
+  onOpenSettings: (tab: "servers" | "search") => void;
 }
+
+/** The model's way to ask for web search. A person has the button below the list. */
+const offerSearchTool = "offer_search_engine";
 
 const stateNotes = {
   idle: "Connecting…",
@@ -57,7 +60,7 @@ function ToolGroup({ title, tools, onPick, control, children }: ToolGroupProps) 
   );
 }
 
-function ToolList({ chatId, onPick, onSwitch, onManage }: ToolListProps) {
+function ToolList({ chatId, onPick, onSwitch, onOpenSettings }: ToolListProps) {
   const { data: catalog, error } = useData(
     useCallback(() => api.Catalog(chatId), [chatId]),
     "servers",
@@ -67,6 +70,7 @@ function ToolList({ chatId, onPick, onSwitch, onManage }: ToolListProps) {
     tools.filter(
       (tool) =>
         !tool.off &&
+        tool.catalogName !== offerSearchTool &&
         `${tool.catalogName} ${tool.title} ${tool.description}`
           .toLowerCase()
           .includes(query.trim().toLowerCase()),
@@ -134,7 +138,15 @@ function ToolList({ chatId, onPick, onSwitch, onManage }: ToolListProps) {
         ))}
       </div>
       <div className="flex border-t border-line p-1">
-        <Button variant="ghost" className="flex-1" onClick={onManage}>
+        <Button
+          variant="ghost"
+          className="flex-1"
+          data-testid="open-web-search"
+          onClick={() => onOpenSettings("search")}
+        >
+          Web search
+        </Button>
+        <Button variant="ghost" className="flex-1" onClick={() => onOpenSettings("servers")}>
           Manage servers
         </Button>
       </div>
@@ -148,7 +160,7 @@ export default function ToolsPopover({
   chatId,
   onPick,
   onSwitch,
-  onManage,
+  onOpenSettings,
 }: ToolListProps & { trigger: ReactElement }) {
   const [open, setOpen] = useState(true);
   return (
@@ -166,9 +178,9 @@ export default function ToolsPopover({
           setOpen(false);
           onPick(tool);
         }}
-        onManage={() => {
+        onOpenSettings={(tab) => {
           setOpen(false);
-          onManage();
+          onOpenSettings(tab);
         }}
       />
     </Popover>

@@ -65,6 +65,11 @@ export function setConfinement(access: Access): Promise<void> {
   return inOpenChat((id) => api.SetConfinement(id, access));
 }
 
+/** Gives the open chat instructions of its own. */
+export function setInstructions(text: string): Promise<void> {
+  return inOpenChat((id) => api.SetChatInstructions(id, text));
+}
+
 /** Opens a new demo chat. */
 export async function startDemo(): Promise<void> {
   const { id } = await api.StartDemo();

@@ -1,5 +1,5 @@
 // The state of the chat list and the open chat, which several features read and change.
-export { runTool, sendDraft, setConfinement, startDemo, switchServer } from "./actions";
+export { runTool, sendDraft, setConfinement, setInstructions, startDemo, switchServer } from "./actions";
 export { chatTitle } from "./chatTitle";
 export { changeAttachments, restoreAttachments, setDraft } from "./drafts";
 export { useKeptForms } from "./keptForms";
