@@ -67,6 +67,7 @@ func TestTheBoxAddsABundleAndALink(t *testing.T) {
 		w.Click("@server-confined")
 		w.WaitText("form[aria-label='Add a server']", "Runs on this computer, confined")
 		w.keepPicture(picture)
+		w.Click(w.Having("form[aria-label='Add a server'] button", "Cancel"))
 	}
 	w.InSettings("servers", func() {
 		showAccess("server-access")
