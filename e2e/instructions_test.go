@@ -43,7 +43,7 @@ func TestInstructionsAndWebSearch(t *testing.T) {
 	w.Click("@chat-instructions-save")
 	w.WaitText("@told[data-source=chat]", "Answer in French.")
 	w.Click("@edit-standing")
-	w.Fill("@standing-instructions", "Use metric units.\nBe brief.")
+	w.Fill("@standing-instructions", "Use metric units."+webdriver.Enter+"Be brief.")
 	w.Click("@standing-instructions-save")
 	w.WaitText("@standing-instructions-status", "Saved")
 	w.Click("@settings-tab-approvals")

@@ -15,9 +15,10 @@ func TestEveryReleasedSlashCommandIsInTheHelpAndRuns(t *testing.T) {
 		"/retry": "no message to answer again", "/edit": "takes the new text", "/versions": "has another version",
 		"/attach": "attach", "/detach": "no attachment", "/offers": "No offer is waiting", "/keep": "no server is installed",
 		"/never": "name the site", "/diff": "has changed a file", "/undo": "nothing to undo", "/skills": "skill", "/model": "scripted-large",
+		"/instructions": "You are Dowser", "/web-search": "Exa (exa.ai) will see",
 		"/effort": "default effort", "/mode": "external agent", "/confine": "not confined", "/help": "Show this list", "/exit": "",
 	}
-	listed := regexp.MustCompile(`(?m)^  (/\w+)`).FindAllStringSubmatch(u.run("", "chat", "--help").expect(0).stdout, -1)
+	listed := regexp.MustCompile(`(?m)^  (/[\w-]+)`).FindAllStringSubmatch(u.run("", "chat", "--help").expect(0).stdout, -1)
 	require.Len(t, listed, len(shows))
 	for _, match := range listed {
 		require.Contains(t, shows, match[1])

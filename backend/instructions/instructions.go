@@ -20,7 +20,7 @@ import (
 
 const (
 	standingHeading = "The user's standing instructions, for every chat:\n"
-	chatHeading     = "The user's instructions for this chat, which come first where instructions differ:\n"
+	chatHeading     = "The user's instructions for this chat, which win where instructions differ:\n"
 
 	builtInNote  = "The model gets these parts, in this order, as its system prompt with every request. Its tools and the chat follow."
 	externalNote = "An external agent has a system prompt of its own, which Dowser cannot see, and reads the folder's files itself. " +
