@@ -167,7 +167,10 @@ func TestChatsTakeFiles(t *testing.T) {
 	}
 	w.WaitText("@composer-error", "it is not a file")
 	w.keepPicture("chats-files")
-	w.Send("Look")
+	w.Send("/look")
+	w.WaitText("@unknown-command", "There is no command /look")
+	w.keepPicture("chats-unknown-command")
+	w.Click("@send-anyway")
 	w.WaitText("@item[data-kind=assistant]", "You said")
 	sent := lastRequest(model).Last()
 	for _, want := range []string{"buy milk", "text by path", "text of pasted.md", "text of dropped.md"} {

@@ -5,10 +5,11 @@ import { useAddBox } from "@/shared/addBox";
 import { api } from "@/shared/api";
 import { changeAttachments, restoreAttachments, sendDraft, useCanAnswer, useChats } from "@/shared/chats";
 import type { FileOrPath } from "@/shared/files";
-import { Callout, GrowingTextarea, IconButton, Spinner, useAction } from "@/shared/ui";
+import { Button, Callout, GrowingTextarea, IconButton, Spinner, useAction } from "@/shared/ui";
 import { useFileDrop } from "@/shared/useFileDrop";
 import { FileButton } from "./FileButton";
 import { attachFiles, pastedFiles, useReading } from "./files";
+import { unknownCommand } from "./unknownCommand";
 import { useHints } from "./useHints";
 
 interface ComposerProps {
@@ -28,6 +29,9 @@ export function Composer({ inputRef, children }: ComposerProps) {
   const { busy, error, run, clearError } = useAction();
   const [errorChatId, setErrorChatId] = useState(chatId);
   const hints = useHints(chatId, text, inputRef);
+  const unknown = useChats((state) => unknownCommand(text, state.slashCommands));
+  // The text that was held back for its unknown command.
+  const [held, setHeld] = useState("");
   const sendable = text.trim() !== "" || attachments.length > 0;
   useEffect(() => void restoreAttachments(chatId), [chatId]);
 
@@ -41,9 +45,15 @@ export function Composer({ inputRef, children }: ComposerProps) {
   const addBoxOpen = useAddBox(({ waiting }) => waiting.length > 0);
   const dragging = useFileDrop(attach, !addBoxOpen);
 
+  function send() {
+    setHeld("");
+    if (sendable && !busy && !reading) act(sendDraft);
+  }
+
   function submit(event: FormEvent) {
     event.preventDefault();
-    if (sendable && !busy && !reading) act(sendDraft);
+    if (unknown) setHeld(text);
+    else send();
   }
 
   return (
@@ -55,6 +65,18 @@ export function Composer({ inputRef, children }: ComposerProps) {
           className="max-h-[min(6rem,18vh)] overflow-y-auto"
         >
           {error}
+        </Callout>
+      )}
+      {unknown && held === text && (
+        <Callout role="alert" data-testid="unknown-command">
+          <div className="flex items-center justify-between gap-3">
+            <span className="line-clamp-2 min-w-0 break-words">
+              There is no command {unknown}. Type / to see the commands.
+            </span>
+            <Button data-testid="send-anyway" onClick={send}>
+              Send as a message
+            </Button>
+          </div>
         </Callout>
       )}
       {hints.list}
