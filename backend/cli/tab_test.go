@@ -60,6 +60,7 @@ func TestAnUnknownCommandIsSentOnlyOnAYes(t *testing.T) {
 	s := u.open("chat").see(prompt)
 	s.press("/clear\r").see("no command /clear", "[y/N]").press("\r").see("Not sent", prompt)
 	s.press("/hlep\r").see("Did you mean /help?", "[y/N]").press("\x03").see("Stopped", prompt)
+	s.press("/modle\r").see("Did you mean /model or /mode?", "[y/N]").press("n\r").see("Not sent", prompt)
 	s.press("/exit now\r").see("nothing after it", "[y/N]").press("n\r").see("Not sent", prompt)
 	require.Empty(t, model.Requests())
 	s.press("/shrug ok\r").see("[y/N]").press("y\r").see("You said: /shrug ok", prompt)

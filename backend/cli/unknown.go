@@ -61,15 +61,10 @@ func explainUnknownCommand(name string) string {
 
 // nearestCommands suggests as the command line does: commands that begin with name, or are a slip or two away.
 func nearestCommands(name string) []string {
-	var all cobra.Command
+	all := cobra.Command{SuggestionsMinimumDistance: 2}
 	for _, command := range slashCommands() {
 		all.AddCommand(&cobra.Command{Use: command.name, Run: func(*cobra.Command, []string) {}})
 	}
-	all.SuggestionsMinimumDistance = 1
-	if near := all.SuggestionsFor(name); len(near) > 0 {
-		return near
-	}
-	all.SuggestionsMinimumDistance = 2
-	start := name[:min(len(name), len("/a"))] // Two slips with another first letter make another word.
+	start := name[:min(len(name), len("/a"))] // With another first letter it is another word.
 	return slices.DeleteFunc(all.SuggestionsFor(name), func(near string) bool { return !strings.HasPrefix(near, start) })
 }
