@@ -59,7 +59,7 @@ func (p *program) agentCommand() *cobra.Command {
 
 func (p *program) addSetupFlags(command *cobra.Command, resume *string) {
 	command.Flags().StringVar(resume, "resume", "", "continue the chat with this `ID`")
-	command.Flags().StringArrayVar(&p.attached, "attach", nil, "send this image or text `FILE` with the first message; may be repeated")
+	command.Flags().StringArrayVar(&p.attached, "attach", nil, "send this document, image or text `FILE` with the first message; may be repeated")
 	command.Flags().StringVar(&p.setup.Agent, "agent", "", "run the chat on the agent with this `ID`; dowser is the built-in one")
 	command.Flags().StringVar(&p.setup.Folder, "folder", "", "let the agent work in this `FOLDER`; \"\" is none")
 	command.Flags().StringVar(&p.setup.Mode, "mode", "", "put an external agent in this `MODE`; see dowser agent show")

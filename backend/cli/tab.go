@@ -54,6 +54,8 @@ func (t tabCompleter) completionOf(ctx context.Context, before string) console.C
 		return matching(argument, words(t.choiceNames(ctx, chat.ChoiceMode)...))
 	case "/confine":
 		return matching(argument, words("on", "network", "off", "lift"))
+	case "/web-search":
+		return matching(argument, words("exa", "parallel", "searxng", "off"))
 	case "/attach":
 		return matching(argument, t.attachable(ctx, argument))
 	case "/diff":

@@ -3,10 +3,12 @@
 package cli_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
 	"github.com/dowser-app/dowser/internal/scriptedmodel"
@@ -24,8 +26,26 @@ func TestTabCompletesCommandsAndTheirArguments(t *testing.T) {
 	s.press("/model scripted-l\t\r").see("This chat uses scripted-large", prompt)
 	s.press("/attach tab_t\t\r").see("Attached tab_test.go", prompt)
 	s.press("/attach conso\tcompl\t\r").see("Attached console/complete.go", prompt).press("/detach\r").see("no attachment", prompt)
+	s.press("/web\to\t").see("/web-search off ").press(clearLine)
 	s.press("\x1b[200~say /he\tlp\x1b[201~\r").see("You said: say /he\tlp", prompt)
 	s.press("\x04").exits(0)
+}
+
+func TestTabCompletesAServersPromptsAndResources(t *testing.T) {
+	u := newUser(t)
+	u.useModel(nil)
+	server := u.useTeaShop()
+	server.AddResource(&mcp.Resource{URI: "shop://menu", Name: "Menu"}, func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{Text: "oolong"}}}, nil
+	})
+	rate := &mcp.Prompt{Name: "rate", Description: "Rate\x1b]0;title\a it", Arguments: []*mcp.PromptArgument{{Name: "tea"}}}
+	server.AddPrompt(rate, func(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+		content := &mcp.TextContent{Text: "Rate " + request.Params.Arguments["tea"]}
+		return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{{Role: "user", Content: content}}}, nil
+	})
+	s := u.open("chat").see(prompt).press("/prompts\r").see("/shop__rate", prompt)
+	s.press("/s\t").see("/skills", "/shop__rate", "Rate it", prompt).press("h\t\tgreen\r").see("You said", "Rate green", prompt)
+	s.press("/attach sho\tshop:\t\r").see("Attached shop://menu", prompt).press("\x04").exits(0)
 }
 
 func TestMentionsCompleteAndAttachOnlyWhenTyped(t *testing.T) {

@@ -68,7 +68,7 @@ export function Composer({ inputRef, children }: ComposerProps) {
         </Callout>
       )}
       {unknown && held === text && (
-        <Callout role="alert" data-testid="unknown-command">
+        <Callout role="alert" className="items-center [&>svg]:mt-0" data-testid="unknown-command">
           <div className="flex items-center justify-between gap-3">
             <span className="line-clamp-2 min-w-0 break-words">
               There is no command {unknown}. Type / to see the commands.
