@@ -13,7 +13,12 @@ var images = flag.String("images", "", "folder for TestScreenshots to write to")
 // planInDemo goes from the welcome screen to the planner App, with no model.
 func planInDemo(w *window, budget string) {
 	w.t.Helper()
-	w.Click("@try-demo")
+	w.Wait("@welcome")
+	if w.Count("@try-demo") > 0 {
+		w.Click("@try-demo")
+	} else {
+		w.tryDemo()
+	}
 	w.Click("@demo-fetch")
 	w.Wait("@item[data-tool=fetch][data-status=done]")
 	w.Click(w.Install(planner) + " @nudge-tool[data-tool$=__plan_budget]")
