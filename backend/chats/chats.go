@@ -1,7 +1,7 @@
 // Package chats lists, searches, renames and deletes chats, and keeps their
 // drafts and checks their attachments. It runs no turn.
 //
-// Its methods may be called concurrently. It has no lock: each change is one
+// Its methods may be called concurrently. Service has no lock: each change is one
 // write to the journal, whose listeners end what a deleted chat was running.
 package chats
 

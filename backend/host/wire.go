@@ -110,7 +110,7 @@ func (h *Host) tidy(paths config.Paths, log *slog.Logger) {
 	lockedfile.Sweep(paths.SecretsFile)
 	lockedfile.Sweep(paths.ConfigFile)
 	h.Changes.Recover()
-	if err := errors.Join(h.Servers.Tidy(), h.Agents.Tidy(), h.Forms.Tidy()); err != nil {
+	if err := errors.Join(h.Servers.Tidy(), h.Agents.Tidy()); err != nil {
 		log.Warn("secrets not tidied", "error", err)
 	}
 }

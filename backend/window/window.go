@@ -59,6 +59,7 @@ func Open(environ []string, version string, args ...string) *Window {
 		return w
 	}
 	w.background.Go(w.watchPage)
+	w.background.Go(w.tidyForms)
 	w.receiveLink(linkIn(args))
 	w.background.Go(func() { w.instance.answer(w.receiveLink) })
 	events := w.host.Events.Subscribe()
@@ -71,6 +72,13 @@ func Open(environ []string, version string, args ...string) *Window {
 		}
 	})
 	return w
+}
+
+// tidyForms is left to the window, which alone keeps forms, so that no script waits for a locked keyring over them.
+func (w *Window) tidyForms() {
+	if err := w.host.Forms.Tidy(); err != nil {
+		fmt.Fprintln(os.Stderr, "dowser-desktop: old forms stay among the secrets:", err)
+	}
 }
 
 // Host returns the window's host, or nil if there is a Problem.

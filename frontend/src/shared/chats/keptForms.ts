@@ -40,15 +40,34 @@ export async function readStored<T>(id: string): Promise<T | undefined> {
   }
 }
 
-/** Stores a value in the background, or with undefined forgets it. */
-export const store = draftSaver(async (id, { value, secret }: { value: unknown; secret: boolean }) => {
+interface Stored {
+  value: unknown;
+  secret: boolean;
+}
+
+/** The forms whose last save failed. The person has been told, and is not told again at the next key. */
+const unkept = new Set<string>();
+
+async function save(id: string, { value, secret }: Stored): Promise<void> {
   try {
     await api.KeepForm(id, JSON.stringify(value) ?? "", secret);
+    unkept.delete(id);
   } catch (cause) {
-    if (value !== undefined)
-      set({ problem: `What you typed is kept only until Dowser closes. ${errorText(cause)}` });
+    if (value === undefined || unkept.has(id)) return;
+    unkept.add(id);
+    set({ problem: `What you typed is kept only until Dowser closes. ${errorText(cause)}` });
   }
-});
+}
+
+// Two queues, so that a keyring that waits for its password holds up no other form.
+const savePlain = draftSaver(save);
+const saveSecret = draftSaver(save);
+
+/** Stores a value in the background, or with undefined forgets it. */
+export function store(id: string, stored: Stored): void {
+  if (stored.secret) saveSecret(id, stored);
+  else savePlain(id, stored);
+}
 
 /** Puts a value in the page's memory alone. */
 export function remember(id: string, value: unknown): void {
