@@ -15,3 +15,27 @@ test.each([
   expect(shortcutKey({ ctrlKey: true, key: "=" } as KeyboardEvent)).toBe("+");
   expect(shortcutKey({ ctrlKey: true, shiftKey: true, key: "+" } as KeyboardEvent)).toBe("+");
 });
+
+test("an Escape that follows another at once stops nothing", async () => {
+  const page = new EventTarget();
+  const dialog = { open: true };
+  vi.stubGlobal("navigator", { userAgent: "" });
+  vi.stubGlobal("window", page);
+  vi.stubGlobal("Element", class {});
+  vi.stubGlobal("document", { querySelector: () => dialog.open });
+  const { onSpareEscape } = await import("./shortcuts");
+  const stops: number[] = [];
+  onSpareEscape(({ timeStamp }) => stops.push(timeStamp));
+  const send = (type: string, time: number, key?: string) =>
+    page.dispatchEvent(
+      Object.defineProperties(new Event(type), { key: { value: key }, timeStamp: { value: time } }),
+    );
+
+  send("keydown", 0, "Escape");
+  dialog.open = false;
+  send("keydown", 200, "Escape");
+  send("keydown", 800, "Escape");
+  send("pointerdown", 850);
+  send("keydown", 900, "Escape");
+  expect(stops).toEqual([800, 900]);
+});

@@ -1,3 +1,5 @@
+import { pauseMs } from "./slips";
+
 const isMac = navigator.userAgent.includes("Mac");
 
 /** Spells a shortcut as this system does. */
@@ -21,7 +23,7 @@ export function shortcutKey(event: KeyboardEvent): string {
 }
 
 /** Reports whether a press of Escape has nothing to close or end but the turn. */
-export function isSpareEscape(event: KeyboardEvent): boolean {
+function isSpareEscape(event: KeyboardEvent): boolean {
   if (event.key !== "Escape" || event.defaultPrevented || event.repeat) return false;
   // WebKit marks the press that ends an input method's composition only by its code.
   if (event.isComposing || event.keyCode === 229) return false;
@@ -29,4 +31,24 @@ export function isSpareEscape(event: KeyboardEvent): boolean {
   const editor =
     event.target instanceof Element ? event.target.closest("form, input, textarea, select") : null;
   return !editor || editor.id === "composer" || editor.querySelector("#composer") !== null;
+}
+
+/** Reports each spare Escape, but for the second press of two, which was meant for what the first has closed. */
+export function onSpareEscape(handle: (event: KeyboardEvent) => void): () => void {
+  let lastEscape: number | undefined;
+  let isSecond = false;
+  // It listens ahead of the page, where a control may keep its Escape to itself.
+  const note = (event: Event) => {
+    isSecond = lastEscape !== undefined && event.timeStamp - lastEscape < pauseMs;
+    lastEscape = (event as KeyboardEvent).key === "Escape" ? event.timeStamp : undefined;
+  };
+  const press = (event: KeyboardEvent) => {
+    if (!isSecond && isSpareEscape(event)) handle(event);
+  };
+  const listening = new AbortController();
+  const { signal } = listening;
+  window.addEventListener("keydown", note, { capture: true, signal });
+  window.addEventListener("pointerdown", note, { capture: true, signal });
+  window.addEventListener("keydown", press, { signal });
+  return () => listening.abort();
 }

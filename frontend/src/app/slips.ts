@@ -2,7 +2,7 @@
 // It listens ahead of the whole page, so no control needs a guard of its own.
 
 /** The longest gap in a double click by the systems' defaults, and about the time it takes to see a change. */
-const pauseMs = 500;
+export const pauseMs = 500;
 
 /** Marks the element that refuses the pointer for now. */
 const arriving = "data-arriving";

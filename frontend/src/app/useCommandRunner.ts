@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent } from "react";
 import { onMenuCommand } from "@/shared/api/window";
 import { useAction } from "@/shared/ui";
 import { type Command, type Controls, currentCommands } from "./commands";
-import { isSpareEscape, shortcutKey } from "./shortcuts";
+import { onSpareEscape, shortcutKey } from "./shortcuts";
 
 /** Runs the commands of shortcuts and of the native menu, and keeps the last failure. */
 export function useCommandRunner(controls: Controls) {
@@ -19,8 +19,12 @@ export function useCommandRunner(controls: Controls) {
 
   useEffect(() => onMenuCommand((chosen) => runMatch(({ id }) => id === chosen)), []);
   useEffect(() => {
+    return onSpareEscape((event) => {
+      if (runMatch(({ id }) => id === "stop")) event.preventDefault();
+    });
+  }, []);
+  useEffect(() => {
     const handleKey = (event: KeyboardEvent) => {
-      if (isSpareEscape(event) && runMatch(({ id }) => id === "stop")) event.preventDefault();
       const pressed = shortcutKey(event);
       if (pressed && !event.defaultPrevented && runMatch(({ key }) => key === pressed))
         event.preventDefault();
