@@ -11,6 +11,8 @@ export function useSelection(listed: Chat[]) {
   const chats = listed.filter(({ id }) => state.ids.has(id));
   const indexOf = (wanted?: string) => listed.findIndex(({ id }) => id === wanted);
   const select = (ids: string[], anchor?: string) => setState({ ids: new Set(ids), kept: ids, anchor });
+  // Else a chat that comes back, or a list that is shown again, would be selected as it was long ago.
+  if (chats.length < state.ids.size) select(chats.map(({ id }) => id));
 
   function toggle(id: string) {
     const others = chats.map((chat) => chat.id).filter((other) => other !== id);
