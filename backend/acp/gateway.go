@@ -9,6 +9,8 @@ import (
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/dowser-app/dowser/internal/envvar"
 )
 
 // Dowser asks about each call to the gateway. Claude Code and Codex would first have a
@@ -35,7 +37,7 @@ func (l Launch) codexVariables(gateway endpoint) map[string]string {
 		return nil
 	}
 	config := map[string]json.RawMessage{}
-	if own := l.variable(codexConfigVariable); own != "" && (json.Unmarshal([]byte(own), &config) != nil || config == nil) {
+	if own := envvar.Get(l.Environ, codexConfigVariable); own != "" && (json.Unmarshal([]byte(own), &config) != nil || config == nil) {
 		return nil
 	}
 	// None of these values can fail to marshal.

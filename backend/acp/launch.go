@@ -3,9 +3,9 @@ package acp
 import (
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/envvar"
 )
 
 // Launch says which agent to start, and where.
@@ -32,17 +32,7 @@ func (l Launch) arguments() []string {
 	return slices.Concat(l.Agent.Args, []string{"--skip-trust"})
 }
 
-// variable returns the value that the agent gets for name.
-func (l Launch) variable(name string) string {
-	for _, entry := range slices.Backward(l.Environ) {
-		if value, found := strings.CutPrefix(entry, name+"="); found {
-			return value
-		}
-	}
-	return ""
-}
-
 // hasAny reports whether one of these variables has a value.
 func (l Launch) hasAny(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return l.variable(name) != "" })
+	return slices.ContainsFunc(names, func(name string) bool { return envvar.Get(l.Environ, name) != "" })
 }

@@ -103,7 +103,11 @@ func (f *folder) writeResolved(name string, old fs.FileInfo, data []byte) error 
 		return err
 	}
 	defer func() { _ = parent.Close() }() // The file has been synced.
-	return (&folder{Root: parent}).writeText(filepath.Base(name), old, data)
+	var mode *fs.FileMode
+	if old != nil {
+		mode = new(old.Mode().Perm())
+	}
+	return filetree.ReplaceFile(parent, filepath.Base(name), data, mode)
 }
 
 // cause leaves out the system call and its path.

@@ -2,12 +2,9 @@ package builtin
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path"
 	"strings"
 	"unicode/utf8"
 
@@ -97,29 +94,4 @@ func (t textFile) replace(old, replacement string, all bool) (string, error) {
 		}
 	}
 	return strings.Join(kept, replacement), nil
-}
-
-// writeText replaces a file in one step, so that a crash or a full disk leaves the old one.
-func (f *folder) writeText(name string, old fs.FileInfo, data []byte) error {
-	if err := f.MkdirAll(path.Dir(name), 0o777); err != nil { //nolint:gosec // The user's umask decides.
-		return err
-	}
-	temporary := path.Join(path.Dir(name), ".dowser-"+rand.Text())
-	file, err := f.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	if old != nil {
-		err = file.Chmod(old.Mode().Perm())
-	}
-	if err == nil {
-		_, err = file.Write(data)
-	}
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = f.Rename(temporary, name)
-	}
-	if err != nil {
-		_ = f.Remove(temporary) // The first failure is the one to report.
-	}
-	return err
 }

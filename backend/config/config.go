@@ -11,6 +11,8 @@ import (
 
 	"github.com/knadh/koanf/providers/confmap"
 	"github.com/knadh/koanf/v2"
+
+	"github.com/dowser-app/dowser/internal/envvar"
 )
 
 // A layer holds the validated values of one source, by key.
@@ -46,8 +48,8 @@ func Load(path string, environ []string, flags map[string]string) (*Config, erro
 	if err != nil {
 		return nil, err
 	}
-	config := &Config{path: path, overrides: overrides, flags: flags, apiKey: strings.TrimSpace(variable(environ, variableFor(KeyAPIKey)))}
-	config.headers, err = ParseHeaders(variable(environ, variableFor(KeyHeaders)))
+	config := &Config{path: path, overrides: overrides, flags: flags, apiKey: strings.TrimSpace(envvar.Get(environ, variableFor(KeyAPIKey)))}
+	config.headers, err = ParseHeaders(envvar.Get(environ, variableFor(KeyHeaders)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", variableFor(KeyHeaders), err)
 	}
@@ -63,7 +65,7 @@ func readOverrides(environ []string, flags map[string]string) (layer, error) {
 	overrides := layer{}
 	for _, definition := range definitions() {
 		name := variableFor(definition.key)
-		value, err := definition.read(variable(environ, name))
+		value, err := definition.read(envvar.Get(environ, name))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}

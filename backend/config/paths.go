@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
-	"strings"
 
+	"github.com/dowser-app/dowser/internal/envvar"
 	"github.com/dowser-app/dowser/internal/userpath"
 )
 
@@ -21,7 +21,7 @@ type Paths struct {
 func Locate(environ []string) (Paths, error) { return locate(runtime.GOOS, environ) }
 
 func locate(goos string, environ []string) (Paths, error) {
-	if home := variable(environ, "DOWSER_HOME"); home != "" {
+	if home := envvar.Get(environ, "DOWSER_HOME"); home != "" {
 		home, err := filepath.Abs(userpath.Expand(home, userpath.Home(environ)))
 		if err != nil {
 			return Paths{}, fmt.Errorf("DOWSER_HOME: %w", err)
@@ -31,10 +31,10 @@ func locate(goos string, environ []string) (Paths, error) {
 		return paths, nil
 	}
 	folder := func(override, home, usual, name string) string {
-		if dir := variable(environ, override); filepath.IsAbs(dir) {
+		if dir := envvar.Get(environ, override); filepath.IsAbs(dir) {
 			return filepath.Join(dir, name)
 		}
-		if dir := variable(environ, home); dir != "" {
+		if dir := envvar.Get(environ, home); dir != "" {
 			return filepath.Join(dir, usual, name)
 		}
 		return ""
@@ -65,16 +65,4 @@ func pathsIn(configDir, dataDir string) Paths {
 		SecretsFile: filepath.Join(dataDir, "secrets.json"),
 		LogFile:     filepath.Join(dataDir, "dowser.log"),
 	}
-}
-
-// variable returns the last value of name in environ, as os/exec would use.
-func variable(environ []string, name string) string {
-	var found string
-	for _, entry := range environ {
-		key, value, _ := strings.Cut(entry, "=")
-		if key != "" && (key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name)) {
-			found = value
-		}
-	}
-	return found
 }

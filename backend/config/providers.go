@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/dowser-app/dowser/internal/envvar"
 )
 
 // The providers that code treats apart from the rest.
@@ -124,7 +126,7 @@ func (p Provider) IsOwn(baseURL string) bool {
 // for other programs too, so it is only for the provider's own origin.
 func (p Provider) UsualKey(environ []string, baseURL string) (key, name string) {
 	for _, name := range p.KeyVariables {
-		if key := strings.TrimSpace(variable(environ, name)); key != "" && p.IsOwn(baseURL) {
+		if key := strings.TrimSpace(envvar.Get(environ, name)); key != "" && p.IsOwn(baseURL) {
 			return key, name
 		}
 	}

@@ -11,10 +11,11 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/dowser-app/dowser/internal/envvar"
 )
 
 // The backends, as Level.Backend and BackendVariable name them.
@@ -107,7 +108,7 @@ func New(environ []string) *Confiner {
 
 func (c *Confiner) findBackend() (backend, error) {
 	var reasons []string
-	only := strings.ToLower(variable(c.environ, BackendVariable))
+	only := strings.ToLower(envvar.Get(c.environ, BackendVariable))
 	for _, each := range candidates() {
 		if only != "" && only != each.name {
 			continue
@@ -199,14 +200,4 @@ func (r *Run) Finish() (notes []string) {
 		notes = append(notes, r.plan.setAside(folder)...)
 	}
 	return notes
-}
-
-// variable returns the last value of name, which is the one that counts.
-func variable(environ []string, name string) string {
-	for _, entry := range slices.Backward(environ) {
-		if value, found := strings.CutPrefix(entry, name+"="); found {
-			return value
-		}
-	}
-	return ""
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 // explainLimit is how much of the end of a command's output is read for a cause.
@@ -56,17 +58,17 @@ func needsNetwork() *Denial {
 
 // denialOf says why the command could not use a path, if confinement is the cause.
 func (p *plan) denialOf(path string, refused bool) *Denial {
-	resolved := realPath(path)
+	resolved := filetree.RealPath(path)
 	if inHome, err := filepath.Rel(p.home, resolved); err == nil && filepath.IsLocal(inHome) && !refused && !exists(resolved) {
 		// It asked for ~/NAME, and its home folder is not the person's.
-		resolved = realPath(filepath.Join(p.userHome, inHome))
+		resolved = filetree.RealPath(filepath.Join(p.userHome, inHome))
 	}
 	kind, _ := p.accessTo(resolved)
 	name := strings.Join(strings.Fields(resolved), " ")
 	switch {
-	case kind == writable || within(resolved, "/dev") || within(resolved, "/proc"):
+	case kind == writable || filetree.Within(resolved, "/dev") || filetree.Within(resolved, "/proc"):
 		return nil
-	case refused && slices.ContainsFunc(p.borrowed, func(folder string) bool { return within(resolved, folder) }):
+	case refused && slices.ContainsFunc(p.borrowed, func(folder string) bool { return filetree.Within(resolved, folder) }):
 		return needsNetwork()
 	case kind == hidden && (refused || exists(resolved)):
 		return &Denial{Path: resolved, Reason: fmt.Sprintf("The command tried to use %s, which is outside the folders of a confined command.", name)}

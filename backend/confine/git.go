@@ -9,6 +9,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/dowser-app/dowser/internal/envvar"
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 const (
@@ -45,7 +48,7 @@ func (p *plan) gitSettings(file string, depth int) []gitSetting {
 		}
 		setting := gitSetting{file, header, strings.ToLower(section + "." + match[3]), strings.TrimSpace(match[4] + match[5])}
 		settings = append(settings, setting)
-		if setting.isInclude() && len(settings) < 10_000 && !p.canWrite(realPath(file)) {
+		if setting.isInclude() && len(settings) < 10_000 && !p.canWrite(filetree.RealPath(file)) {
 			settings = append(settings, p.gitSettings(p.gitPath(setting.value, filepath.Dir(file)), depth+1)...)
 		}
 	}
@@ -63,7 +66,7 @@ func (p *plan) gitPath(value, folder string) string {
 }
 
 func (p *plan) userGitSettings(users []string) []gitSetting {
-	if file := variable(users, "GIT_CONFIG_GLOBAL"); file != "" {
+	if file := envvar.Get(users, "GIT_CONFIG_GLOBAL"); file != "" {
 		return p.gitSettings(file, 0)
 	}
 	return append(p.gitSettings(filepath.Join(p.userConfig(users), "git/config"), 0), p.gitSettings(filepath.Join(p.userHome, ".gitconfig"), 0)...)
@@ -85,7 +88,7 @@ func (p *plan) harmlessGitSettings() string {
 
 func (p *plan) gitIgnoreFile(users []string) string {
 	for _, setting := range slices.Backward(p.userGit) {
-		if setting.key == "core.excludesfile" && !p.canWrite(realPath(setting.file)) {
+		if setting.key == "core.excludesfile" && !p.canWrite(filetree.RealPath(setting.file)) {
 			return p.gitPath(setting.value, p.userHome)
 		}
 	}
@@ -98,8 +101,8 @@ func gitFolders(tree string) (own, common string) {
 	if named, found := strings.CutPrefix(readSmall(own), "gitdir:"); found {
 		own = absolute(strings.TrimSpace(named), tree)
 	}
-	own = realPath(own)
-	return own, realPath(absolute(strings.TrimSpace(readSmall(filepath.Join(own, "commondir"))), own))
+	own = filetree.RealPath(own)
+	return own, filetree.RealPath(absolute(strings.TrimSpace(readSmall(filepath.Join(own, "commondir"))), own))
 }
 
 // namedByGit returns the paths that git runs or takes settings from for a working tree. They need not exist.
@@ -140,12 +143,12 @@ func (p *plan) addRepository(folder string) {
 	}
 	p.addShared(tree)
 	own, common := gitFolders(tree)
-	if p.canWrite(own) || slices.ContainsFunc(p.folders, func(folder string) bool { return within(own, folder) }) {
+	if p.canWrite(own) || slices.ContainsFunc(p.folders, func(folder string) bool { return filetree.Within(own, folder) }) {
 		return
 	}
-	isWorktree := realPath(absolute(strings.TrimSpace(readSmall(filepath.Join(own, "gitdir"))), own)) == filepath.Join(tree, ".git")
+	isWorktree := filetree.RealPath(absolute(strings.TrimSpace(readSmall(filepath.Join(own, "gitdir"))), own)) == filepath.Join(tree, ".git")
 	isSubmodule := slices.ContainsFunc(p.gitSettings(filepath.Join(own, "config"), 0), func(setting gitSetting) bool {
-		return setting.key == "core.worktree" && realPath(absolute(setting.value, own)) == tree
+		return setting.key == "core.worktree" && filetree.RealPath(absolute(setting.value, own)) == tree
 	})
 	if isWorktree || isSubmodule {
 		p.addShared(common, own)

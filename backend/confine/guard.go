@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 const (
@@ -57,7 +59,7 @@ type survey struct {
 func (p *plan) guard(folder string) {
 	s := survey{found: map[string]string{}}
 	for _, setting := range p.gitSettings(filepath.Join(folder, ".gitmodules"), includeDepth) {
-		if path := absolute(setting.value, folder); setting.key == "submodule.path" && within(path, folder) && realPath(path) == path {
+		if path := absolute(setting.value, folder); setting.key == "submodule.path" && filetree.Within(path, folder) && filetree.RealPath(path) == path {
 			s.submodules = append(s.submodules, path)
 		}
 	}
@@ -79,9 +81,9 @@ func (p *plan) guard(folder string) {
 		}
 	}
 	for _, path := range s.named {
-		s.named = append(s.named, realPath(path))
+		s.named = append(s.named, filetree.RealPath(path))
 	}
-	s.named = slices.DeleteFunc(s.named, func(path string) bool { return path == folder || !within(path, folder) })
+	s.named = slices.DeleteFunc(s.named, func(path string) bool { return path == folder || !filetree.Within(path, folder) })
 	s.note(s.named...)
 	p.addGuarded(s.found)
 	p.before[folder] = s
@@ -90,7 +92,7 @@ func (p *plan) guard(folder string) {
 // addGuarded skips a link that leads out of the writable folders, whose target would become readable.
 func (p *plan) addGuarded(found map[string]string) {
 	for _, path := range slices.Sorted(maps.Keys(found)) {
-		if resolved := realPath(path); p.canWrite(resolved) && !slices.Contains(p.folders, resolved) {
+		if resolved := filetree.RealPath(path); p.canWrite(resolved) && !slices.Contains(p.folders, resolved) {
 			p.add(guarded, resolved)
 		}
 	}
@@ -152,7 +154,7 @@ func (p *plan) setAside(folder string) (notes []string) {
 	after.note(before.named...)
 	for _, path := range slices.Sorted(maps.Keys(after.found)) {
 		target, existed := before.found[path]
-		wasUnread := slices.ContainsFunc(before.unread, func(unread string) bool { return within(path, unread) }) &&
+		wasUnread := slices.ContainsFunc(before.unread, func(unread string) bool { return filetree.Within(path, unread) }) &&
 			!slices.Contains(before.named, path) && !slices.Contains(before.submodules, filepath.Dir(path))
 		isPlain := filepath.Base(path) == ".git" && p.isPlainRepository(path)
 		if existed && target == after.found[path] || wasUnread || isPlain || !p.canWrite(path) || !exists(path) {
@@ -214,7 +216,7 @@ func Guarded(folder, name string) bool {
 	path := filepath.Join(folder, filepath.FromSlash(name))
 	// A HEAD could make a repository of its folder now, or once the rest is written.
 	return strings.EqualFold(filepath.Base(path), "HEAD") || slices.ContainsFunc(p.before[folder].named, func(named string) bool {
-		return within(strings.ToLower(path), strings.ToLower(named))
+		return filetree.Within(strings.ToLower(path), strings.ToLower(named))
 	})
 }
 

@@ -9,7 +9,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/dowser-app/dowser/internal/envvar"
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 // access is what a command may do at a path and below it.
@@ -66,7 +68,7 @@ func newPlan(policy Policy, userHome string, command *exec.Cmd) (*plan, error) {
 	if err := p.makeOwnFolders(policy.Home); err != nil {
 		return nil, err
 	}
-	p.dir = realPath(cmp.Or(command.Dir, p.home))
+	p.dir = filetree.RealPath(cmp.Or(command.Dir, p.home))
 	p.add(writable, p.temp, p.home)
 	p.add(writable, policy.Writable...)
 	p.add(hidden, policy.Hidden...)
@@ -106,13 +108,13 @@ func (p *plan) makeOwnFolders(home string) error {
 	if err != nil {
 		return fmt.Errorf("making the command's temporary folder: %w", err)
 	}
-	p.temp = realPath(temp)
+	p.temp = filetree.RealPath(temp)
 	home = cmp.Or(home, filepath.Join(p.temp, "home"))
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		removeAll(temp)
 		return fmt.Errorf("making the command's home folder: %w", err)
 	}
-	p.home = realPath(home)
+	p.home = filetree.RealPath(home)
 	return nil
 }
 
@@ -165,7 +167,7 @@ func linksTo(path string) map[string]string {
 			if err != nil {
 				continue
 			}
-			folder := realPath(filepath.Dir(path))
+			folder := filetree.RealPath(filepath.Dir(path))
 			link := filepath.Join(folder, filepath.Base(path))
 			if links[link] == "" {
 				links[link] = target
@@ -210,7 +212,7 @@ func (p *plan) pinned() []string {
 // accessTo returns what the rules allow at a real path. covered is false if none applies.
 func (p *plan) accessTo(path string) (kind access, covered bool) {
 	for _, each := range slices.Backward(p.rules) {
-		if within(path, each.path) {
+		if filetree.Within(path, each.path) {
 			return each.access, true
 		}
 	}
@@ -219,25 +221,7 @@ func (p *plan) accessTo(path string) (kind access, covered bool) {
 
 func (c *Confiner) userHome() string {
 	home, _ := os.UserHomeDir() // With no home folder there is none to protect.
-	return realPath(cmp.Or(variable(c.environ, "HOME"), home, "/nonexistent"))
-}
-
-// within reports whether path is folder or below it. Both are clean.
-func within(path, folder string) bool {
-	const separator = string(filepath.Separator)
-	return path == folder || strings.HasPrefix(path, strings.TrimSuffix(folder, separator)+separator)
-}
-
-// realPath resolves the links in as much of path as exists.
-func realPath(path string) string {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err == nil {
-		return resolved
-	}
-	if path == filepath.Dir(path) {
-		return path
-	}
-	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+	return filetree.RealPath(cmp.Or(envvar.Get(c.environ, "HOME"), home, "/nonexistent"))
 }
 
 // RemoveHome removes a Policy.Home, with the read-only folders that Go's module cache has.

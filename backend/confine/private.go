@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/dowser-app/dowser/internal/envvar"
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 // writablePaths returns the real paths of the policy's writable folders, or why the policy would confine nothing.
@@ -18,26 +21,26 @@ func writablePaths(policy Policy, userHome string) ([]string, error) {
 		if err != nil || !filepath.IsAbs(path) {
 			return nil, fmt.Errorf("the folder %q, which the command is confined to, was not found", path)
 		}
-		isHidden := slices.ContainsFunc(policy.Hidden, func(own string) bool { return realPath(own) == resolved })
+		isHidden := slices.ContainsFunc(policy.Hidden, func(own string) bool { return filetree.RealPath(own) == resolved })
 		if isHidden {
 			return nil, fmt.Errorf("a command cannot be confined to %s, which holds Dowser's own files", path)
 		}
-		if slices.ContainsFunc(startupPaths(userHome), func(startup string) bool { return within(realPath(startup), resolved) }) {
+		if slices.ContainsFunc(startupPaths(userHome), func(startup string) bool { return filetree.Within(filetree.RealPath(startup), resolved) }) {
 			return nil, tooWide(path, cmp.Or(holdsPrivate(resolved, userHome), "programs or settings that run unconfined"))
 		}
 		folders = append(folders, resolved)
 	}
 	own := folders
 	if policy.Home != "" {
-		own = append(slices.Clone(folders), realPath(policy.Home))
+		own = append(slices.Clone(folders), filetree.RealPath(policy.Home))
 	}
 	for _, path := range slices.Concat(policy.Writable, policy.Readable) {
-		resolved := realPath(path)
+		resolved := filetree.RealPath(path)
 		if held := holdsPrivate(resolved, userHome); held != "" {
 			return nil, tooWide(path, held)
 		}
 		for link := range linksTo(path) {
-			if slices.ContainsFunc(own, func(folder string) bool { return within(link, folder) && !within(resolved, folder) }) {
+			if slices.ContainsFunc(own, func(folder string) bool { return filetree.Within(link, folder) && !filetree.Within(resolved, folder) }) {
 				return nil, fmt.Errorf("%s is a link that a confined command could have made; name the folder that it leads to instead", link)
 			}
 		}
@@ -51,9 +54,9 @@ func tooWide(path, held string) error {
 
 // holdsPrivate says what a real path holds that no confined command may have, if anything.
 func holdsPrivate(path, userHome string) string {
-	holds := func(private string) bool { return within(realPath(private), path) }
+	holds := func(private string) bool { return filetree.Within(filetree.RealPath(private), path) }
 	switch {
-	case path == filepath.Dir(path) || within(userHome, path):
+	case path == filepath.Dir(path) || filetree.Within(userHome, path):
 		return "your whole home folder"
 	case slices.ContainsFunc(below(userHome, ".ssh .gnupg .aws .kube .docker .config .local/share/keyrings Library/Keychains"), holds):
 		return "your keys or settings"
@@ -71,7 +74,7 @@ func startupPaths(userHome string) []string {
 
 // credentials are hidden even where they lie in a toolchain or in the system's settings.
 func credentials(userHome string, environ []string) []string {
-	cargo := cmp.Or(variable(environ, "CARGO_HOME"), filepath.Join(userHome, ".cargo"))
+	cargo := cmp.Or(envvar.Get(environ, "CARGO_HOME"), filepath.Join(userHome, ".cargo"))
 	return slices.Concat(
 		below(cargo, "credentials credentials.toml"),
 		slices.DeleteFunc(below(cargo, "config config.toml"), func(file string) bool { return !mayHoldSecret(file) }),
@@ -91,7 +94,7 @@ func globalNpmSettings(userHome string, environ []string) []string {
 		"NODENV_ROOT": "versions/*", "ASDF_DATA_DIR": "installs/nodejs/*", "MISE_DATA_DIR": "installs/node/*",
 	}
 	for name, pattern := range nodes {
-		folder := cmp.Or(variable(environ, name), filepath.Join(userHome, managers()[name]))
+		folder := cmp.Or(envvar.Get(environ, name), filepath.Join(userHome, managers()[name]))
 		found, _ := fs.Glob(os.DirFS(folder), pattern+"/etc/npmrc") // Cannot fail: the pattern is valid.
 		for _, file := range found {
 			files = append(files, filepath.Join(folder, file))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/dowser-app/dowser/internal/envvar"
 	"github.com/dowser-app/dowser/internal/filetree"
 )
 
@@ -40,10 +41,10 @@ func (p *plan) copySettings(users []string) {
 	}
 	defer home.Close()
 	config := p.userConfig(users)
-	cargo := cmp.Or(variable(users, "CARGO_HOME"), filepath.Join(p.userHome, ".cargo"))
-	npmrc := cmp.Or(variable(users, "NPM_CONFIG_USERCONFIG"), variable(users, "npm_config_userconfig"), filepath.Join(p.userHome, ".npmrc"))
+	cargo := cmp.Or(envvar.Get(users, "CARGO_HOME"), filepath.Join(p.userHome, ".cargo"))
+	npmrc := cmp.Or(envvar.Get(users, "NPM_CONFIG_USERCONFIG"), envvar.Get(users, "npm_config_userconfig"), filepath.Join(p.userHome, ".npmrc"))
 	pip := []string{
-		variable(users, "PIP_CONFIG_FILE"), filepath.Join(config, "pip/pip.conf"),
+		envvar.Get(users, "PIP_CONFIG_FILE"), filepath.Join(config, "pip/pip.conf"),
 		filepath.Join(p.userHome, "Library/Application Support/pip/pip.conf"), filepath.Join(p.userHome, ".pip/pip.conf"),
 	}
 	files := []struct {
@@ -92,7 +93,7 @@ func (p *plan) leadsThroughWritable(path string) bool {
 			return true
 		}
 	}
-	return p.canWrite(realPath(path))
+	return p.canWrite(filetree.RealPath(path))
 }
 
 // keepLines returns a function that drops the lines which do not match a pattern.
@@ -174,7 +175,7 @@ func readStart(path string, limit int64) []byte {
 }
 
 func (p *plan) userConfig(users []string) string {
-	return cmp.Or(variable(users, "XDG_CONFIG_HOME"), filepath.Join(p.userHome, ".config"))
+	return cmp.Or(envvar.Get(users, "XDG_CONFIG_HOME"), filepath.Join(p.userHome, ".config"))
 }
 
 // goSettingsFile is where in a home folder `go env -w` writes.
@@ -190,5 +191,5 @@ func (p *plan) goSettings(users []string) string {
 	if runtime.GOOS == "darwin" {
 		usual = filepath.Join(p.userHome, goSettingsFile())
 	}
-	return cmp.Or(variable(users, "GOENV"), usual)
+	return cmp.Or(envvar.Get(users, "GOENV"), usual)
 }

@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/dowser-app/dowser/internal/envvar"
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 // managers maps the variable by which a version manager finds its installs to their usual folder in the home folder.
@@ -46,13 +49,13 @@ func (p *plan) addToolchains(command *exec.Cmd) {
 	p.environ = slices.DeleteFunc(slices.Clone(users), func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
 		isDropped := slices.Contains(strings.Fields(droppedVariables), strings.ToUpper(name))
-		return isDropped && !p.canWrite(realPath(value))
+		return isDropped && !p.canWrite(filetree.RealPath(value))
 	})
 	p.setenv("HOME", p.home)
 	p.setenv("TMPDIR", p.temp)
 	p.setenv("GRADLE_USER_HOME", filepath.Join(p.home, ".gradle")) // Java does not read HOME.
 	for name, usual := range managers() {
-		folder := cmp.Or(variable(users, name), filepath.Join(p.userHome, usual))
+		folder := cmp.Or(envvar.Get(users, name), filepath.Join(p.userHome, usual))
 		if exists(folder) {
 			p.addShared(folder)
 			p.setenv(name, folder)
@@ -60,15 +63,15 @@ func (p *plan) addToolchains(command *exec.Cmd) {
 	}
 	p.addShared(below(p.userHome, installs)...)
 	for name := range strings.FieldsSeq(pathVariables) {
-		p.addShared(variable(users, name))
+		p.addShared(envvar.Get(users, name))
 	}
-	for _, folder := range filepath.SplitList(variable(users, "PATH")) {
+	for _, folder := range filepath.SplitList(envvar.Get(users, "PATH")) {
 		p.addProgramFolder(folder)
 		p.addLinkedPrograms(folder)
 	}
 	p.addProgram(command.Path)
 	if userBase := filepath.Join(p.userHome, ".local"); exists(filepath.Join(userBase, "lib")) {
-		p.setenv("PYTHONUSERBASE", cmp.Or(variable(users, "PYTHONUSERBASE"), userBase))
+		p.setenv("PYTHONUSERBASE", cmp.Or(envvar.Get(users, "PYTHONUSERBASE"), userBase))
 	}
 	p.copySettings(users)
 	p.lendDownloads(users)
@@ -79,7 +82,7 @@ func (p *plan) setenv(name, value string) { p.environ = append(p.environ, name+"
 // addProgram adds the command's own file, and its install if it lies in a folder named bin.
 func (p *plan) addProgram(file string) {
 	p.addShared(file)
-	resolved := realPath(file)
+	resolved := filetree.RealPath(file)
 	if kind, _ := p.accessTo(resolved); kind == readable && filepath.Base(filepath.Dir(resolved)) == "bin" {
 		p.addProgramFolder(filepath.Dir(resolved))
 	}
@@ -89,7 +92,7 @@ func (p *plan) addProgram(file string) {
 // only in the folders where people keep such links, which no confined command can write.
 func (p *plan) addLinkedPrograms(folder string) {
 	usual := append(below(p.userHome, ".local/bin bin"), "/usr/local/bin")
-	if !slices.Contains(usual, realPath(folder)) {
+	if !slices.Contains(usual, filetree.RealPath(folder)) {
 		return
 	}
 	entries, _ := os.ReadDir(folder) // A folder that cannot be read has no programs to run.
@@ -107,7 +110,7 @@ func (p *plan) addLinkedPrograms(folder string) {
 func (p *plan) addProgramFolder(folder string) {
 	p.addShared(folder)
 	prefix := filepath.Dir(folder)
-	if filepath.Base(folder) != "bin" || realPath(prefix) == p.userHome {
+	if filepath.Base(folder) != "bin" || filetree.RealPath(prefix) == p.userHome {
 		return
 	}
 	isWholeInstall := exists(filepath.Join(prefix, "pkg", "tool")) || exists(filepath.Join(prefix, "conda-meta"))
@@ -123,7 +126,7 @@ func (p *plan) addProgramFolder(folder string) {
 func (p *plan) lendDownloads(users []string) {
 	borrows := func(own string) bool { return !p.network && !exists(filepath.Join(p.home, own)) }
 
-	cargo := cmp.Or(variable(users, "CARGO_HOME"), filepath.Join(p.userHome, ".cargo"))
+	cargo := cmp.Or(envvar.Get(users, "CARGO_HOME"), filepath.Join(p.userHome, ".cargo"))
 	if borrows(".cargo/registry") && exists(filepath.Join(cargo, "registry")) {
 		p.addShared(below(cargo, "bin registry git")...)
 		if settings := filepath.Join(cargo, "config.toml"); !mayHoldSecret(settings) {
@@ -133,7 +136,7 @@ func (p *plan) lendDownloads(users []string) {
 	}
 
 	saved := strings.Split(readSmall(p.goSettings(users)), "\n")
-	goValue := func(name string) string { return cmp.Or(variable(users, name), variable(saved, name)) }
+	goValue := func(name string) string { return cmp.Or(envvar.Get(users, name), envvar.Get(saved, name)) }
 	goPath, _, _ := strings.Cut(cmp.Or(goValue("GOPATH"), filepath.Join(p.userHome, "go")), string(os.PathListSeparator))
 	modules := cmp.Or(goValue("GOMODCACHE"), filepath.Join(goPath, "pkg", "mod"))
 	downloads := filepath.Join(modules, "cache", "download")
@@ -144,13 +147,13 @@ func (p *plan) lendDownloads(users []string) {
 		p.borrow("GOMODCACHE", modules)
 	default:
 		p.addShared(downloads)
-		proxies := cmp.Or(variable(users, "GOPROXY"), variable(strings.Split(p.readInHome(goSettingsFile()), "\n"), "GOPROXY"))
+		proxies := cmp.Or(envvar.Get(users, "GOPROXY"), envvar.Get(strings.Split(p.readInHome(goSettingsFile()), "\n"), "GOPROXY"))
 		// After the usual proxy, since only that knows a module's latest version.
 		p.setenv("GOPROXY", withFallback(cmp.Or(proxies, "https://proxy.golang.org,direct"), downloads))
 	}
 
 	for name, usual := range map[string]string{"UV_PYTHON_INSTALL_DIR": ".local/share/uv/python", "COREPACK_HOME": ".cache/node/corepack"} {
-		folder := cmp.Or(variable(users, name), filepath.Join(p.userHome, usual))
+		folder := cmp.Or(envvar.Get(users, name), filepath.Join(p.userHome, usual))
 		if borrows(usual) && exists(folder) {
 			p.addShared(folder)
 			p.borrow(name, folder)
@@ -173,5 +176,5 @@ func withFallback(proxies, downloads string) string {
 
 func (p *plan) borrow(name, folder string) {
 	p.setenv(name, folder)
-	p.borrowed = append(p.borrowed, realPath(folder))
+	p.borrowed = append(p.borrowed, filetree.RealPath(folder))
 }

@@ -2,9 +2,10 @@ package process
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/dowser-app/dowser/internal/envvar"
 )
 
 // Environ returns the user's variables. A program started from Finder or a menu
@@ -17,7 +18,7 @@ func (l *Launcher) Environ(ctx context.Context) []string {
 	}
 	for _, entry := range l.loginEnviron(ctx) {
 		name := nameOf(entry)
-		_, isSet := variable(l.environ, name)
+		_, isSet := envvar.Lookup(l.environ, name)
 		isShellState := slices.Contains([]string{"PWD", "OLDPWD", "SHLVL", "TERM", "_"}, name)
 		if !isSet && !isShellState {
 			environ = append(environ, entry)
@@ -27,7 +28,7 @@ func (l *Launcher) Environ(ctx context.Context) []string {
 }
 
 func (l *Launcher) inTerminal() bool {
-	terminal, _ := variable(l.environ, "TERM")
+	terminal := envvar.Get(l.environ, "TERM")
 	return terminal != ""
 }
 
@@ -47,7 +48,7 @@ func (l *Launcher) loginEnviron(ctx context.Context) []string {
 }
 
 func (l *Launcher) loginPath(ctx context.Context) string {
-	path, _ := variable(l.loginEnviron(ctx), "PATH")
+	path := envvar.Get(l.loginEnviron(ctx), "PATH")
 	return path
 }
 
@@ -89,14 +90,4 @@ func childEnviron(environ []string, own map[string]string) []string {
 func nameOf(entry string) string {
 	name, _, _ := strings.Cut(entry, "=")
 	return name
-}
-
-// variable returns the last value of name, which is the one that counts.
-func variable(environ []string, name string) (value string, found bool) {
-	for _, entry := range slices.Backward(environ) {
-		if key, value, _ := strings.Cut(entry, "="); key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
-			return value, true
-		}
-	}
-	return "", false
 }

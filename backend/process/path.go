@@ -8,17 +8,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/dowser-app/dowser/internal/envvar"
 )
 
 // locate returns a command's file, and the PATH that the child needs to find
 // its own programs. The login shell is slow, so it is asked only if Dowser was
 // not started from a terminal or the command is not on Dowser's PATH.
 func (l *Launcher) locate(ctx context.Context, spec Spec) (file, path string, err error) {
-	path, found := variable(l.environ, "PATH")
+	path, found := envvar.Lookup(l.environ, "PATH")
 	if !found {
 		path = os.Getenv("PATH")
 	}
-	own, _ := variable(childEnviron(nil, spec.Env), "PATH")
+	own := envvar.Get(childEnviron(nil, spec.Env), "PATH")
 	if !l.inTerminal() {
 		path = joinPaths(l.loginPath(ctx), path)
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/dowser-app/dowser/internal/envvar"
 )
 
 const (
@@ -74,7 +76,7 @@ func (t *tree) release(leftNothing func() bool) {
 // askLoginShell returns the variables of the user's shell, or nothing. The
 // shell is interactive too, because version managers set themselves up only then.
 func askLoginShell(ctx context.Context, environ []string) []string {
-	shell, _ := variable(environ, "SHELL")
+	shell := envvar.Get(environ, "SHELL")
 	if shell == "" {
 		return nil
 	}
@@ -82,7 +84,7 @@ func askLoginShell(ctx context.Context, environ []string) []string {
 	defer cancel()
 	command := exec.CommandContext(ctx, shell, "-l", "-i", "-c", "echo "+loginMark+"; /usr/bin/env -0")
 	command.Env = childEnviron(environ, nil)
-	if folder, found := variable(environ, "ZDOTDIR"); found {
+	if folder, found := envvar.Lookup(environ, "ZDOTDIR"); found {
 		command.Env = append(command.Env, "ZDOTDIR="+folder)
 	}
 	// In a session of its own it cannot take the terminal from Dowser.

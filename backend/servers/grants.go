@@ -10,6 +10,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/process"
+	"github.com/dowser-app/dowser/internal/envvar"
 	"github.com/dowser-app/dowser/internal/userpath"
 )
 
@@ -107,7 +108,7 @@ func (a access) pathsIn(value string) (paths []string) {
 func (a access) isOrdinary(path string) bool {
 	path = resolved(path)
 	home := resolved(userpath.Home(a.environ))
-	guarded := append(filepath.SplitList(variable(a.environ, "PATH")), a.dataDir)
+	guarded := append(filepath.SplitList(envvar.Get(a.environ, "PATH")), a.dataDir)
 	for _, folder := range guarded {
 		folder = resolved(folder)
 		if isWithin(folder, path) || isWithin(path, folder) {
@@ -141,14 +142,4 @@ func resolved(path string) string {
 func isWithin(path, folder string) bool {
 	relative, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsAbs(folder) && filepath.IsLocal(relative)
-}
-
-// variable returns the last value of name, which is the one that counts.
-func variable(environ []string, name string) string {
-	for _, pair := range slices.Backward(environ) {
-		if value, found := strings.CutPrefix(pair, name+"="); found {
-			return value
-		}
-	}
-	return ""
 }

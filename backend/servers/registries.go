@@ -13,6 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/dowser-app/dowser/backend/process"
+	"github.com/dowser-app/dowser/internal/envvar"
 	"github.com/dowser-app/dowser/internal/plaintext"
 	"github.com/dowser-app/dowser/internal/userpath"
 )
@@ -55,7 +56,7 @@ type registrySettings struct {
 }
 
 func (r registrySettings) variable(name string) string {
-	return cmp.Or(variable(r.environ, strings.ToLower(name)), variable(r.environ, name))
+	return cmp.Or(envvar.Get(r.environ, strings.ToLower(name)), envvar.Get(r.environ, name))
 }
 
 func (r registrySettings) inConfig(name string) string {

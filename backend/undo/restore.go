@@ -1,7 +1,6 @@
 package undo
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 // namedInNote is how many files the note of an Undo names.
@@ -167,7 +167,7 @@ func (r record) restore(root *os.Root, dir recordDir, name string) error {
 	if err != nil {
 		return err
 	}
-	return withoutPath(replaceFile(root, name, data, file.Before.Mode&modeBits))
+	return withoutPath(filetree.ReplaceFile(root, name, data, new(file.Before.Mode&modeBits)))
 }
 
 // remove deletes a new file, and the folders that were made for it once they are empty.
@@ -180,27 +180,6 @@ func (r record) remove(root *os.Root, name string) error {
 		parent = path.Dir(parent)
 	}
 	return nil
-}
-
-// replaceFile writes in one step, which replaces a link and never follows it.
-func replaceFile(root *os.Root, name string, data []byte, mode fs.FileMode) error {
-	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
-		return err
-	}
-	temporary := path.Join(path.Dir(name), ".dowser-"+rand.Text())
-	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	err = errors.Join(err, file.Chmod(mode), file.Sync(), file.Close())
-	if err == nil {
-		err = root.Rename(temporary, name)
-	}
-	if err != nil {
-		_ = root.Remove(temporary) // The first failure is the one to report.
-	}
-	return err
 }
 
 func withoutPath(err error) error {

@@ -10,9 +10,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/dowser-app/dowser/internal/envvar"
 )
 
 // escaped matches what a terminal makes of a space or bracket in the name of a dropped file.
@@ -20,13 +21,10 @@ var escaped = regexp.MustCompile(`\\([^\pL\pN])`)
 
 // Home returns the home folder that environ names, or "".
 func Home(environ []string) string {
-	for _, pair := range slices.Backward(environ) {
-		name, value, _ := strings.Cut(pair, "=")
-		if runtime.GOOS == "windows" && strings.EqualFold(name, "USERPROFILE") || runtime.GOOS != "windows" && name == "HOME" {
-			return value
-		}
+	if runtime.GOOS == "windows" {
+		return envvar.Get(environ, "USERPROFILE")
 	}
-	return ""
+	return envvar.Get(environ, "HOME")
 }
 
 // Expand replaces a leading ~ by home, as a shell would. It changes nothing else, and nothing if home is "".

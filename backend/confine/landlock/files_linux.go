@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 func (s *supervisor) fileHandlers() map[uint32]handler {
@@ -82,7 +84,7 @@ func (c *call) startsInProc(at pathArgs, path string) bool {
 	if !filepath.IsAbs(path) && at.folder != cwd && c.int(at.folder) != unix.AT_FDCWD {
 		path, _ = os.Readlink(c.folderOf(at)) // The kernel reports a bad descriptor.
 	}
-	return within(path, "/proc")
+	return filetree.Within(path, "/proc")
 }
 
 // mayReadInProc allows facts about the computer, and the command's own processes.

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 // Plan says what a command may touch. Paths are absolute, and need not exist.
@@ -27,7 +29,7 @@ func (p Plan) resolved() Plan {
 	// Where a protected path is a link, both the link and its target are protected.
 	protected := realPaths(p.Protected)
 	for _, path := range p.Protected {
-		protected = append(protected, filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path)))
+		protected = append(protected, filepath.Join(filetree.RealPath(filepath.Dir(path)), filepath.Base(path)))
 	}
 	p.Protected = protected
 	return p
@@ -39,7 +41,7 @@ func (p Plan) guarded(folder string) bool { return p.protects(folder) || p.holds
 
 // mayChange reports whether the contents, mode and times of path may change.
 func (p Plan) mayChange(path string) bool {
-	inside := func(folder string) bool { return within(path, folder) }
+	inside := func(folder string) bool { return filetree.Within(path, folder) }
 	return slices.ContainsFunc(p.Write, inside) && !p.protects(path)
 }
 
@@ -51,38 +53,20 @@ func (p Plan) mayReplace(path string) bool {
 // protects ignores letter case, as some file systems do.
 func (p Plan) protects(path string) bool {
 	return slices.ContainsFunc(p.Protected, func(protected string) bool {
-		return within(strings.ToLower(path), strings.ToLower(protected))
+		return filetree.Within(strings.ToLower(path), strings.ToLower(protected))
 	})
 }
 
 func (p Plan) holdsProtected(folder string) bool {
 	return slices.ContainsFunc(p.Protected, func(protected string) bool {
-		return within(strings.ToLower(protected), strings.ToLower(folder))
+		return filetree.Within(strings.ToLower(protected), strings.ToLower(folder))
 	})
-}
-
-// within reports whether path is folder or lies below it.
-func within(path, folder string) bool {
-	rest, found := strings.CutPrefix(path, strings.TrimSuffix(folder, "/"))
-	return found && (rest == "" || rest[0] == '/')
 }
 
 func realPaths(paths []string) []string {
 	resolved := make([]string, len(paths))
 	for i, path := range paths {
-		resolved[i] = realPath(path)
+		resolved[i] = filetree.RealPath(path)
 	}
 	return resolved
-}
-
-// realPath follows the links in as much of path as exists.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	parent := filepath.Dir(path)
-	if parent == path {
-		return path
-	}
-	return filepath.Join(realPath(parent), filepath.Base(path))
 }

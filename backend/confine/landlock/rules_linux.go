@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 // The versions of Landlock that matter here.
@@ -76,7 +78,7 @@ func newRuleset(plan Plan) (ruleset, error) {
 }
 
 func holdsAny(folder string, paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return within(path, folder) })
+	return slices.ContainsFunc(paths, func(path string) bool { return filetree.Within(path, folder) })
 }
 
 // allowReading allows path less what is hidden. A rule cannot have exceptions,
