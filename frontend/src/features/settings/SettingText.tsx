@@ -14,7 +14,9 @@ interface SettingTextProps {
 /** A setting of one line, saved with Enter or its button. An empty one is reset. */
 export function SettingText({ setting, label, hint, placeholder, saved }: SettingTextProps) {
   const overridden = useSettings((view) => view?.overridden.includes(setting));
-  const [draft, setDraft] = useDraft<string>({ key: `setting/${setting}` });
+  // An address may hold a password.
+  const secret = setting === "directory_url";
+  const [draft, setDraft] = useDraft<string>({ key: `setting/${setting}`, secret });
   const { busy, error, run } = useAction();
   const text = overridden ? saved : (draft ?? saved);
 
