@@ -190,3 +190,39 @@ func TestTheTitleAndASummaryComeFromTheChatsOwnSmallerModel(t *testing.T) {
 	require.Less(t, len(requests[len(requests)-1].Body), 8000*4)
 	require.Empty(t, usual.Requests())
 }
+
+func TestAnAddressLeftInTheSettingsNeverBecomesTheNextDefaults(t *testing.T) {
+	t.Parallel()
+	for name, change := range map[string]func(*hosttest.Fixture){
+		"removed": func(f *hosttest.Fixture) { require.NoError(f.T, f.Models.Remove("compatible")) },
+		"moved":   func(f *hosttest.Fixture) { setUp(f, "compatible", true) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := hosttest.Start(t, nil)
+			left := setUp(f, "compatible", false)
+			setUp(f, "lmstudio", true)
+			require.NoError(t, f.Settings.Set("provider", "lmstudio"))
+			change(f)
+			require.Equal(t, "lmstudio scripted", f.Say("hi").Text)
+			require.Empty(t, left.Requests())
+		})
+	}
+}
+
+func TestAProviderWithNoUsualAddressKeepsItsOwnAsTheDefault(t *testing.T) {
+	t.Parallel()
+	f := hosttest.Start(t, nil)
+	setUp(f, "compatible:work", false)
+	setUp(f, "compatible", true)
+	require.NoError(t, f.Settings.Set("provider", "compatible"))
+	require.Equal(t, "compatible scripted", f.Say("hi").Text)
+}
+
+func TestSavingTheDefaultProviderAgainCanKeepTheModelOfNewChats(t *testing.T) {
+	t.Parallel()
+	f := hosttest.Start(t, nil)
+	setUp(f, "compatible", false)
+	require.NoError(t, f.Settings.Set("model", "usual"))
+	setUp(f, "compatible", true)
+	require.Equal(t, "compatible usual", f.Say("hi").Text)
+}

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -139,6 +140,9 @@ func (s *Service) Save(choice Choice) error {
 	if err := s.keepDefault(); err != nil {
 		return err
 	}
+	if err := s.dropLeftAddress(provider.ID); err != nil {
+		return err
+	}
 	if strings.TrimSpace(choice.APIKey) != "" {
 		if err := s.saveKey(provider, choice.APIKey); err != nil {
 			return err
@@ -162,6 +166,9 @@ func (s *Service) Save(choice Choice) error {
 	if choice.KeepDefault && s.config.InFile("provider") != provider.ID {
 		s.journal.AnnounceSettings()
 		return nil
+	}
+	if choice.KeepDefault {
+		kept.Model = cmp.Or(s.config.InFile("model"), kept.Model)
 	}
 	return s.setDefault(provider.ID, kept)
 }

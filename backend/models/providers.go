@@ -90,7 +90,7 @@ func (s *Service) SavedProviders() ([]SavedProvider, error) {
 }
 
 // defaultRecord returns the provider that the settings name. Their base_url and api
-// hold for it, unless it has a record and they were written for another provider.
+// hold for it, unless it has a record and they were written for another provider or lack the address that it needs.
 func (s *Service) defaultRecord(records map[string]record) (_ record, found bool) {
 	settings := s.config.Settings()
 	own, hasRecord := records[settings.Provider]
@@ -103,7 +103,9 @@ func (s *Service) defaultRecord(records map[string]record) (_ record, found bool
 	for _, other := range records {
 		isAnothers = isAnothers || settings.BaseURL != "" && settings.BaseURL != own.BaseURL && settings.BaseURL == other.BaseURL
 	}
-	useSettings := !hasRecord || !isAnothers
+	preset, _ := config.FindProvider(settings.Provider) // Cannot fail: the settings were checked.
+	nameNoAddress := settings.BaseURL == "" && preset.BaseURL == ""
+	useSettings := !hasRecord || !isAnothers && !nameNoAddress
 	if useSettings || s.isOverridden("base_url") {
 		own.BaseURL = settings.BaseURL
 	}
@@ -190,6 +192,9 @@ func (s *Service) Remove(id string) error {
 		return err
 	}
 	defer s.journal.AnnounceSettings()
+	if err := s.dropLeftAddress(provider.ID); err != nil {
+		return err
+	}
 	if err := errors.Join(s.saveKey(provider, ""), s.saveHeaders(provider, nil)); err != nil {
 		return err
 	}
@@ -199,6 +204,22 @@ func (s *Service) Remove(id string) error {
 		}
 	}
 	return s.journal.Memos.SetMemo(providerMemo+provider.ID, "")
+}
+
+// dropLeftAddress takes a provider's address out of config.yaml if it was left there when another became the default.
+// It must precede a change of the provider's record, since only that tells the address from one meant for the default.
+func (s *Service) dropLeftAddress(id string) error {
+	records, err := s.records()
+	if err != nil {
+		return err
+	}
+	defaultID, address := s.config.InFile("provider"), s.config.InFile("base_url")
+	own, hasRecord := records[defaultID]
+	if !hasRecord || address == "" || address == own.BaseURL || address != records[id].BaseURL {
+		return nil
+	}
+	own.Model = s.config.InFile("model")
+	return s.setDefault(defaultID, own)
 }
 
 // setDefault makes one write, so that no turn sends one provider's key to another's address.
