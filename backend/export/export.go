@@ -47,6 +47,13 @@ type attachment struct {
 	MIMEType string `json:"mime_type,omitempty"`
 	Text     string `json:"text,omitempty"`
 	Data     string `json:"data,omitempty"`
+	Scans    []scan `json:"scans,omitempty"`
+	File     string `json:"file,omitempty"`
+}
+
+type scan struct {
+	Page int    `json:"page"`
+	Data string `json:"data"`
 }
 
 func stamp(ms int64) string { return time.UnixMilli(ms).UTC().Format(time.RFC3339) }
@@ -72,7 +79,7 @@ func convert(items []chat.Item) []item {
 		to.Versions = from.Versions
 		to.ChangedFiles = ChangedFiles(from.Changes)
 		for _, one := range from.Attachments {
-			to.Attachments = append(to.Attachments, attachment{one.Name, one.MIMEType, one.Text, one.Data})
+			to.Attachments = append(to.Attachments, convertAttachment(one))
 		}
 		if author := from.Author; author != nil {
 			to.Provider, to.Model, to.TurnCost = author.Provider, author.Model, author.TurnCost
@@ -86,6 +93,14 @@ func convert(items []chat.Item) []item {
 		converted[i] = to
 	}
 	return converted
+}
+
+func convertAttachment(from chat.Attachment) attachment {
+	to := attachment{Name: from.Name, MIMEType: from.MIMEType, Text: from.Text, Data: from.Data, File: from.File}
+	for _, page := range from.Scans {
+		to.Scans = append(to.Scans, scan(page))
+	}
+	return to
 }
 
 // Markdown returns a chat for reading. What tools and files said stays inside fences, and nothing becomes HTML.
