@@ -7,10 +7,10 @@ import (
 	"github.com/dowser-app/dowser/backend/store"
 )
 
-// AddVersion puts a message in the place of the one with oldID and all after it. With keepOld, ShowVersion can bring those back.
-func (j *Journal) AddVersion(oldID int64, message chat.Item, keepOld bool) error {
+// AddVersion puts a message in the place of the one with oldID and all after it. ShowVersion can bring those back.
+func (j *Journal) AddVersion(oldID int64, message chat.Item) error {
 	return j.record(func() ([]chat.Event, error) {
-		firstID, added, err := j.store.AddVersion(oldID, message, keepOld)
+		firstID, added, err := j.store.AddVersion(oldID, message)
 		return rewindEvents(chat.Item{ID: firstID, ChatID: message.ChatID}, added), err
 	})
 }

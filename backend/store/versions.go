@@ -23,6 +23,14 @@ var ErrNotShown = fmt.Errorf("the chat is on another version now, in which this 
 // CheckShown returns [ErrNotShown] unless an item is in its chat's transcript.
 func (r *Reader) CheckShown(itemID int64) error { return checkShown(r.db, itemID) }
 
+// ShownItem is Item for one that is in its chat's transcript. Otherwise it returns [ErrNotShown].
+func (r *Reader) ShownItem(id int64) (chat.Item, error) {
+	if err := r.CheckShown(id); err != nil {
+		return chat.Item{}, err
+	}
+	return r.Item(id)
+}
+
 func checkShown(q querier, itemID int64) error {
 	replaced, err := one(q, scanValue[bool], "item", "SELECT replaced FROM items WHERE id = ?", itemID)
 	if replaced {
@@ -47,9 +55,9 @@ func (r *Reader) Versions(chatID string) ([]chat.Version, error) {
 		ORDER BY first_id, message.id`, chatID)
 }
 
-// AddVersion puts a message in the place of the one with oldID and all after it, in one step. Unless
-// keepOld is set, that one cannot be shown again. It returns the ID from which items have left, and those added.
-func (s *Store) AddVersion(oldID int64, message chat.Item, keepOld bool) (firstID int64, added []chat.Item, err error) {
+// AddVersion puts a message in the place of the one with oldID and all after it, in one step.
+// It returns the ID from which items have left, and those added.
+func (s *Store) AddVersion(oldID int64, message chat.Item) (firstID int64, added []chat.Item, err error) {
 	err = transact(s.db, func(tx *sql.Tx) error {
 		if err := checkShown(tx, oldID); err != nil {
 			return err
@@ -62,11 +70,6 @@ func (s *Store) AddVersion(oldID int64, message chat.Item, keepOld bool) (firstI
 		left, err := setAside(tx, message.ChatID, firstID, oldID)
 		if err != nil {
 			return err
-		}
-		if !keepOld {
-			if err := forgetVersion(tx, oldID); err != nil {
-				return err
-			}
 		}
 		added, err = addItems(tx, append(missingUndoNotes(left, nil), message))
 		if err != nil {
@@ -135,14 +138,6 @@ func setAside(tx *sql.Tx, chatID string, firstID, messageID int64) ([]chat.Item,
 	}
 	_, err = tx.Exec("UPDATE items SET replaced = 1, aside = ? WHERE chat_id = ? AND replaced = 0 AND id >= ?", messageID, chatID, firstID)
 	return left, err
-}
-
-func forgetVersion(tx *sql.Tx, messageID int64) error {
-	if _, err := tx.Exec("UPDATE items SET aside = NULL WHERE aside = ?", messageID); err != nil {
-		return err
-	}
-	_, err := tx.Exec("DELETE FROM versions WHERE item_id = ?", messageID)
-	return err
 }
 
 func itemsWithChanges(tx *sql.Tx, chatID string, fromID int64) ([]chat.Item, error) {

@@ -38,7 +38,7 @@ func (v versioned) add(item chat.Item) chat.Item {
 }
 
 func (v versioned) edit(old chat.Item, text string) chat.Item {
-	_, added, err := v.AddVersion(old.ID, chat.Item{ChatID: v.chatID, Kind: chat.KindUser, Status: chat.StatusDone, Text: text}, true)
+	_, added, err := v.AddVersion(old.ID, chat.Item{ChatID: v.chatID, Kind: chat.KindUser, Status: chat.StatusDone, Text: text})
 	require.NoError(v.t, err)
 	return added[len(added)-1]
 }

@@ -81,8 +81,9 @@ type process struct {
 type message struct {
 	// askedOf holds the processes that may run it now.
 	askedOf map[string]bool
-	// copies is how often it must be stored, and may run: once if accepted, and once for each retry.
-	copies, runs int
+	// copies is how often it must be stored, and may run: once if accepted, and once for each retry that makes a version.
+	// repeats counts the other retries, which run it again as it is stored.
+	copies, repeats, runs int
 }
 
 func newWorld(t *testing.T, seed int) *world {
@@ -239,12 +240,18 @@ func (w *world) showVersion(p *process) {
 func (w *world) retry(p *process) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	countVersions := func() int { return len(w.db.texts("SELECT item_id FROM versions")) }
+	before := countVersions()
 	_, err := p.Turns.Retry(w.chatID)
 	w.note(p, "retries", err)
 	if err == nil {
 		last := w.messages[w.db.texts("SELECT text FROM items WHERE kind = 'user' AND NOT replaced ORDER BY id DESC")[0]]
 		last.askedOf[p.name] = true
-		last.copies++
+		if countVersions() > before {
+			last.copies++
+		} else {
+			last.repeats++
+		}
 	}
 }
 
@@ -351,7 +358,7 @@ func (w *world) checkMessages() {
 	defer w.mu.Unlock()
 	for text, m := range w.messages {
 		require.Equal(w.t, m.copies, stored[text], "copies of %q", text)
-		require.LessOrEqual(w.t, m.runs, m.copies, "runs of %q", text)
+		require.LessOrEqual(w.t, m.runs, m.copies+m.repeats, "runs of %q", text)
 	}
 }
 

@@ -62,23 +62,27 @@ func (s *Service) resend(old chat.Item, text string, model chat.Model) (*Turn, e
 	return s.start(old.ChatID, job{message: message, work: work, model: model, record: func() error { return s.addVersion(old.ID, message) }})
 }
 
-// addVersion records message in the place of the one with oldID. That one is no
-// version worth keeping if it says the same, and got nothing but notices, such as an error.
+// addVersion records message in the place of the one with oldID. If that one says the same, and got nothing but
+// notices such as an error, only those go. It keeps its ID, by which an unsent edit of it is found.
 func (s *Service) addVersion(oldID int64, message chat.Item) error {
 	if err := s.checkCanGoBack(message.ChatID); err != nil {
 		return err
 	}
-	keepOld := true
+	var firstNotice chat.Item
 	for item, err := range s.backwards(message.ChatID) {
 		if err != nil {
 			return err
 		}
-		if item.ID == oldID {
-			keepOld = item.Text != message.Text || len(item.Attachments) != len(message.Attachments)
+		if item.ID == oldID && item.Text == message.Text && len(item.Attachments) == len(message.Attachments) {
+			if firstNotice.ID == 0 {
+				return nil
+			}
+			return s.journal.Replace(firstNotice)
 		}
 		if item.Kind != chat.KindNotice || item.Changes != nil {
 			break
 		}
+		firstNotice = item
 	}
-	return s.journal.AddVersion(oldID, message, keepOld)
+	return s.journal.AddVersion(oldID, message)
 }

@@ -101,11 +101,8 @@ func (s *Service) RetryWarning(chatID string) (string, error) {
 
 // ResendWarning says what was done after a message that sending it again would not undo, or returns "".
 func (s *Service) ResendWarning(itemID int64) (string, error) {
-	message, err := s.journal.Item(itemID)
+	message, err := s.journal.ShownItem(itemID)
 	if err != nil {
-		return "", err
-	}
-	if err := s.journal.CheckShown(itemID); err != nil {
 		return "", err
 	}
 	var files, tools []string

@@ -157,11 +157,13 @@ func TestAnErrorAloneIsNoVersion(t *testing.T) {
 	t.Parallel()
 	f := hosttest.Start(t, hosttest.Script{"fail": {Status: 401, Text: "no"}})
 	require.Error(t, f.Await(f.Begin("fail")))
+	first, failure := f.ItemsOf(chat.KindUser)[0], f.Last()
 	turn, err := f.Turns.Retry(f.ChatID)
 	require.NoError(t, err)
 	require.Error(t, f.Await(turn))
 	message := f.ItemsOf(chat.KindUser)[0]
-	require.Empty(t, message.Versions)
+	require.Equal(t, first, message, "an unsent edit is kept under the message's ID")
+	require.NotContains(t, f.Snapshot().Items, failure)
 	awaiting(t, f)(f.Turns.Resend(message.ID, "other words"))
 	require.Len(t, f.ItemsOf(chat.KindUser)[0].Versions, 2)
 }
