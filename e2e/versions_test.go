@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/dowser-app/dowser/backend/chat"
@@ -16,11 +15,10 @@ import (
 
 func TestAnEditIsKeptAndVersionsAreSwitched(t *testing.T) {
 	t.Parallel()
-	var longReplies atomic.Int32
 	model := scriptedmodel.Start(t, func(request scriptedmodel.Request) scriptedmodel.Reply {
 		text := fmt.Sprintf("%s saw apples: %t, pears: %t", request.Model, strings.Contains(request.Body, "apples"), strings.Contains(request.Body, "pears"))
 		if request.Model != "scripted" {
-			text += strings.Repeat("\n\nIt has a great deal more to say about that.", 20+int(longReplies.Add(1)))
+			text += strings.Repeat("\n\nIt has a great deal more to say about that.", 20)
 		}
 		return scriptedmodel.Reply{Text: text}
 	})

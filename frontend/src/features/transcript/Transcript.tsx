@@ -74,7 +74,7 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
       [held, rows],
     ),
   });
-  const { away, pinned, pin, release } = usePinnedToBottom(scroller, content);
+  const { away, pinned, pin, release } = usePinnedToBottom(scroller, content, rows.at(-1)?.id);
   // At the end there is no place to keep, and the list's correction would read as the user scrolling up.
   list.shouldAdjustScrollPositionOnItemSizeChange = (row) => !pinned.current && isAboveReader(row, list);
 

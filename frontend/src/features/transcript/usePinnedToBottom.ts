@@ -11,9 +11,11 @@ function scrollsUp({ key, shiftKey }: KeyboardEvent): boolean {
 export function usePinnedToBottom(
   scroller: RefObject<HTMLElement | null>,
   content: RefObject<HTMLElement | null>,
+  lastRowId: number | undefined,
 ) {
   const pinned = useRef(true);
   const [away, setAway] = useState(false);
+  const onReplaced = useRef(() => {});
 
   useLayoutEffect(() => {
     const viewport = scroller.current;
@@ -39,6 +41,15 @@ export function usePinnedToBottom(
     const follow = () => {
       if (pinned.current) viewport.scrollTop = viewport.scrollHeight;
       notePosition();
+    };
+
+    // New rows have estimated heights at first, which can pull the position up. If they then
+    // measure the same as the old ones, no change of size shows that the user did not do that.
+    let frame = 0;
+    onReplaced.current = () => {
+      lastTop = viewport.scrollTop;
+      cancelAnimationFrame(frame);
+      frame = requestAnimationFrame(follow);
     };
 
     // While text streams the size changes constantly, so only the input itself shows that the user scrolls up.
@@ -75,10 +86,13 @@ export function usePinnedToBottom(
     window.addEventListener("pointerup", notePointer, { signal });
     follow();
     return () => {
+      cancelAnimationFrame(frame);
       observer.disconnect();
       listening.abort();
     };
   }, [scroller, content]);
+
+  useLayoutEffect(() => onReplaced.current(), [lastRowId]);
 
   const pin = useCallback(() => {
     pinned.current = true;
