@@ -79,7 +79,7 @@ func (h *Host) wire(options Options, paths config.Paths, file *config.Config) {
 	h.Tools = toolbox.New(toolbox.Options{
 		Lifetime: life, Journal: changes, Pool: h.Servers.Pool(), Logger: log, Documents: reader,
 		Builtins: slices.Concat(
-			[]builtin.Tool{builtin.Fetch(h.guard), builtin.LoadSkill(library), builtin.FindServers(h.Offers), builtin.SearchTools(), builtin.ReadResult(changes.Item)},
+			[]builtin.Tool{builtin.Fetch(h.guard), builtin.LoadSkill(library), builtin.FindServers(h.Offers), builtin.SearchTools(), builtin.ReadResult(changes.ShownItem)},
 			[]builtin.Tool{builtin.OfferSearch(h.WebSearch.Offer)},
 			h.Changes.Track(builtin.FolderTools(paths, environ)),
 			gateway.Describers(agents.Identity(h.config, options.Version)),
