@@ -102,6 +102,7 @@ func TestTheListGroupsArchivesSelectsAndFollows(t *testing.T) {
 	w.Send("Back again")
 	w.WaitText("@shelf-archive", "(1)")
 	w.WaitGone("@shelf-back")
+	w.WaitGone("@selection")
 	w.waitFollowed("Topic 003")
 
 	t.Log("a run is found, and joins the list with a message")
