@@ -91,9 +91,9 @@ func (s *Servers) Grants() ([]chat.Grant, error) { return s.host.Servers.Grants(
 func (s *Servers) Revoke(grant chat.Grant) error { return s.host.Servers.Revoke(grant) }
 
 // Prompts lists the prompts of a chat's servers.
-func (s *Servers) Prompts(chatID string) ([]chat.Prompt, error) {
-	prompts, _, err := s.host.Prompts.List(s.window.Context(), chatID) // Sending a prompt that is not listed says why.
-	return prompts, err
+func (s *Servers) Prompts(chatID string) (chat.PromptList, error) {
+	prompts, gaps, err := s.host.Prompts.List(s.window.Context(), chatID)
+	return chat.PromptList{Prompts: prompts, Gaps: gaps}, err
 }
 
 // Resources lists what a chat's servers offer to attach.

@@ -31,6 +31,7 @@ func TestDemoWithNoModel(t *testing.T) {
 	t.Parallel()
 	w := open(t)
 	planInDemo(w, "36000")
+	w.WaitText("@item[data-tool$=__plan_budget] @tool-toggle", planner)
 	forecast(w, "$36,000")
 	installCalculator(w)
 

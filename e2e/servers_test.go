@@ -171,7 +171,7 @@ func TestImportEditAndRemove(t *testing.T) {
 		w.WaitGone("@import")
 		w.WaitText(shop+"[data-state=idle]", "Imported from Cursor")
 
-		w.Click(notes + " @server-retry")
+		w.Click(notes + " @server-find-tools")
 		w.WaitText(notes+"[data-state=failed] [role=alert]", "no folder")
 		w.Click(notes + " @server-show-log")
 		w.WaitText("@server-log", "no folder")

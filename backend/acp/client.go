@@ -171,7 +171,7 @@ func (c *client) request(ctx context.Context, method string, params any) (gjson.
 }
 
 func (c *client) setupRequest(ctx context.Context, method string, params any) (gjson.Result, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, setupTimeout, fmt.Errorf("%s did not answer %s within %s; is its command one that speaks ACP?", c.agent.Name, method, setupTimeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, setupTimeout, fmt.Errorf("%s did not answer %s within %s; is its command one that speaks ACP?", c.agent.Name, method, chat.SpellDuration(setupTimeout)))
 	defer cancel()
 	return c.request(ctx, method, params)
 }

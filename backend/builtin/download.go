@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/documents"
 	"github.com/dowser-app/dowser/backend/netguard"
 )
@@ -58,7 +59,7 @@ func newClient(guard *netguard.Guard, allow netguard.Allowlist, target *url.URL,
 }
 
 func download(ctx context.Context, client *http.Client, target *url.URL) (resource, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, fetchTimeout, fmt.Errorf("the page did not arrive in %v: %w", fetchTimeout, context.DeadlineExceeded))
+	ctx, cancel := context.WithTimeoutCause(ctx, fetchTimeout, fmt.Errorf("the page did not arrive in %v: %w", chat.SpellDuration(fetchTimeout), context.DeadlineExceeded))
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {

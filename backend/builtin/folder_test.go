@@ -168,7 +168,7 @@ func TestShell(t *testing.T) {
 	require.Equal(t, "here teal", p.use("shell", args{"command": `cat - f; printf " $COLOUR$GEMINI_API_KEY$DOWSER_MCP_TOKEN"`}))
 	require.NotContains(t, p.use("shell", args{"command": "cat home/secrets.json"}), "saved-key")
 	require.Regexp(t, `^error: .*exit status 3.\noops`, p.use("shell", args{"command": "echo oops >&2; exit 3"}))
-	require.Regexp(t, `ended after 1s.*\nbegun`, p.use("shell", args{"command": "echo begun; sleep 600", "timeout": 1}))
+	require.Regexp(t, `ended after 1 second.*\nbegun`, p.use("shell", args{"command": "echo begun; sleep 600", "timeout": 1}))
 	require.Equal(t, "left\n", p.use("shell", args{"command": "sleep 600 & echo left"}))
 	long := p.use("shell", args{"command": "seq 200000"})
 	require.Regexp(t, `(?s)^1\n2\n.*left out.*200000\n$`, long)

@@ -136,8 +136,8 @@ func (w *workspace) runShell(ctx context.Context, call Call) (string, error) {
 			}
 		}
 	case <-time.After(timeout):
-		failure = fmt.Sprintf("The command was ended after %v. A larger timeout gives it longer", timeout)
-		end.Ending = fmt.Sprintf("Timed out after %v", timeout)
+		failure = fmt.Sprintf("The command was ended after %v. A larger timeout gives it longer", chat.SpellDuration(timeout))
+		end.Ending = fmt.Sprintf("Timed out after %v", chat.SpellDuration(timeout))
 	case <-ctx.Done():
 		failure = "The command was stopped before its end"
 		end.Ending = "Stopped"

@@ -177,6 +177,12 @@ type ResourceList struct {
 	Gaps []string `json:"gaps,omitempty"`
 }
 
+// PromptList is the prompts of a chat's servers, with Gaps as in ResourceList.
+type PromptList struct {
+	Prompts []Prompt `json:"prompts"`
+	Gaps    []string `json:"gaps,omitempty"`
+}
+
 // Prompt is a server's prompt, which runs as "/Command name=value" or "/Command {json}".
 type Prompt struct {
 	Command     string  `json:"command"`

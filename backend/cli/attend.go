@@ -80,7 +80,7 @@ func (a *attendant) react(ctx context.Context, events []chat.Event) error {
 
 func (a *attendant) showSignIn(event chat.Event) {
 	if event.Type == chat.EventSignIn && event.SignIn.URL != "" {
-		a.talk.Linef(console.Accent, "Sign in to %s in your browser; Ctrl-C gives up. If no browser opens, go to:", event.SignIn.Server)
+		a.talk.Linef(console.Accent, "Sign in to %s in your browser; Ctrl-C gives up. If no browser opens, go to:", serverTitle(a.host, event.SignIn.Server))
 		a.talk.Line(console.Plain, "  "+event.SignIn.URL)
 	}
 }
@@ -153,22 +153,23 @@ func (a *attendant) decide(ctx context.Context, approval chat.Approval) (decisio
 
 // describe prints an approval and returns its question.
 func (a *attendant) describe(approval chat.Approval) string {
+	server := serverTitle(a.host, approval.Server)
 	switch approval.Kind {
 	case chat.ApprovalPin:
-		a.talk.Linef(console.Accent, "%s has a question that it can ask only with protocol %s. The tool has stopped there.", approval.Server, approval.Scope)
+		a.talk.Linef(console.Accent, "%s has a question that it can ask only with protocol %s. The tool has stopped there.", server, approval.Scope)
 		return "Pin the server to that version, and run the tool again? [y/N]"
 	case chat.ApprovalSignIn:
-		a.talk.Linef(console.Accent, "%s needs you to sign in. The call then goes on.", approval.Server)
+		a.talk.Linef(console.Accent, "%s needs you to sign in. The call then goes on.", server)
 		return "Sign in through your browser? [y/N]"
 	case chat.ApprovalForm:
-		a.talk.Linef(console.Accent, "The server %s asks:", approval.Server)
+		a.talk.Linef(console.Accent, "The server %s asks:", server)
 		a.quote(approval.Message)
 		if approval.Schema == nil {
 			return "Agree? [y/N]"
 		}
 		return "Fill in its form? [y/N]"
 	case chat.ApprovalLink:
-		a.talk.Linef(console.Accent, "The server %s asks you to open a page:", approval.Server)
+		a.talk.Linef(console.Accent, "The server %s asks you to open a page:", server)
 		a.quote(approval.Message)
 		a.talk.Linef(console.Plain, "  Address: %s", console.OneLine(approval.URL, len(approval.URL)))
 		if link, err := url.Parse(approval.URL); err == nil {
@@ -177,7 +178,7 @@ func (a *attendant) describe(approval chat.Approval) string {
 		return "Open it in your browser? [y/N]"
 	default:
 		a.talk.Linef(console.Accent, "The model wants to run %s", console.OneLine(approval.CatalogName, remarkLimit))
-		a.talk.Linef(console.Plain, "  Server:    %s", cmp.Or(approval.Server, "built into Dowser"))
+		a.talk.Linef(console.Plain, "  Server:    %s", cmp.Or(server, "built into Dowser"))
 		if len(approval.Diffs) == 0 {
 			a.showRequest(approval)
 		}
@@ -193,6 +194,9 @@ func (a *attendant) describe(approval chat.Approval) string {
 func (a *attendant) showRequest(approval chat.Approval) {
 	const linesAtAGlance = 10
 	shell := approval.Shell
+	if shell == nil && string(approval.Arguments) == "{}" {
+		return
+	}
 	if shell == nil {
 		a.talk.Linef(console.Plain, "  Arguments: %s", strings.ReplaceAll(showJSON(approval.Arguments, "  "), "\n", "\n  "))
 		return

@@ -227,15 +227,15 @@ func (d *dialogue) listTools(ctx context.Context, _ string) error {
 	if err != nil {
 		return err
 	}
-	d.talk.Line(console.Bold, "Built in")
-	printTools(d.talk, catalog.Builtin)
 	for _, status := range catalog.Servers {
-		heading := status.Server.Name
+		heading := serverTitle(d.host, status.Server.Name)
 		if status.State != chat.ServerReady {
 			heading += fmt.Sprintf(" (%s) %s", status.State, console.OneLine(status.Error, remarkLimit))
 		}
 		d.talk.Line(console.Bold, heading)
 		printTools(d.talk, status.Tools)
 	}
+	d.talk.Line(console.Bold, "Built in")
+	printTools(d.talk, catalog.Builtin)
 	return nil
 }

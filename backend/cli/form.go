@@ -5,12 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/backend/toolargs"
 )
 
 // clearAnswer refuses a field's default.
@@ -40,7 +42,7 @@ func (c *conversation) completeToolCommand(ctx context.Context, message string) 
 	return chat.CommandTool + " " + name + " " + text, err
 }
 
-// fillForm asks for the required arguments, then for the others. cleared
+// fillForm asks for each argument. cleared
 // stands for a refused default that has no empty value; nil leaves it out.
 func (c *attendant) fillForm(ctx context.Context, inputSchema, cleared json.RawMessage) (map[string]json.RawMessage, error) {
 	var schema struct {
@@ -51,13 +53,13 @@ func (c *attendant) fillForm(ctx context.Context, inputSchema, cleared json.RawM
 		return nil, fmt.Errorf("the tool's schema makes no form, so give its arguments as JSON: %w", err)
 	}
 	arguments := map[string]json.RawMessage{}
-	for _, name := range append(schema.Required, slices.Sorted(maps.Keys(schema.Properties))...) {
+	for _, name := range fieldOrder(inputSchema, schema.Required) {
 		text, unasked := schema.Properties[name]
 		if !unasked {
 			continue
 		}
 		delete(schema.Properties, name)
-		var field property
+		field := property{schema: string(text)}
 		_ = json.Unmarshal(text, &field) // A schema such as `true` leaves a field that takes anything.
 		value, err := c.askProperty(ctx, name, field, slices.Contains(schema.Required, name), cleared)
 		if err != nil {
@@ -68,6 +70,19 @@ func (c *attendant) fillForm(ctx context.Context, inputSchema, cleared json.RawM
 		}
 	}
 	return arguments, nil
+}
+
+// fieldOrder returns the server's order. An alphabetical one is that of its JSON encoder and not
+// of its author, so the required names are then put before it.
+func fieldOrder(inputSchema json.RawMessage, required []string) []string {
+	var names []string
+	for name := range gjson.GetBytes(inputSchema, "properties").ForEach {
+		names = append(names, name.Str)
+	}
+	if slices.IsSorted(names) {
+		return slices.Concat(required, names)
+	}
+	return names
 }
 
 // askProperty returns nil for an argument that is left out.
@@ -99,6 +114,9 @@ func (c *attendant) askProperty(ctx context.Context, name string, field property
 			return field.emptyOr(cleared), nil
 		}
 		value, err := field.parse(answer)
+		if err == nil {
+			err = toolargs.CheckField(field.schema, string(value))
+		}
 		if err == nil {
 			return value, nil
 		}

@@ -43,7 +43,7 @@ func (d *dialogue) keep(_ context.Context, server string) error {
 		if err := d.host.Offers.KeepForAllChats(nudge.ID); err != nil {
 			return err
 		}
-		d.talk.Linef(console.Green, "✓ %s is now active in all chats.", nudge.Server)
+		d.talk.Linef(console.Green, "✓ %s is now active in all chats.", serverTitle(d.host, nudge.Server))
 		return nil
 	}
 	if server != "" {

@@ -24,6 +24,8 @@ type property struct {
 		Title string
 	}
 	Items *property
+	// schema is the whole of it, for its formats and bounds.
+	schema string
 }
 
 // adoptTitledChoices moves titled choices to Enum, and returns their legend.

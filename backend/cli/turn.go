@@ -220,5 +220,5 @@ func (f *follower) show(item chat.Item) {
 }
 
 func callError(item chat.Item) error {
-	return fmt.Errorf("%s: %s", item.Call.CatalogName, cmp.Or(toolresult.ForModel(item.Call), string(item.Status)))
+	return fmt.Errorf("%s: %s", item.Call.CatalogName, cmp.Or(chat.WithoutHTML(toolresult.ForModel(item.Call)), string(item.Status)))
 }

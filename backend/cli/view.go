@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/cli/console"
@@ -42,7 +43,8 @@ func (v textView) notice(text string) { v.progress.Line(console.Yellow, text) }
 
 func (v textView) toolCall(item chat.Item) {
 	v.answer.EndLine()
-	v.progress.Line(console.Dim, console.OneLine("→ "+callName(item.Call)+" "+showJSON(item.Call.Arguments, ""), nameLimit))
+	line := "→ " + callName(item.Call) + " " + showJSON(item.Call.Arguments, "")
+	v.progress.Line(console.Dim, console.OneLine(strings.TrimSuffix(line, " {}"), nameLimit))
 }
 
 func (v textView) toolProgress(item chat.Item) { printProgress(v.progress, *item.Call.Progress) }
@@ -68,7 +70,7 @@ func (v textView) toolResult(item chat.Item) {
 	case call.Output != nil && (!byUser || item.Status != chat.StatusDone):
 		v.commandEnd(item)
 	case item.Status != chat.StatusDone:
-		v.progress.Linef(console.Yellow, "  %s: %s", item.Status, console.OneLine(toolresult.ForModel(call), remarkLimit))
+		v.progress.Linef(console.Yellow, "  %s: %s", item.Status, console.OneLine(chat.WithoutHTML(toolresult.ForModel(call)), remarkLimit))
 	case byUser:
 		v.answer.Line(console.Plain, toolresult.ForModel(call))
 	case call.App != nil:

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/discovery/format"
 	"github.com/dowser-app/dowser/backend/netguard"
 	"github.com/dowser-app/dowser/backend/store"
@@ -148,7 +149,7 @@ func (f fetcher) download(request *http.Request, stale store.Response, maxSize i
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		err = failure.Err
 		if failure.Timeout() {
-			err = fmt.Errorf("no answer within %s", timeout)
+			err = fmt.Errorf("no answer within %s", chat.SpellDuration(timeout))
 		}
 	}
 	if err != nil {

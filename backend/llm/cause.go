@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/backend/chat"
 )
 
 // maxWrapping bounds how many gateways' errors, one inside another, are opened.
@@ -40,7 +42,9 @@ func (o Options) newFailure(status int, header http.Header, body []byte) *failur
 		// A name such as llama3.2-vision says nothing of the cause.
 		words = strings.ReplaceAll(words, strings.ToLower(o.Model), "model")
 	}
-	refusal := &failure{status: status, complaint: complaint, words: words, isPage: cause.isPage}
+	shown := chat.WithoutHTML(complaint)
+	isPage := cause.isPage || shown != complaint && strings.HasPrefix(complaint, "<")
+	refusal := &failure{status: status, complaint: shown, words: words, isPage: isPage}
 	refusal.wait, refusal.hasWait = waitOf(header, body)
 	return refusal
 }

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dowser-app/dowser/backend/chat"
 )
 
 // maxErrorText keeps a proxy's error page out of the transcript.
@@ -160,7 +162,7 @@ func (f *failure) advice() string {
 	case f.status == http.StatusNotFound:
 		return "check the base URL and the model's name"
 	case f.isTemporary() && f.wait > maxWait:
-		return fmt.Sprintf("try again in %s, or switch the model", f.wait.Round(time.Second))
+		return fmt.Sprintf("try again in %s, or switch the model", chat.SpellDuration(f.wait.Round(time.Second)))
 	case f.isTemporary():
 		return "try again later, or switch the model"
 	}

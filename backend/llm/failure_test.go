@@ -103,16 +103,16 @@ func TestWhatIsRetriedAndWhen(t *testing.T) {
 		// plan is empty if there is to be no retry.
 		plan string
 	}{
-		"Gemini's wait":      {refusal(429, "You exceeded your current quota. limit: 15. Please retry in 12.3s."), "in 12s"},
-		"its retryDelay":     {answer{429, `[{"error":{"message":"You exceeded your current quota","details":[{"retryDelay": "7s"}]}}]`}, "in 7s"},
-		"Groq's wait":        {refusal(429, "Rate limit reached. Limit 7000, Used 0, Requested 7895. Please try again in 7.671428571s."), "in 8s"},
-		"milliseconds":       {refusal(429, "Rate limit reached for gpt-4o. Please try again in 44ms."), "in 0s"},
-		"Azure's wait":       {refusal(429, "Please retry after 6 seconds."), "in 6s"},
-		"a loading model":    {refusal(503, "llama3.2-vision is loading"), "in 1s"},
-		"a botched call":     {answer{400, `{"error":{"message":"parameters for tool 'clock' did not match schema","code":"tool_use_failed"}}`}, "in 1s"},
-		"an empty stream":    {events(""), "in 1s"},
-		"only a thought":     {events(`{"choices":[{"delta":{"reasoning":"Hm."}}]}`, `{"error":"error parsing tool call: raw='['"}`), "in 1s"},
-		"a thought, no call": {events(`{"choices":[{"delta":{"reasoning":"Hm."},"finish_reason":"tool_calls"}]}`), "in 1s"},
+		"Gemini's wait":      {refusal(429, "You exceeded your current quota. limit: 15. Please retry in 12.3s."), "in 12 seconds"},
+		"its retryDelay":     {answer{429, `[{"error":{"message":"You exceeded your current quota","details":[{"retryDelay": "7s"}]}}]`}, "in 7 seconds"},
+		"Groq's wait":        {refusal(429, "Rate limit reached. Limit 7000, Used 0, Requested 7895. Please try again in 7.671428571s."), "in 8 seconds"},
+		"milliseconds":       {refusal(429, "Rate limit reached for gpt-4o. Please try again in 44ms."), "in 0 seconds"},
+		"Azure's wait":       {refusal(429, "Please retry after 6 seconds."), "in 6 seconds"},
+		"a loading model":    {refusal(503, "llama3.2-vision is loading"), "in 1 second"},
+		"a botched call":     {answer{400, `{"error":{"message":"parameters for tool 'clock' did not match schema","code":"tool_use_failed"}}`}, "in 1 second"},
+		"an empty stream":    {events(""), "in 1 second"},
+		"only a thought":     {events(`{"choices":[{"delta":{"reasoning":"Hm."}}]}`, `{"error":"error parsing tool call: raw='['"}`), "in 1 second"},
+		"a thought, no call": {events(`{"choices":[{"delta":{"reasoning":"Hm."},"finish_reason":"tool_calls"}]}`), "in 1 second"},
 		"a template's error": {refusal(500, "Error: Jinja Exception: No user query found in messages."), ""},
 		"a long wait":        {refusal(429, "Please try again in 7m12s."), ""},
 		"no quota at all":    {refusal(429, "Quota exceeded, limit: 0. Please retry in 3s."), ""},
@@ -183,7 +183,7 @@ func TestAStalledReplyAndAnEndlessErrorEnd(t *testing.T) {
 			want := "400 (no no"
 			options.BaseURL, options.Client, options.silence = server.URL, server.Client(), 0
 			if i < 2 {
-				want, options.silence = "sent nothing for 50ms", 50*time.Millisecond
+				want, options.silence = "sent nothing for 0.05 seconds", 50*time.Millisecond
 			}
 			_, err := New(options).Reply(t.Context(), Request{}, Listener{})
 			require.ErrorContains(t, err, want)

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/dowser-app/dowser/backend/chat"
 )
 
 const (
@@ -174,7 +176,7 @@ func pause(ctx context.Context, refusal *failure, retry int, listener Listener) 
 	if refusal.hasWait {
 		wait = refusal.wait
 	}
-	listener.Retry(refusal.summary(), fmt.Sprintf("Trying again in %s (%d of %d).", wait.Round(time.Second), retry, maxRetries))
+	listener.Retry(refusal.summary(), fmt.Sprintf("Trying again in %s (%d of %d).", chat.SpellDuration(wait.Round(time.Second)), retry, maxRetries))
 	select {
 	case <-time.After(wait):
 		return nil

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"time"
+
+	"github.com/dowser-app/dowser/backend/chat"
 )
 
 // maxSilence leaves time for a model that reasons unseen, or reads a long chat on a slow computer.
@@ -20,7 +22,9 @@ type stallGuard struct {
 func (t stallGuard) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(request.Context())
 	body := &watchedBody{ctx: ctx, cancel: cancel, silence: t.silence}
-	body.timer = time.AfterFunc(t.silence, func() { cancel(fmt.Errorf("it sent nothing for %s; try again, or switch the model", t.silence)) })
+	body.timer = time.AfterFunc(t.silence, func() {
+		cancel(fmt.Errorf("it sent nothing for %s; try again, or switch the model", chat.SpellDuration(t.silence)))
+	})
 	response, err := t.next.RoundTrip(request.WithContext(ctx))
 	if err != nil {
 		defer body.release()

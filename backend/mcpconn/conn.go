@@ -52,7 +52,9 @@ type Conn struct {
 	tools []*mcp.Tool
 	// taskOnly maps a tool's name to whether it runs only as a task.
 	taskOnly sync.Map
-	parking  parking
+	// fieldOrders maps a tool's name to the names of its arguments, as the server listed them.
+	fieldOrders sync.Map
+	parking     parking
 
 	requestsMu sync.Mutex
 	// requests are in flight; abandoned ones were lately given up without an answer.

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
+	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/internal/nesting"
 	"github.com/dowser-app/dowser/internal/plaintext"
 )
@@ -157,6 +158,7 @@ func errorOf(sent gjson.Result) *jsonrpc.Error {
 	case failure.Code != mcp.CodeURLElicitationRequired && detail != "" && detail != "{}" && detail != failure.Message:
 		failure.Message += ": " + detail
 	}
+	failure.Message = chat.WithoutHTML(failure.Message)
 	return failure
 }
 

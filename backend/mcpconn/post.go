@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"html"
 	"io"
 	"net/http"
 	"regexp"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/backend/chat"
 )
 
 const sessionHeader = "Mcp-Session-Id"
@@ -172,7 +175,7 @@ func (l *httpLink) summarize(body string) string {
 		titles := pageTitle.FindAllStringSubmatch(text, 2)
 		text = "a web page"
 		if titles != nil {
-			text += fmt.Sprintf(" (%s)", titles[len(titles)-1][1])
+			text += fmt.Sprintf(" (%s)", html.UnescapeString(titles[len(titles)-1][1]))
 		}
 	case !json.Valid([]byte(text)):
 	case answer.Get("error").IsObject():
@@ -181,7 +184,7 @@ func (l *httpLink) summarize(body string) string {
 		text = cmp.Or(answer.Get("error_description").Str, answer.Get("message").Str, answer.Get("detail").Str, answer.Get("error").Str, text)
 	}
 	// Masked before it is cut, since part of a secret would not be recognised.
-	return fmt.Sprintf("%.300s", strings.Join(strings.Fields(l.redactor().String(text)), " "))
+	return fmt.Sprintf("%.300s", strings.Join(strings.Fields(l.redactor().String(chat.WithoutHTML(text))), " "))
 }
 
 func isEventStream(response *http.Response) bool {

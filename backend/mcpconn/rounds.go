@@ -35,6 +35,7 @@ func (c *Conn) readResults(next mcp.MethodHandler) mcp.MethodHandler {
 		case *mcp.ListToolsResult:
 			for _, tool := range sent.Get("tools").Array() {
 				c.taskOnly.Store(tool.Get("name").String(), tool.Get("execution.taskSupport").Str == "required")
+				c.noteFieldOrder(tool)
 			}
 		}
 		return result, nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/mcpapps"
 )
 
@@ -64,7 +65,7 @@ func (p *Pool) serve(ctx context.Context, c *Conn, resolve func() (Target, error
 	if enclosure != nil && enclosure.IsCold() {
 		limit = coldTimeout
 	}
-	connecting, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the server did not answer within %s", limit))
+	connecting, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the server did not answer within %s", chat.SpellDuration(limit)))
 	defer cancel()
 	wire, session, err := p.connect(connecting, c, c.server.Protocol, stale)
 	if errors.Is(err, errEnded) && c.server.Protocol == "" && connecting.Err() == nil {

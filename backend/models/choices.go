@@ -117,7 +117,7 @@ func (s *Service) tryModel(ctx context.Context, choice Choice, timeout time.Dura
 	defer cancel()
 	err = try(ctx, options)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return fmt.Errorf("%s did not answer within %s", options.BaseURL, timeout)
+		return fmt.Errorf("%s did not answer within %s", options.BaseURL, chat.SpellDuration(timeout))
 	}
 	return redactorFor(options).Error(err)
 }

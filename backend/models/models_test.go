@@ -106,7 +106,7 @@ func TestOutagesAreRetriedVisiblyAndCanBeStopped(t *testing.T) {
 		require.Len(t, f.Model.Requests(), 3+6)
 
 		turn := f.Begin("wait")
-		f.Until("a retry", func() bool { return strings.Contains(f.Last().Text, "(slow down). Trying again in 1m0s (1 of 5)") })
+		f.Until("a retry", func() bool { return strings.Contains(f.Last().Text, "(slow down). Trying again in 1 minute (1 of 5)") })
 		f.Turns.Stop(f.ChatID)
 		require.ErrorIs(t, f.Await(turn), context.Canceled)
 		require.NotContains(t, f.Last().Text, "Trying again")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/internal/plaintext"
 )
 
@@ -106,7 +107,7 @@ func (a answer) refusal() *refusalError {
 	}
 	return &refusalError{
 		status: a.status, code: first("error", "error.code", "errorCode"),
-		description: first("error_description", "error.message", "errorSummary", "message", "detail"),
+		description: chat.WithoutHTML(first("error_description", "error.message", "errorSummary", "message", "detail")),
 	}
 }
 

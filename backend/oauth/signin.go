@@ -76,7 +76,7 @@ type flow struct {
 // SignIn takes the user through the authorization code flow and saves the
 // tokens. open shows them the address, and must not wait for them.
 func (a *Account) SignIn(ctx context.Context, challenge []string, open func(address *url.URL) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, browserTimeout, fmt.Errorf("%w within %s", ErrUnfinished, browserTimeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, browserTimeout, fmt.Errorf("%w within %s", ErrUnfinished, chat.SpellDuration(browserTimeout)))
 	defer cancel()
 	f := &flow{account: a, returns: make(chan callback), open: open}
 	listener, err := loopback.ServeAsLocalhostToo(a.options.Launch.CallbackPort, receive(f.returns))

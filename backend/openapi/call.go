@@ -84,7 +84,7 @@ func (s *Server) call(ctx context.Context, name string, input []byte) (*mcp.Call
 	if arguments == nil {
 		arguments = object{}
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, fmt.Errorf("no answer within %s", callTimeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, fmt.Errorf("no answer within %s", chat.SpellDuration(callTimeout)))
 	defer cancel()
 	request, err := t.request(ctx, arguments)
 	if err != nil {

@@ -127,7 +127,9 @@ func Status(server chat.Server, conn *mcpconn.Conn) chat.ServerStatus {
 	}
 	for _, tool := range conn.Tools() {
 		if mcpapps.VisibleTo(tool, chat.CallerModel) {
-			described := describe(server.Name, tool)
+			ordered := *tool
+			ordered.InputSchema = conn.InputSchema(tool)
+			described := describe(server.Name, &ordered)
 			described.Off = server.IsToolOff(tool.Name)
 			status.Tools = append(status.Tools, described)
 		}

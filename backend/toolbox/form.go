@@ -2,11 +2,15 @@ package toolbox
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/backend/toolargs"
 )
 
 // readForm checks a form's values while the user can still correct them. A nil
@@ -34,6 +38,14 @@ func readForm(schemaText, valuesText json.RawMessage) (map[string]any, error) {
 		if !slices.Contains(schema.Schema().Required, name) && isLeftOut(value, schema.Schema().Properties[name]) {
 			values[name] = nil
 			delete(rounded, name)
+		}
+	}
+	for name, field := range gjson.GetBytes(schemaText, "properties").ForEach {
+		if value, given := rounded[name.Str]; given {
+			text, _ := json.Marshal(value) // Cannot fail: it was decoded from JSON.
+			if err := toolargs.CheckField(field.Raw, string(text)); err != nil {
+				return nil, fmt.Errorf("%q %w", cmp.Or(field.Get("title").Str, name.Str), err)
+			}
 		}
 	}
 	if err := schema.Validate(rounded); err != nil {

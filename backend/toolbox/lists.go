@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/mcpconn"
 )
 
@@ -48,14 +49,29 @@ func (t *Toolbox) List(ctx context.Context, chatID, kind string) (listed []Liste
 	}
 	group.Wait()
 	for i, failure := range failures {
-		if errors.Is(failure, context.DeadlineExceeded) {
-			failure = fmt.Errorf("it took longer than the limit of %v", listWait)
-		}
 		if failure != nil {
-			gaps = append(gaps, fmt.Sprintf("Not all %s of %s are listed: %.500v", kind, servers[i].Name, failure))
+			title := t.options.Journal.ServerTitle(servers[i].Name)
+			gaps = append(gaps, explainGap(title, t.options.Pool.Peek(servers[i]), kind, failure))
 		}
 	}
 	return slices.Concat(lists...), gaps, err
+}
+
+// explainGap says why a server's list is not whole. conn may be nil.
+func explainGap(title string, conn *mcpconn.Conn, kind string, failure error) string {
+	var state chat.ServerState
+	if conn != nil {
+		state, _ = conn.State()
+	}
+	switch {
+	case state == chat.ServerConnecting:
+		return fmt.Sprintf("%s is still connecting, so its %s are not listed yet.", title, kind)
+	case state == chat.ServerUnauthorized:
+		return fmt.Sprintf("%s is signed out, so its %s are not listed. It needs a sign-in or a new token.", title, kind)
+	case errors.Is(failure, context.DeadlineExceeded):
+		failure = fmt.Errorf("it took longer than the limit of %s", chat.SpellDuration(listWait))
+	}
+	return fmt.Sprintf("Not all %s of %s are listed: %.500v", kind, title, failure)
 }
 
 // ListOf reads every page of one server's list of that kind. With

@@ -105,7 +105,7 @@ func (t *Toolbox) appTools(chatID string) []entry {
 }
 
 func (t *Toolbox) callMounted(ctx context.Context, item *chat.Item, tool entry) (json.RawMessage, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, appCallTimeout, fmt.Errorf("the App did not answer within %s", appCallTimeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, appCallTimeout, fmt.Errorf("the App did not answer within %s", chat.SpellDuration(appCallTimeout)))
 	defer cancel()
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)

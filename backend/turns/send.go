@@ -51,7 +51,9 @@ func (s *Service) RunTool(chatID, catalogName string, arguments json.RawMessage)
 		return nil, err
 	}
 	message := userMessage(chatID, fmt.Sprintf("%s %s %s", chat.CommandTool, catalogName, arguments))
-	return s.start(chatID, s.newMessage(message, toolWork(catalogName, arguments)))
+	run := s.newMessage(message, toolWork(catalogName, arguments))
+	run.title = s.formTitle(chatID, catalogName)
+	return s.start(chatID, run)
 }
 
 func userMessage(chatID, text string) chat.Item {

@@ -55,9 +55,10 @@ func (s *session) reportMissing(catalog chat.Catalog) error {
 		if status.State == chat.ServerReady {
 			continue
 		}
-		text := fmt.Sprintf("Going on without %s: %s", status.Server.Name, status.Error)
+		title := s.service.journal.ServerTitle(status.Server.Name)
+		text := fmt.Sprintf("Going on without %s: %s", title, status.Error)
 		if status.State == chat.ServerConnecting {
-			text = fmt.Sprintf("Going on without %s, which is still connecting after %s.", status.Server.Name, toolbox.ConnectWait)
+			text = fmt.Sprintf("Going on without %s, which is still connecting after %s.", title, chat.SpellDuration(toolbox.ConnectWait))
 		}
 		_, items, err := s.Recent()
 		if err != nil {

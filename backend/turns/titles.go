@@ -16,6 +16,37 @@ const (
 	cutMark        = "…"
 )
 
+// firstTitle is titleOf, but names a chat that begins with a call after the tool and its server.
+func (s *Service) firstTitle(message chat.Item) string {
+	command, rest := chat.SplitCommand(message.Text)
+	if command != chat.CommandTool || message.FromApp != nil {
+		return titleOf(message)
+	}
+	catalogName, _ := chat.FirstWord(rest)
+	if server, tool, ofServer := strings.Cut(catalogName, chat.NameSeparator); ofServer {
+		return s.callTitle(server, tool)
+	}
+	return s.callTitle("", catalogName)
+}
+
+// formTitle is firstTitle with the tool's own title, or "" for a tool that the chat does not have.
+func (s *Service) formTitle(chatID, catalogName string) string {
+	catalog, _ := s.toolbox.Catalog(chatID) // The call reports a failure.
+	for _, tool := range catalog.Tools() {
+		if tool.CatalogName == catalogName {
+			return s.callTitle(tool.Server, chat.RevealLine(tool.Title))
+		}
+	}
+	return ""
+}
+
+func (s *Service) callTitle(server, tool string) string {
+	if server == "" {
+		return shortened(tool)
+	}
+	return shortened(tool + " · " + s.journal.ServerTitle(server))
+}
+
 // titleOf makes a chat's title from its first message.
 func titleOf(message chat.Item) string {
 	if message.Text == "" && len(message.Attachments) > 0 {

@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -32,6 +33,8 @@ func (t *Turn) Err() error {
 
 // job is what a turn does.
 type job struct {
+	// title, if set, names a new chat in place of its message.
+	title string
 	// message is the zero item if no message begins the turn.
 	message chat.Item
 	// record stores the message, once the chat is leased.
@@ -91,7 +94,7 @@ func (s *Service) newTurn(chatID string, state *chatState) (*Turn, error) {
 
 // launch leases the chat, records the message and runs the work. If it cannot, it ends the turn.
 func (s *Service) launch(turn *Turn, job job) error {
-	if err := s.lease(turn.chatID, titleOf(job.message)); err != nil {
+	if err := s.lease(turn.chatID, cmp.Or(job.title, s.firstTitle(job.message))); err != nil {
 		s.end(turn, err)
 		return err
 	}

@@ -4,6 +4,7 @@ import { prepareApps } from "@/features/apps";
 import { api } from "@/shared/api";
 import { useChats, watchChats } from "@/shared/chats";
 import { errorText } from "@/shared/errors";
+import { watchServerTitles } from "@/shared/serverTitles";
 import { watchSettings } from "@/shared/settings";
 import { watchSignIns } from "@/shared/signIn";
 import { watchTheme } from "@/shared/theme";
@@ -22,6 +23,7 @@ async function connect(): Promise<string> {
   watchChats();
   prepareApps((chatId) => chatId === useChats.getState().activeId);
   watchSignIns();
+  watchServerTitles();
   watchForAttention();
   watchLook();
   // The first frame should have the right theme and empty state, but a locked keyring can hold the settings up.

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { api, type Item } from "@/shared/api";
+import { useServerTitle } from "@/shared/serverTitles";
 import { Button, useAction } from "@/shared/ui";
 
 const deviceNames: Record<string, string> = {
@@ -17,6 +18,7 @@ interface DeviceConsentProps {
 
 /** Asks about the devices that an App has declared. Until the user agrees, it runs without them. */
 export function DeviceConsent({ item, devices, onAllowed }: DeviceConsentProps) {
+  const titleOf = useServerTitle();
   const [declined, setDeclined] = useState(false);
   const { busy, error, run } = useAction();
   if (declined) return null;
@@ -30,7 +32,7 @@ export function DeviceConsent({ item, devices, onAllowed }: DeviceConsentProps) 
     >
       <div className="min-w-48 flex-1">
         <p className="wrap-anywhere font-medium">
-          This App from {item.call?.server} asks to {wishes}
+          This App from {titleOf(item.call?.server)} asks to {wishes}
         </p>
         <p className="text-soft">Allowing it restarts the App.</p>
         {error && (

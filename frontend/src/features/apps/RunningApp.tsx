@@ -1,4 +1,5 @@
 import { useRef, useState } from "react";
+import { useServerTitle } from "@/shared/serverTitles";
 import { cx, Spinner } from "@/shared/ui";
 import { AppInspector } from "./AppInspector";
 import { AppPrompts } from "./AppPrompts";
@@ -13,7 +14,8 @@ export function RunningApp(options: AppOptions) {
   const iframe = useRef<HTMLIFrameElement>(null);
   const { ready, frame, height, mode, modes, chooseMode, restart } = useAppSession(options, iframe);
   const [inspecting, setInspecting] = useState(false);
-  const title = `${item.call?.title} (App from ${item.call?.server})`;
+  const titleOf = useServerTitle();
+  const title = `${item.call?.title} (App from ${titleOf(item.call?.server)})`;
 
   return (
     <div data-testid="app-view" data-state={ready ? "ready" : "loading"} aria-busy={!ready}>

@@ -2,11 +2,13 @@ import { AppWindow, X } from "lucide-react";
 import { useState } from "react";
 import { api } from "@/shared/api";
 import { useChats } from "@/shared/chats";
+import { useServerTitle } from "@/shared/serverTitles";
 import { Callout, CodeBlock, cx, useAction } from "@/shared/ui";
 
 /** A chip for each App whose context goes to the model with the next message. */
 export function AppContexts({ onRemoved }: { onRemoved: () => void }) {
   const states = useChats((state) => state.snapshot?.appStates)?.filter(({ context }) => context);
+  const titleOf = useServerTitle();
   const [openId, setOpenId] = useState<number>();
   const { error, run } = useAction();
   if (!states?.length) return null;
@@ -37,7 +39,7 @@ export function AppContexts({ onRemoved }: { onRemoved: () => void }) {
               type="button"
               data-testid="app-context-toggle"
               aria-expanded={app.itemId === openId}
-              title={`Show the context that this App from ${app.server} gives the model`}
+              title={`Show the context that this App from ${titleOf(app.server)} gives the model`}
               className="flex min-w-0 items-center gap-1.5 rounded-md pl-1.5 hover:text-ink"
               onClick={() => setOpenId(app.itemId === openId ? undefined : app.itemId)}
             >

@@ -1,25 +1,47 @@
 import { Search } from "lucide-react";
 import { useCallback, useState } from "react";
-import { api, type Resource } from "@/shared/api";
+import { api, type Catalog, type Resource } from "@/shared/api";
 import { changeAttachments, useChats } from "@/shared/chats";
 import { bestFirst } from "@/shared/rank";
+import { useServerTitle } from "@/shared/serverTitles";
 import { Callout, moveFocus, Spinner, useAction } from "@/shared/ui";
 import { Dialog, DialogTitle } from "@/shared/ui/Dialog";
 import { useData } from "@/shared/useData";
 
 const maxShown = 200;
 
+function emptyText(catalog?: Catalog): string {
+  if (catalog?.servers.length !== 0) return "This chat’s servers offer nothing to attach.";
+  return catalog.inactive?.length
+    ? "No server is on in this chat. Switch one on under Tools."
+    : "Servers can offer documents to attach. This chat has no server yet.";
+}
+
 /** A dialog that attaches one of the resources of the open chat's servers. */
 export default function ResourcePicker({ onClose }: { onClose: () => void }) {
   const chatId = useChats((state) => state.activeId);
-  const { data: list, error } = useData(useCallback(() => api.Resources(chatId), [chatId]));
+  const { data: list, error } = useData(
+    useCallback(() => api.Resources(chatId), [chatId]),
+    "servers",
+  );
+  const { data: catalog } = useData(
+    useCallback(() => api.Catalog(chatId), [chatId]),
+    "servers",
+  );
+  const titleOf = useServerTitle();
   const resources = list?.resources;
   const [query, setQuery] = useState("");
   const reading = useAction();
   const problem = error || reading.error;
   const found = (resources ?? []).filter((resource) =>
-    Object.values(resource).join(" ").toLowerCase().includes(query.trim().toLowerCase()),
+    [...Object.values(resource), titleOf(resource.server)]
+      .join(" ")
+      .toLowerCase()
+      .includes(query.trim().toLowerCase()),
   );
+  const connecting = (catalog?.servers ?? [])
+    .filter(({ state }) => state === "connecting")
+    .map(({ server }) => titleOf(server.name));
   const matching = bestFirst(found, query, ({ name, uri }) => name || uri);
 
   // Reading may need a sign-in, which is asked for under this dialog.
@@ -69,10 +91,15 @@ export default function ResourcePicker({ onClose }: { onClose: () => void }) {
             {gap}
           </p>
         ))}
-        {!resources && !error && <Spinner className="m-auto text-faint" />}
+        {!resources && !error && (
+          <p role="status" className="m-auto flex items-center gap-2 text-faint">
+            <Spinner />
+            {connecting.length > 0 && `Connecting to ${new Intl.ListFormat("en").format(connecting)}…`}
+          </p>
+        )}
         {resources && matching.length === 0 && (resources.length > 0 || !list?.gaps) && (
-          <p className="m-auto text-faint">
-            {resources.length > 0 ? "No resource matches." : "This chat’s servers offer nothing to attach."}
+          <p className="m-auto px-6 text-center text-faint">
+            {resources.length > 0 ? "No resource matches." : emptyText(catalog)}
           </p>
         )}
         {matching.slice(0, maxShown).map((resource, index) => (
@@ -86,7 +113,7 @@ export default function ResourcePicker({ onClose }: { onClose: () => void }) {
           >
             <span className="flex items-baseline justify-between gap-3">
               <span className="truncate font-medium">{resource.name || resource.uri}</span>
-              <span className="shrink-0 text-xs text-faint">{resource.server}</span>
+              <span className="shrink-0 text-xs text-faint">{titleOf(resource.server)}</span>
             </span>
             <span className="block truncate text-xs text-soft">{resource.description || resource.uri}</span>
           </button>

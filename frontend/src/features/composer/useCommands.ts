@@ -15,9 +15,12 @@ function commandOf({ command, description = "", arguments: fields }: Prompt): Sl
 export function useCommands(chatId: string, text: string) {
   const builtIn = useChats((state) => state.slashCommands);
   const wanted = text.startsWith("/");
-  const { data } = useData(useCallback(async () => (wanted ? api.Prompts(chatId) : []), [chatId, wanted]));
+  const { data } = useData(
+    useCallback(async () => (wanted ? api.Prompts(chatId) : undefined), [chatId, wanted]),
+    "servers",
+  );
   if (!wanted) return { matches: [] };
-  const prompts = (data ?? []).map(commandOf);
+  const prompts = (data?.prompts ?? []).map(commandOf);
   const typed = text.toLowerCase();
   const matches = [
     ...builtIn.filter(({ name }) => name.startsWith(typed)),
@@ -25,6 +28,8 @@ export function useCommands(chatId: string, text: string) {
   ];
   return {
     matches: bestFirst(matches, typed.slice(1), ({ name }) => name.slice(1)).slice(0, maxHints),
+    /** Why some prompts are missing, while a command's name is being typed. */
+    gaps: /\s/.test(text) ? "" : data?.gaps?.join(" "),
     current: prompts.find(({ name }) => text.startsWith(`${name} `)),
   };
 }

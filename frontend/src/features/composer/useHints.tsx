@@ -33,9 +33,10 @@ export function useHints(chatId: string, text: string, input: RefObject<HTMLText
   const [early, setEarly] = useState("");
   const caretToSet = useRef<number>(undefined);
 
-  const { matches, current } = useCommands(chatId, text);
+  const { matches, gaps = "", current } = useCommands(chatId, text);
   const mention = closed || caret === undefined ? undefined : mentionAt(text, caret);
-  const { names, note, pending } = useFileNames(folder, mention?.typed);
+  const { names, note: fileNote, pending } = useFileNames(folder, mention?.typed);
+  const note = mention || closed ? fileNote : gaps;
   const commands = closed ? [] : matches.map((command) => ({ ...command, value: command.name }));
   const hints: Hint[] = mention ? names.map(hintOfFile) : commands;
   const index = cursor % hints.length;
@@ -72,7 +73,7 @@ export function useHints(chatId: string, text: string, input: RefObject<HTMLText
   }, [early, pending]);
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.shiftKey || !(chosen || mention)) return;
+    if (event.shiftKey || !(chosen || mention || note)) return;
     const accepts = event.key === "Enter" || event.key === "Tab";
     if (event.key === "Escape") setClosed(true);
     else if (accepts && pending) setEarly(event.key);

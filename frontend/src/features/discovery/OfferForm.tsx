@@ -1,5 +1,6 @@
 import { type FormEvent, type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { api, type Nudge } from "@/shared/api";
+import { useServerTitle } from "@/shared/serverTitles";
 import { SignInWait } from "@/shared/signIn";
 import { Button, Callout, useAction } from "@/shared/ui";
 import { install, useCanContinue, useIsInstalling } from "./installs";
@@ -25,6 +26,7 @@ export function OfferForm({ nudge, decline, onSettled }: OfferFormProps) {
   const [started, setStarted] = useState(false);
   const [ownValues, setOwnValues] = useState(false);
   const [continues, setContinues] = useState(false);
+  const titleOf = useServerTitle();
   // Go clears `reuses` when the saved token is refused, which is when the name is needed.
   const [savedAs, setSavedAs] = useState(nudge.reuses);
   const { error, run, clearError } = useAction();
@@ -97,8 +99,9 @@ export function OfferForm({ nudge, decline, onSettled }: OfferFormProps) {
           {shown > 0 && <OfferFields offer={nudge.offer} {...typed} />}
           {shown > 0 && savedAs && fields.some(({ secret }) => secret) && (
             <p data-testid="nudge-replaces" className="text-xs text-soft wrap-anywhere">
-              If <bdi className="font-medium">{savedAs}</bdi> refuses its saved token, a new one replaces it
-              in every chat. If that token still works, or other values differ, this adds a second server.
+              If <bdi className="font-medium">{titleOf(savedAs)}</bdi> refuses its saved token, a new one
+              replaces it in every chat. If that token still works, or other values differ, this adds a second
+              server.
             </p>
           )}
           {error && (

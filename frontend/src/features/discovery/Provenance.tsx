@@ -1,5 +1,6 @@
 import { TriangleAlert } from "lucide-react";
 import type { Offer } from "@/shared/api";
+import { useServerTitle } from "@/shared/serverTitles";
 import { caution, howKnown } from "./words";
 
 function Fact({ label, value, title }: { label: string; value: string; title?: string }) {
@@ -12,13 +13,14 @@ function Fact({ label, value, title }: { label: string; value: string; title?: s
 
 /** How Dowser knows of an offer, and where it leads. `reuses` names the installed server that it would use. */
 export function Provenance({ offer, reuses }: { offer: Offer; reuses?: string }) {
+  const titleOf = useServerTitle();
   return (
     <p data-testid="provenance" className="mt-0.5 flex flex-wrap gap-x-3 text-xs text-faint wrap-anywhere">
       <Fact label={howKnown(offer)} value={offer.source} />
       {offer.endpointHost && (
         <Fact label={offer.api ? "Calls" : "Connects to"} value={offer.endpointHost} title={offer.endpoint} />
       )}
-      {reuses && <Fact label="Already set up as" value={reuses} />}
+      {reuses && <Fact label="Already set up as" value={titleOf(reuses)} />}
     </p>
   );
 }

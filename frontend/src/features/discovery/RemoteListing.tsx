@@ -1,6 +1,7 @@
 import { CircleCheck } from "lucide-react";
 import { type FormEvent, type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { api, type Offer, type Refusal } from "@/shared/api";
+import { useServerTitle } from "@/shared/serverTitles";
 import { SignInWait } from "@/shared/signIn";
 import { Badge, Button, Callout, useAction } from "@/shared/ui";
 import { AuthBadge } from "./AuthBadge";
@@ -28,6 +29,7 @@ export function RemoteListing({ offer: listed, badges, installedAs, install }: R
   const { busy, error, run, clearError } = useAction();
   const offer = withToken ?? listed;
   const fields = offer.fields ?? [];
+  const titleOf = useServerTitle();
   const open = (opened || (typed.values.size > 0 && fields.length > 0)) && !installedAs;
 
   useLayoutEffect(() => {
@@ -86,7 +88,7 @@ export function RemoteListing({ offer: listed, badges, installedAs, install }: R
   const installed = (
     <p
       role="status"
-      title={`Installed as ${installedAs}`}
+      title={`Installed as ${titleOf(installedAs)}`}
       className="flex shrink-0 items-center gap-1.5 text-success"
     >
       <CircleCheck />

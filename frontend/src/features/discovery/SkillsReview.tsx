@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import type { SkillFile, SkillPreview } from "@/shared/api";
 import { count } from "@/shared/count";
 import { errorText } from "@/shared/errors";
-import { Button, Callout, cx, Spinner, useAction } from "@/shared/ui";
+import { Button, Callout, Checkbox, cx, Spinner, useAction } from "@/shared/ui";
 import { useData } from "@/shared/useData";
 import { SkillChanges } from "./SkillChanges";
 import { FileButton, FileList, FileView, ReaderDialog } from "./SkillReader";
@@ -58,10 +58,8 @@ function Bundle({
                 ) : skill.installed ? (
                   <Check aria-label="Installed" className="size-3.5 text-success" />
                 ) : (
-                  <input
-                    type="checkbox"
+                  <Checkbox
                     aria-label={`Install ${skill.name}`}
-                    className="size-3.5 shrink-0 accent-accent"
                     checked={chosen.includes(skill.id)}
                     onChange={({ target }) =>
                       setChosen(

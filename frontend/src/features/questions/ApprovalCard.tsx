@@ -4,6 +4,7 @@ import { flushSync } from "react-dom";
 import { type Approval, api, type Confinability, type Decision } from "@/shared/api";
 import { useDraft } from "@/shared/chats";
 import { Diffs } from "@/shared/diff/Diffs";
+import { useServerTitle } from "@/shared/serverTitles";
 import { Button, Callout, cx, IconButton, useAction } from "@/shared/ui";
 import { confinementNotes, wordsFor } from "./approvalWords";
 import { DenyForm } from "./DenyForm";
@@ -49,6 +50,7 @@ export function ApprovalCard({ approval, queued, onAnswered }: ApprovalCardProps
   });
   const [explaining, setExplaining] = useState(false);
   const explainButton = useRef<HTMLButtonElement>(null);
+  const titleOf = useServerTitle();
   const words = wordsFor(approval);
   const send = (reply: () => Promise<void>) => {
     if (busy) return;
@@ -68,13 +70,13 @@ export function ApprovalCard({ approval, queued, onAnswered }: ApprovalCardProps
     <QuestionCard
       Icon={Hand}
       question={words.question}
-      detail={`${approval.server ? `Server: ${approval.server}` : "Built in"} · ${words.detail}`}
+      detail={`${approval.server ? `Server: ${titleOf(approval.server)}` : "Built in"} · ${words.detail}`}
       queued={queued}
     >
       {approval.diffs ? (
         <Diffs diffs={approval.diffs} compact />
       ) : (
-        <Request text={words.request} details={approval.shell?.details} />
+        words.request && <Request text={words.request} details={approval.shell?.details} />
       )}
       {approval.warning && <Callout tone="warning">{approval.warning}</Callout>}
       {error && <Callout tone="danger">{error}</Callout>}

@@ -7,9 +7,10 @@ import { CodeBlock, formatJson } from "@/shared/ui";
 // More than two lines of the widest card hold.
 const endLength = 400;
 
-/** A call's command if it has one, and else its arguments. */
+/** A call's command if it has one, and else its arguments, which may be none. */
 export function requestText({ shell, arguments: values }: Approval): string {
-  return shell?.command ?? formatJson(values);
+  const text = shell?.command ?? formatJson(values);
+  return !shell && text === "{}" ? "" : text;
 }
 
 /** What is to be approved. If it does not fit, it scrolls, and its end stays in sight below it. */

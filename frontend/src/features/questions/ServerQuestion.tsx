@@ -2,11 +2,12 @@ import { ExternalLink, KeyRound, MessageCircleQuestion, Pin } from "lucide-react
 import { type Approval, api } from "@/shared/api";
 import { digest } from "@/shared/digest";
 import { useSchemaForm } from "@/shared/schema/useSchemaForm";
+import { useServerTitle } from "@/shared/serverTitles";
 import { Button, Callout, CodeBlock, useAction } from "@/shared/ui";
 import { QuestionCard } from "./QuestionCard";
 
 /** The host is given as a browser reads it, so that look-alike letters show as Punycode. */
-function wordsFor({ kind, server, scope, url = "" }: Approval, hasFields: boolean) {
+function wordsFor({ kind, scope, url = "" }: Approval, server: string, hasFields: boolean) {
   switch (kind) {
     case "signIn":
       return {
@@ -49,6 +50,7 @@ interface ServerQuestionProps {
 /** What a server asks for in the middle of a call: a form, a link to open, a sign-in or an older protocol. */
 export default function ServerQuestion({ approval, queued, onAnswered }: ServerQuestionProps) {
   const { id, kind, message, url, warning } = approval;
+  const titleOf = useServerTitle();
   const { busy, error, run } = useAction();
   const answer = (send: () => Promise<void>) => {
     if (!busy) void run(() => send().then(discard).then(onAnswered));
@@ -61,7 +63,7 @@ export default function ServerQuestion({ approval, queued, onAnswered }: ServerQ
     (json) => answer(() => (kind === "form" ? api.SubmitForm(id, json) : api.Answer(id, "once"))),
     "null",
   );
-  const { yes, note, ...words } = wordsFor(approval, inputs.length > 0);
+  const { yes, note, ...words } = wordsFor(approval, titleOf(approval.server), inputs.length > 0);
 
   return (
     <QuestionCard {...words} queued={queued}>

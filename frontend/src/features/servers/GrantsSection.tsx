@@ -1,4 +1,5 @@
 import { api } from "@/shared/api";
+import { useServerTitle } from "@/shared/serverTitles";
 import { Button, Callout, Empty, Section, Spinner, useAction } from "@/shared/ui";
 import { useData } from "@/shared/useData";
 import { grantTitle } from "./words";
@@ -15,6 +16,7 @@ async function readGrants() {
 /** The remembered approvals, each of which can be revoked. */
 export function GrantsSection() {
   const { data: grants, error } = useData(readGrants, "servers");
+  const titleOf = useServerTitle();
   const revoking = useAction();
   const problem = error || revoking.error;
   return (
@@ -33,7 +35,7 @@ export function GrantsSection() {
             <div className="min-w-0 flex-1">
               <p className="font-medium wrap-anywhere">{grantTitle(grant)}</p>
               <p className="truncate text-xs text-faint">
-                {grant.server || "Built in"} · {where}
+                {titleOf(grant.server) || "Built in"} · {where}
               </p>
             </div>
             <Button

@@ -71,7 +71,7 @@ export function ServerForm({ server, onDone }: { server?: Server; onDone: () => 
 
   return (
     <form
-      aria-label={server ? `Edit ${server.name}` : "Add a server"}
+      aria-label={server ? `Edit ${server.title || server.name}` : "Add a server"}
       className="flex flex-col gap-3 rounded-lg border border-line p-4"
       onSubmit={submit}
     >

@@ -1,5 +1,6 @@
 import type { Tool } from "@/shared/api";
 import { useSchemaForm } from "@/shared/schema/useSchemaForm";
+import { useServerTitle } from "@/shared/serverTitles";
 import { Button, Callout, useAction } from "@/shared/ui";
 import { Dialog, DialogDescription, DialogTitle } from "@/shared/ui/Dialog";
 
@@ -12,6 +13,7 @@ interface ToolFormProps {
 /** A dialog that asks for a tool's arguments, as its schema describes them, and runs it. */
 export default function ToolForm({ tool, onRun, onClose }: ToolFormProps) {
   const { busy, error, run } = useAction();
+  const titleOf = useServerTitle();
   const draft = { key: `tool/${tool.catalogName}` };
   const { formProps, inputs, edited, discard } = useSchemaForm(tool.inputSchema, draft, (json) => {
     if (!busy) void run(() => onRun(json).then(finish));
@@ -38,7 +40,9 @@ export default function ToolForm({ tool, onRun, onClose }: ToolFormProps) {
             <DialogTitle className="text-lg font-semibold wrap-anywhere">
               {tool.title || tool.name}
             </DialogTitle>
-            <p className="font-mono text-xs text-faint wrap-anywhere">{tool.catalogName}</p>
+            <p title={tool.catalogName} className="text-xs text-faint wrap-anywhere">
+              {titleOf(tool.server) || "Built in"}
+            </p>
             <DialogDescription className="mt-2 max-h-32 overflow-y-auto whitespace-pre-wrap text-soft wrap-anywhere">
               {tool.description}
             </DialogDescription>

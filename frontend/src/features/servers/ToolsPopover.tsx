@@ -1,6 +1,8 @@
 import { Search } from "lucide-react";
 import { type ReactElement, type ReactNode, useCallback, useState } from "react";
 import { api, type Server, type Tool } from "@/shared/api";
+import { errorText } from "@/shared/errors";
+import { useServerTitle } from "@/shared/serverTitles";
 import { Badge, Button, Callout, Spinner, Switch, useAction } from "@/shared/ui";
 import { Popover } from "@/shared/ui/Popover";
 import { useData } from "@/shared/useData";
@@ -19,7 +21,7 @@ const offerSearchTool = "offer_search_engine";
 const stateNotes = {
   idle: "Connecting…",
   connecting: "Connecting…",
-  unauthorized: "Not signed in. See Manage servers.",
+  unauthorized: "Signed out. See Manage servers.",
   off: "Off in this chat",
 };
 
@@ -65,28 +67,28 @@ function ToolList({ chatId, onPick, onSwitch, onOpenSettings }: ToolListProps) {
     useCallback(() => api.Catalog(chatId), [chatId]),
     "servers",
   );
+  const titleOf = useServerTitle();
   const [query, setQuery] = useState("");
   const matching = (tools: Tool[]) =>
     tools.filter(
       (tool) =>
         !tool.off &&
         tool.catalogName !== offerSearchTool &&
-        `${tool.catalogName} ${tool.title} ${tool.description}`
+        `${tool.catalogName} ${titleOf(tool.server)} ${tool.title} ${tool.description}`
           .toLowerCase()
           .includes(query.trim().toLowerCase()),
     );
-  const first =
-    catalog && matching([...catalog.builtin, ...catalog.servers.flatMap(({ tools }) => tools)])[0];
   const switching = useAction();
   const problem = error || switching.error;
   // One sorted list, so that a server keeps its place and the focus when it is switched.
   const servers = [
     ...(catalog?.servers ?? []),
     ...(catalog?.inactive ?? []).map((server) => ({ server, state: "off" as const, error: "", tools: [] })),
-  ].sort((a, b) => a.server.name.localeCompare(b.server.name));
+  ].sort((a, b) => titleOf(a.server.name).localeCompare(titleOf(b.server.name)));
+  const first = catalog && matching([...servers.flatMap(({ tools }) => tools), ...catalog.builtin])[0];
   const switchOf = ({ name }: Server, on: boolean) => (
     <Switch
-      label={`Use ${name} in this chat`}
+      label={`Use ${titleOf(name)} in this chat`}
       data-testid="chat-server"
       data-server={name}
       on={on}
@@ -116,11 +118,10 @@ function ToolList({ chatId, onPick, onSwitch, onOpenSettings }: ToolListProps) {
         {problem && <Callout tone="danger">{problem}</Callout>}
         {!catalog && !error && <Spinner className="m-3 text-faint" />}
         {catalog && !first && <p className="p-2 text-faint">No tool matches.</p>}
-        <ToolGroup title="Built in" tools={matching(catalog?.builtin ?? [])} onPick={onPick} />
         {servers.map(({ server, state, error: reason, tools }) => (
           <ToolGroup
             key={server.name}
-            title={server.title || server.name}
+            title={titleOf(server.name)}
             tools={matching(tools)}
             control={switchOf(server, state !== "off")}
             onPick={onPick}
@@ -128,7 +129,7 @@ function ToolList({ chatId, onPick, onSwitch, onOpenSettings }: ToolListProps) {
             {state !== "ready" && (
               <p className="line-clamp-3 px-2 pb-1.5 text-xs wrap-anywhere">
                 {state === "failed" ? (
-                  <span className="text-danger">{reason}</span>
+                  <span className="text-danger">{errorText(reason)}</span>
                 ) : (
                   <span className="text-soft">{stateNotes[state]}</span>
                 )}
@@ -136,6 +137,7 @@ function ToolList({ chatId, onPick, onSwitch, onOpenSettings }: ToolListProps) {
             )}
           </ToolGroup>
         ))}
+        <ToolGroup title="Built in" tools={matching(catalog?.builtin ?? [])} onPick={onPick} />
       </div>
       <div className="flex border-t border-line p-1">
         <Button

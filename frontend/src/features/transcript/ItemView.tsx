@@ -4,6 +4,7 @@ import { Attachments } from "@/shared/Attachments";
 import type { Item } from "@/shared/api";
 import { isFinal, useChats } from "@/shared/chats";
 import { errorText } from "@/shared/errors";
+import { useServerTitle } from "@/shared/serverTitles";
 import { Boundary, Callout, Spinner } from "@/shared/ui";
 import { TurnActions } from "./MessageActions";
 import { Pause } from "./Pause";
@@ -50,6 +51,7 @@ function Body({
   canEdit,
   AppView,
 }: ItemViewProps & { status: ShownStatus }) {
+  const titleOf = useServerTitle();
   if (item.call) {
     return (
       <div className="flex flex-col gap-2">
@@ -95,7 +97,9 @@ function Body({
       return (
         <p className="flex gap-1.5 text-xs text-soft wrap-anywhere">
           <CircleCheck className="mt-px size-3.5 text-success" />
-          {item.text} Going on with your request.
+          {/* The text quotes the server's name, which the model needs. */}
+          {item.text.replace(/"([^"]+)"/, (_, name: string) => `“${titleOf(name)}”`)} Going on with your
+          request.
         </p>
       );
     default:

@@ -12,8 +12,10 @@ import {
 import { type ReactNode, useCallback } from "react";
 import { api, type ToolCall } from "@/shared/api";
 import { Diffs } from "@/shared/diff/Diffs";
+import { withoutHtml } from "@/shared/errors";
 import { asRecord } from "@/shared/json";
 import { reveal } from "@/shared/reveal";
+import { useServerTitle } from "@/shared/serverTitles";
 import { Callout, CodeBlock, cx, formatJson, Spinner } from "@/shared/ui";
 import { useData } from "@/shared/useData";
 import { CommandOutput } from "./CommandOutput";
@@ -69,9 +71,13 @@ function Details({ itemId, call, abridged }: Pick<ToolCardProps, "itemId" | "cal
   const { parts, structured } = readResult(call.result, abridged);
   return (
     <div className="flex flex-col gap-3 border-t border-line p-3">
-      <Detail title="Arguments">
-        <CodeBlock label="Arguments" text={reveal(call.partial || formatJson(call.arguments))} />
-      </Detail>
+      {call.partial || Object.keys(asRecord(call.arguments)).length > 0 ? (
+        <Detail title="Arguments">
+          <CodeBlock label="Arguments" text={reveal(call.partial || formatJson(call.arguments))} />
+        </Detail>
+      ) : (
+        <p className="text-xs text-faint">No arguments</p>
+      )}
       {parts.length > 0 && (
         <Detail title="Result">
           {parts.map((part, index) => (
@@ -96,11 +102,11 @@ function Details({ itemId, call, abridged }: Pick<ToolCardProps, "itemId" | "cal
 function preview(call: ToolCall, parts: ResultPart[], status: ShownStatus): string {
   const unexplained = status === "failed" || (status === "done" && call.caller === "user" && !call.app);
   if (!unexplained || call.output) return "";
-  const texts = parts.flatMap((part) =>
-    "text" in part ? (part.kind === "text" ? part.text : part.about).slice(0, 600) : [],
-  );
+  const texts = parts
+    .flatMap((part) => ("text" in part ? (part.kind === "text" ? part.text : part.about) : []))
+    .slice(0, 4);
   return texts
-    .slice(0, 4)
+    .map((text) => (status === "failed" ? withoutHtml(text) : text).slice(0, 600))
     .join("\n")
     .replace(/\n\s*\n/g, "\n")
     .trim();
@@ -145,7 +151,8 @@ export function ToolCard({ itemId, call, abridged, status, expanded, onToggle }:
   const { Icon, label, colour } = statuses[hasFailed(call, status) ? "failed" : status];
   const { output } = call;
   const firstText = Object.values(asRecord(call.arguments)).find((value) => typeof value === "string");
-  const owner = call.server || call.agent;
+  const titleOf = useServerTitle();
+  const owner = titleOf(call.server) || call.agent;
   const parts = expanded ? [] : readResult(call.result, abridged).parts;
   const start = preview(call, parts, status);
   // A reply cannot repeat a picture or a sound, so the first few show without a click.

@@ -4,6 +4,7 @@ import { Attachments } from "@/shared/Attachments";
 import type { Item } from "@/shared/api";
 import { useDraft } from "@/shared/chats";
 import { focusComposer } from "@/shared/focusComposer";
+import { useServerTitle } from "@/shared/serverTitles";
 import { Button, Callout, cx, IconButton } from "@/shared/ui";
 import { CopyMessage, shownOnHover } from "./MessageActions";
 import { type Edit, MessageEditor } from "./MessageEditor";
@@ -26,10 +27,13 @@ function Versions({ item }: { item: Item }) {
 }
 
 function Message({ item, canEdit }: { item: Item; canEdit: boolean }) {
+  const titleOf = useServerTitle();
   const [isOpen, setOpen] = useState(false);
   const [unsent, setUnsent] = useDraft<Edit>({ chatId: item.chatId, key: `edit/${item.id}` });
   const keep = (edit: Edit) =>
     setUnsent(edit.text === item.text && edit.removed.length === 0 ? undefined : edit);
+  // The card below says what was run, and with what.
+  const isCall = !item.fromApp && /^\/tool\s/i.test(item.text);
   const leave = () => {
     setOpen(false);
     focusComposer();
@@ -67,11 +71,16 @@ function Message({ item, canEdit }: { item: Item; canEdit: boolean }) {
             >
               <AppWindow className="size-3.5" />
               <span className="truncate">
-                Sent by the App “{item.fromApp.title}” from {item.fromApp.server}
+                Sent by the App “{item.fromApp.title}” from {titleOf(item.fromApp.server)}
               </span>
             </p>
           )}
-          {item.text && (
+          {isCall && (
+            <p data-testid="ran-tool" className="mb-1 px-1 text-xs leading-7 text-faint">
+              You ran a tool
+            </p>
+          )}
+          {item.text && !isCall && (
             <p
               dir="auto"
               className="whitespace-pre-wrap rounded-xl bg-fill px-3.5 py-2 text-md wrap-anywhere"

@@ -1,7 +1,7 @@
 import { exactJson, keepDigits } from "../exact";
 import { asArray } from "../json";
 import { Checkbox, CodeArea, type ControlProps, Input, Select, TextInput } from "../ui";
-import { type FormField, valueText } from "./schemaForm";
+import { exampleOf, type FormField, valueText } from "./schemaForm";
 
 interface ArgumentInputProps extends ControlProps {
   field: FormField;
@@ -42,11 +42,11 @@ export function ArgumentInput({ field, onText, ...control }: ArgumentInputProps)
   );
   switch (field.kind) {
     case "string":
-      return <TextInput {...props} />;
+      return <TextInput {...props} placeholder={exampleOf(field)} />;
     case "choices":
       return <Choices {...control} field={field} onText={onText} />;
     case "json":
-      return <CodeArea {...props} placeholder="JSON" />;
+      return <CodeArea {...props} placeholder={`JSON, such as ${exampleOf(field)}`} />;
     case "boolean":
       return (
         <Select {...props}>

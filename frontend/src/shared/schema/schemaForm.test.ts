@@ -14,18 +14,23 @@ const fields = formFields({
 });
 const fill = (texts: Record<string, string>) => formArguments(fields, new Map(Object.entries(texts)));
 
-test("each property gets its kind of input, required ones first", () => {
+test("each property gets its kind of input, in the server's order", () => {
   expect(fields.map(({ name, kind }) => `${name}:${kind}`)).toEqual([
-    "name:string",
     "count:integer",
+    "name:string",
     "size:enum",
     "loud:boolean",
     "tree:json",
   ]);
 });
 
+test("of names that an encoder has sorted, the required ones come first", () => {
+  const sorted = formFields({ required: ["c"], properties: { a: {}, b: {}, c: {} } });
+  expect(sorted.map(({ name }) => name)).toEqual(["c", "a", "b"]);
+});
+
 test("defaults are sent and empty optional inputs are not", () => {
-  expect(fill({ name: "x" })).toEqual({ json: '{"name":"x","count":3}', errors: new Map() });
+  expect(fill({ name: "x" })).toEqual({ json: '{"count":3,"name":"x"}', errors: new Map() });
 });
 
 test("values keep their types, and JSON its digits", () => {

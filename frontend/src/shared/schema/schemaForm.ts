@@ -14,6 +14,8 @@ export interface FormField {
   choiceLabels: string[];
   minimum?: number | bigint;
   maximum?: number | bigint;
+  /** Its own schema, with references followed. */
+  schema: Schema;
 }
 
 type Schema = Record<string, unknown>;
@@ -66,7 +68,7 @@ function initialText(schema: Schema, kind: FormField["kind"], required: boolean)
   return kind === "json" ? exactJson(schema.default, 2) : valueText(schema.default);
 }
 
-/** Lists the inputs for a tool's input schema, required ones first. */
+/** Lists the inputs for a tool's input schema, in the server's order. */
 export function formFields(inputSchema: unknown): FormField[] {
   const root = resolve(inputSchema, inputSchema);
   const fields = Object.entries(asRecord(root.properties)).map(([name, property]) => {
@@ -88,9 +90,25 @@ export function formFields(inputSchema: unknown): FormField[] {
       ),
       minimum: asNumber(schema.minimum),
       maximum: asNumber(schema.maximum),
+      schema,
     };
   });
+  // An alphabetical order is that of the server's JSON encoder and not of its author.
+  if (fields.some(({ name }, index) => name < (fields[index - 1]?.name ?? name))) return fields;
   return fields.sort((a, b) => Number(b.required) - Number(a.required));
+}
+
+const formatExamples = new Map([
+  ["email", "name@example.com"],
+  ["uri", "https://example.com"],
+  ["date", "YYYY-MM-DD"],
+  ["date-time", "YYYY-MM-DDThh:mm:ssZ"],
+]);
+
+/** What a field's text should look like, if it has a form of its own. */
+export function exampleOf({ kind, schema }: FormField): string | undefined {
+  if (kind !== "json") return formatExamples.get(asString(schema.format));
+  return [schema.type].flat().includes("array") ? '["one", "two"]' : '{"name": "value"}';
 }
 
 type Parsed = { json: string } | { error: string };
@@ -124,8 +142,8 @@ function parse(field: FormField, text: string): Parsed {
         JSON.parse(text);
         // Sent as typed, because a round trip would round large numbers.
         return { json: text };
-      } catch (cause) {
-        return { error: `This is not valid JSON. ${(cause as SyntaxError).message}` };
+      } catch {
+        return { error: `Enter JSON, such as ${exampleOf(field)}. Check the quotes, commas and brackets.` };
       }
     default:
       return parseNumber(field, text.trim());
