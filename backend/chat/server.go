@@ -157,6 +157,8 @@ type LogLine struct {
 // SignIn is a sign-in that waits for the browser, or with no URL one that is over.
 type SignIn struct {
 	Server string `json:"server"`
+	// Title is the server's, if it has one. During an install it is not stored yet.
+	Title string `json:"title,omitempty"`
 	// NudgeID is set during an install.
 	NudgeID int64  `json:"nudgeId,omitempty"`
 	URL     string `json:"url,omitempty"`

@@ -80,7 +80,7 @@ func (a *attendant) react(ctx context.Context, events []chat.Event) error {
 
 func (a *attendant) showSignIn(event chat.Event) {
 	if event.Type == chat.EventSignIn && event.SignIn.URL != "" {
-		a.talk.Linef(console.Accent, "Sign in to %s in your browser; Ctrl-C gives up. If no browser opens, go to:", serverTitle(a.host, event.SignIn.Server))
+		a.talk.Linef(console.Accent, "Sign in to %s in your browser; Ctrl-C gives up. If no browser opens, go to:", cmp.Or(event.SignIn.Title, event.SignIn.Server))
 		a.talk.Line(console.Plain, "  "+event.SignIn.URL)
 	}
 }

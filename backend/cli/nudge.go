@@ -172,7 +172,7 @@ func (d *dialogue) describeServer(nudge chat.Nudge) {
 		d.talk.Line(console.Yellow, "  This server is on another domain than the site that offers it.")
 	}
 	if nudge.Reuses != "" {
-		d.talk.Linef(console.Plain, "  Reuses %s, which you installed in another chat, with what you entered then.", nudge.Reuses)
+		d.talk.Linef(console.Plain, "  Reuses %s, which you installed in another chat, with what you entered then.", serverTitle(d.host, nudge.Reuses))
 	} else if offer.Auth == chat.AuthHeader || offer.Auth == chat.AuthOAuth {
 		d.talk.Line(console.Yellow, "  auth required")
 	}

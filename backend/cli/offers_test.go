@@ -78,7 +78,7 @@ func TestFormThenTokenThenReuseThenKeep(t *testing.T) {
 	u.run(script(fetch, "y", "EU", " Bearer "+shopToken, "one"), "chat").hides(shopToken).
 		expect(0, "[y/N]\n", "(us, eu; default us)", "asks for a token", "hidden", "now active in this chat", "/keep")
 	u.run(script(fetch, "y", shopToken, "two", "/keep", "/keep"), "chat").hides("hidden").
-		expect(0, "Reuses shop", "[y/N]\n", "now active in this chat", "shop is now active in all chats").says("not sent to the model", "no server")
+		expect(0, "Reuses Shop", "[y/N]\n", "now active in this chat", "Shop is now active in all chats").says("not sent to the model", "no server")
 	u.run(script(fetch, `/tool shop__echo {"text":"kept"}`), "chat").hides("[y/N]").expect(0, "\nkept\n")
 	expectPrompts(t, model, "one,two")
 }

@@ -147,8 +147,8 @@ func (u *user) useTeaShop() *testserver.Server {
 func TestFormsLinksAndProgress(t *testing.T) {
 	u := newUser(t)
 	u.useTeaShop()
-	u.run("/tool shop__order\ny\n9\n\n\ny\n3\nS\nice, Milk\n", "chat").
-		expect(0, "| How many?", "s: Small", "maximum", `"content":{"n":3,"size":"s","with":["ice","milk"]}`).expect(0, "1/2 brewing")
+	u.run("/tool shop__order\ny\n9\n3\nS\nice, Milk\n", "chat").
+		expect(0, "| How many?", "n must be at most 5", "s: Small", `"content":{"n":3,"size":"s","with":["ice","milk"]}`).expect(0, "1/2 brewing")
 	u.run("/tool shop__order\ny\n", "chat").expect(0, "decline")
 	u.run("/tool shop__pay\ny\n/tool shop__pay\nn\n", "chat").expect(0, "Pay here", "/pay", "Site:", "accept", "decline")
 	u.run("", "call", "shop__order").expect(3, "decline").says("How many?", "no terminal").says("1/2 brewing")

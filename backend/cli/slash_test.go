@@ -35,6 +35,6 @@ func TestKeepWorksAfterTheToolWasUsed(t *testing.T) {
 	u := newUser(t)
 	fetch, _ := u.useShop(card(`"url":"http://HOST/mcp/eu"`))
 	call := `/tool shop__echo {"text":"bought"}`
-	u.run(script(fetch, "y", shopToken, call, "/keep"), "chat").expect(0, "now active in this chat", "\nbought\n", "shop is now active in all chats")
+	u.run(script(fetch, "y", shopToken, call, "/keep"), "chat").expect(0, "now active in this chat", "\nbought\n", "Shop is now active in all chats")
 	u.run(script(call), "chat").expect(0, "bought\n")
 }

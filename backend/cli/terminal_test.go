@@ -124,8 +124,8 @@ func TestDemoOnATerminal(t *testing.T) {
 		t.Errorf("a token was echoed: %q", text)
 	}
 	s.press(regexp.MustCompile(`/tool \S+plan_budget`).FindString(s.text()) + "\r")
-	s.see("goal (", "default balanced").press("wrong\r").see("must be one of", "goal (").press("Growth\r")
 	s.see("monthly_budget (").press("1.5\r").see("must be a whole number", "monthly_budget (").press("\r")
+	s.see("goal (", "default balanced").press("wrong\r").see("must be one of", "goal (").press("Growth\r")
 	s.see(`{"goal":"growth","monthly_budget":50000}`, "$50,000", "in the Dowser window", prompt)
 	s.press("\x04").see("dowser chat --resume").exits(0)
 }

@@ -2,6 +2,7 @@ package servers
 
 import (
 	"crypto/rand"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -50,8 +51,8 @@ func (b Borrowed) record(taken []chat.Server) chat.Server {
 }
 
 // borrowedTarget has no account, since a sign-in would store tokens.
-func (s *Service) borrowedTarget(launch chat.Launch) mcpconn.Target {
-	target := mcpconn.Target{Launch: launch, Transport: s.direct}
+func borrowedTarget(launch chat.Launch, transport http.RoundTripper) mcpconn.Target {
+	target := mcpconn.Target{Launch: launch, Transport: transport}
 	if _, sealed := serverspec.Seal(launch, nil); sealed != nil {
 		target.Redactor = secrets.NewRedactor(sealed.Secrets...)
 	}

@@ -149,7 +149,7 @@ func (s *Service) authorize(ctx context.Context, server chat.Server, nudgeID int
 	s.CancelSignIn(server.Name)
 	s.signIns.Store(server.Name, mine)
 	announce := func(address string) {
-		s.journal.Publish(chat.Event{Type: chat.EventSignIn, SignIn: &chat.SignIn{Server: server.Name, NudgeID: nudgeID, URL: address}})
+		s.journal.Publish(chat.Event{Type: chat.EventSignIn, SignIn: &chat.SignIn{Server: server.Name, Title: chat.RevealLine(server.Title), NudgeID: nudgeID, URL: address}})
 	}
 	defer func() {
 		if s.signIns.CompareAndDelete(server.Name, mine) {

@@ -13,7 +13,7 @@ import (
 // resolve returns how to reach an installed server.
 func (s *Service) resolve(server chat.Server) (mcpconn.Target, error) {
 	if launch, borrowed := s.journal.Loans.Launch(server); borrowed {
-		return s.borrowedTarget(launch), nil
+		return borrowedTarget(launch, s.direct), nil
 	}
 	sealed, err := s.unseal(server)
 	if err != nil {

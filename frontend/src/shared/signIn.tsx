@@ -1,7 +1,6 @@
 import { KeyRound } from "lucide-react";
 import { create } from "zustand";
 import { api, onEvents, type SignIn } from "./api";
-import { useServerTitle } from "./serverTitles";
 import { Button } from "./ui";
 
 const useSignIns = create<SignIn[]>(() => []);
@@ -19,10 +18,9 @@ export function watchSignIns(): void {
 
 /** The sign-ins that `match`, each with its address, in case no browser has opened. */
 export function SignInWait({ match }: { match: (signIn: SignIn) => boolean }) {
-  const titleOf = useServerTitle();
   return useSignIns()
     .filter(match)
-    .map(({ server, url = "" }) => (
+    .map(({ server, title, url = "" }) => (
       <div
         key={server}
         role="status"
@@ -31,7 +29,7 @@ export function SignInWait({ match }: { match: (signIn: SignIn) => boolean }) {
       >
         <KeyRound className="mt-0.5 text-soft" />
         <div className="min-w-0 flex-1">
-          <p className="font-medium wrap-anywhere">Sign in to {titleOf(server)} in your browser</p>
+          <p className="font-medium wrap-anywhere">Sign in to {title || server} in your browser</p>
           <p
             dir="ltr"
             title={url}

@@ -83,6 +83,7 @@ export interface AppCall {
 /** A sign-in that waits for the browser, or with no `url` one that is over. */
 export interface SignIn {
   server: string;
+  title?: string;
   nudgeId?: number;
   url?: string;
 }
