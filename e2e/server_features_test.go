@@ -90,6 +90,7 @@ func TestFormsResultsPromptsAndResources(t *testing.T) {
 	w.Send("/tool shop__media {}")
 	w.waitTrue(`document.querySelector('@item img')?.naturalWidth === 96`)
 	w.Wait(`@item audio[src^="data:audio/wav"]`)
+	w.WaitAtEnd() // The card moves as its picture loads.
 	w.Click("@item[data-tool=shop__media] @tool-toggle")
 	w.WaitText("@result-resource", "<b>Paid</b>")
 	w.keepPicture("media")

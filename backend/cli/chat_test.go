@@ -23,7 +23,7 @@ func TestPipedChatInstallsAndUsesServers(t *testing.T) {
 		"→ fetch", "Found a server: Budget Planner (demo)", "Offered by:  "+strings.Trim(site[len("http:"):], "/"), "Connects to: 127.0.0.1:", "[y/N]\n",
 		"now active in this chat", "__plan_budget (App)",
 		"Loan Calculator (demo)", "auth required", "[y/N]\n", "Not accepted", "now active in this chat", "__calculate_loan", "only you can read",
-		"Result: ", "$1,498.88", "in the Dowser window", "Built in", "fetch", "__plan_budget")
+		"Result: ", "$1,498.88", "in the Dowser window", "__plan_budget", "Built in", "fetch")
 }
 
 func TestEndOfInputLeavesANudgePending(t *testing.T) {
