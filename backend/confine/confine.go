@@ -26,7 +26,7 @@ const (
 	None       = "none"
 )
 
-// BackendVariable, if set, names the only backend that is tried.
+// BackendVariable names the only backend that is tried, if it is set.
 const BackendVariable = "DOWSER_CONFINEMENT"
 
 // ErrUnavailable is why nothing can be started confined on this computer.

@@ -1,6 +1,11 @@
 package export
 
-import "github.com/dowser-app/dowser/backend/chat"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
 
 // ChangedFile is one file that a turn changed, in an export and in `run --json`.
 type ChangedFile struct {
@@ -28,9 +33,9 @@ func changesInMarkdown(changes *chat.Changes) string {
 	if changes == nil || len(changes.Files) == 0 {
 		return ""
 	}
-	list := ""
+	var list strings.Builder
 	for _, file := range changes.Files {
-		list += chat.RevealLine(file.Path) + " (" + file.Summary() + ")\n"
+		fmt.Fprintf(&list, "%s (%s)\n", chat.RevealLine(file.Path), file.Summary())
 	}
-	return "\nChanged files:\n\n" + fenced(list)
+	return "\nChanged files:\n\n" + fenced(list.String())
 }

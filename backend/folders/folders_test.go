@@ -50,7 +50,7 @@ func picture(t *testing.T) string {
 
 func TestRecentFoldersOutlastARestart(t *testing.T) {
 	p := newProject(t, map[string]string{})
-	for _, name := range strings.Split("a b c d e f g h i c", " ") {
+	for name := range strings.SplitSeq("a b c d e f g h i c", " ") {
 		require.NoError(t, os.MkdirAll(filepath.Join(p.home, name), 0o700))
 		_, err := p.Folders.Choose("~/" + name)
 		require.NoError(t, err)
@@ -121,7 +121,7 @@ func TestMentionedFilesReachTheModel(t *testing.T) {
 		names = append(names, attachment.Name)
 	}
 	assert.Equal(t, []string{"a.txt", "my notes.md", "src/", "dot.png", "big.log (name only)", "tool.bin (name only)"}, names)
-	sent := string(p.LastRequest().Body)
+	sent := p.LastRequest().Body
 	for _, part := range []string{"alpha", "beta", "src/m.go", "image/png", "too long to be sent whole"} {
 		assert.Contains(t, sent, part)
 	}
@@ -133,7 +133,7 @@ func TestMentionedFilesReachTheModel(t *testing.T) {
 	require.NoError(t, err)
 	_ = p.Await(turn) // The model has no script for this message.
 	assert.Len(t, p.ItemsOf(chat.KindUser)[0].Attachments, len(names)+1)
-	assert.Contains(t, string(p.LastRequest().Body), "delta")
+	assert.Contains(t, p.LastRequest().Body, "delta")
 }
 
 func TestAReplysPathsOpenOnlyWithinTheFolder(t *testing.T) {
