@@ -153,12 +153,26 @@ func (p configCommands) setSetting(ctx context.Context, word string, value []str
 	if err := config.SetInFile(paths.ConfigFile, key, value[0]); err != nil {
 		return err
 	}
-	if loaded, err := p.loadConfig(); err != nil {
+	loaded, err := p.loadConfig()
+	if err != nil {
 		p.Err.Linef(console.Yellow, "Saved, but another setting is wrong: %v", err)
-	} else {
-		p.noteOverride(loaded.Overridden(), key)
+		return nil
+	}
+	p.noteOverride(loaded.Overridden(), key)
+	if key == "base_url" && value[0] != "" {
+		// The setting is saved, even if the providers cannot be read.
+		_ = p.withHost(func(h *host.Host) error { return p.noteUnusedAddress(h, loaded.Settings()) })
 	}
 	return nil
+}
+
+// noteUnusedAddress tells of a base_url that the default provider does not take, as when it is another provider's.
+func (p configCommands) noteUnusedAddress(h *host.Host, settings config.Settings) error {
+	saved, err := h.Models.FindSaved(settings.Provider)
+	if err == nil && saved.BaseURL != settings.BaseURL {
+		p.Err.Linef(console.Yellow, "Saved, but %s keeps its own address, %s. To change that, run `dowser configure`.", saved.ID, saved.Address)
+	}
+	return err
 }
 
 func (p *program) noteOverride(overridden []string, key string) {

@@ -43,7 +43,8 @@ func TestAChatsModelIsChosenAmongSeveralProviders(t *testing.T) {
 		}).URL
 	}
 	u.run("compatible\n"+serve("home")+"\nkey-1\nscripted\noff\n", "configure").expect(0)
-	u.run("compatible\n"+serve("work")+"\nkey-2\nscripted\noff\n", "configure", "--name", "Work", "--keep-default").expect(0, "/model compatible:work")
+	work := serve("work")
+	u.run("compatible\n"+work+"\nkey-2\nscripted\noff\n", "configure", "--name", "Work", "--keep-default").expect(0, "/model compatible:work")
 	u.run("", "providers", "list").expect(0, "compatible", "default for new chats", "compatible:work")
 
 	u.run("/model SCRIPTED-large\none\n/model work\n/effort high\ntwo\n/model larg\n/effort lots\n/model\n", "chat").
@@ -55,6 +56,7 @@ func TestAChatsModelIsChosenAmongSeveralProviders(t *testing.T) {
 	u.run("", "run", "--effort", "low", "hi").expect(0, "<home Bearer key-1 scripted low>")
 	u.run("", "run", "--provider", "compatible:work", "hi").expect(0, "<work Bearer key-2 scripted >")
 	u.run("", "run", "--json", "hi").expect(0, `"exit_code":0,"cost_usd":0.5`)
+	u.run("", "config", "set", "base_url", work).expect(0).says("compatible keeps its own address")
 	u.run("", "providers", "remove", "compatible:work").expect(0)
 	u.run("", "run", "--resume", id, "hi").expect(1).says("no longer set up")
 	require.NotContains(t, u.filesWith("key-2"), "secrets.json")
