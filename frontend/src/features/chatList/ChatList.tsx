@@ -39,7 +39,7 @@ export function ChatList({ onOpen }: { onOpen: (id: string) => void }) {
     if (event.nativeEvent.isComposing || event.keyCode === 229) return;
     if (event.key === "Enter" && query.trim()) {
       event.preventDefault();
-      list.current?.querySelector("button")?.click();
+      list.current?.querySelector<HTMLElement>("[aria-busy=false] button")?.click();
     } else if (event.key === "Escape") {
       event.preventDefault();
       if (query) setQuery("");

@@ -77,7 +77,7 @@ export function SearchResults({ query, onOpen }: { query: string; onOpen: (id: s
           {findings.problem}
         </p>
       )}
-      <ul className="flex flex-col gap-px">
+      <ul aria-busy={answered !== query} className="flex flex-col gap-px">
         {findings.matches.map((match, index) => (
           <li key={keyOf(match)}>
             <button
