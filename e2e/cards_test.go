@@ -72,7 +72,7 @@ func TestAnInstallIsCancelledAndATokenReplaced(t *testing.T) {
 	visit(w, host)
 	w.Click(w.Having("@nudge-install", "Use in this chat"))
 	w.WaitText("@nudge-error", "enter a token")
-	w.WaitText("@nudge-replaces", "If orders refuses its saved token")
+	w.WaitText("@nudge-replaces", "If Orders refuses its saved token")
 	w.audit("new-token")
 	w.Type("@nudge [type=password]", newToken+webdriver.Enter)
 	w.Wait("@nudge-tool[data-tool=orders__echo]")

@@ -73,7 +73,7 @@ func TestSignInFromNudgeChatAndSettings(t *testing.T) {
 	t.Log("in the middle of a call, which then goes on")
 	authority.Expire(true)
 	w.Send(`/tool orders__echo {"text": "resumed"}`)
-	w.WaitText("@approval", "Sign in to orders?")
+	w.WaitText("@approval", "Sign in to Orders?")
 	w.Click("@approve-once")
 	browser.signIn(w, "main")
 	w.Wait("@item[data-tool=orders__echo][data-status=done]")
