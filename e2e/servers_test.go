@@ -81,7 +81,7 @@ func TestSignInFromNudgeChatAndSettings(t *testing.T) {
 	w.InSettings("servers", func() {
 		w.WaitText("@server-row", "Found on "+host)
 		w.Click("@server-sign-out")
-		w.Click("@server-retry, @server-sign-in")
+		w.WaitText("@server-row", "Signed out")
 		w.Click("@server-sign-in")
 		browser.signIn(w, "@server-row")
 		w.Wait("@server-row[data-state=ready] @server-sign-out")

@@ -77,6 +77,12 @@ export function ServerRow({ status }: { status: ServerStatus }) {
     void stepping.run(() => api.Reconnect(name));
   }
 
+  async function signOut() {
+    await api.SignOut(name);
+    // The refusal is what makes the row say "Signed out" and offer to sign in.
+    if (!server.disabled) await api.Reconnect(name).catch(() => undefined);
+  }
+
   async function setEnabled(on: boolean) {
     await api.SetServerEnabled(name, on);
     if (on) await api.Reconnect(name);
@@ -125,7 +131,7 @@ export function ServerRow({ status }: { status: ServerStatus }) {
           <Button
             variant="ghost"
             data-testid="server-sign-out"
-            onClick={() => changing.run(() => api.SignOut(name))}
+            onClick={() => changing.run(signOut)}
           >
             Sign out
           </Button>
