@@ -43,6 +43,7 @@ func TestNoBindingSendsANullList(t *testing.T) {
 	project := t.TempDir()
 	arguments := map[string][]any{
 		"AddAgent":         {"mine", os.Args[0], []string(nil)},
+		"Briefing":         {chat.Setup{}},
 		"BrowseDirectory":  {1000},
 		"Catalog":          {empty.ID},
 		"CheckAttachments": {[]chat.Attachment{}},

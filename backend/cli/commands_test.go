@@ -29,7 +29,7 @@ func TestServersAreAddedCalledAndRemoved(t *testing.T) {
 	u.run("", "server", "add", "web", "http://127.0.0.1:1/mcp", "--header", "Authorization: Bearer hunter2").expect(0).says("only you can read")
 	u.run("", "server", "add", "web", "http://127.0.0.1:1/other").expect(1).says("web")
 	u.run("", "server", "list", "--json").hides("hunter2").expect(0, `"name":"notes","transport":"stdio"`, `"args":["serve-notes","--json"]`,
-		`{"name":"web","transport":"http","url":"http://127.0.0.1:1/mcp","header_names":["Authorization"],"all_chats":true,"enabled":true,"signed_in":false}`)
+		`{"name":"web","transport":"http","url":"http://127.0.0.1:1/mcp","header_names":["Authorization"],"all_chats":true,"enabled":true,"signed_in":false,"confined":false}`)
 	u.run("", "server", "list").expect(0, "NAME", "notes", "web", "http://127.0.0.1:1/mcp")
 
 	u.run("", "call", "notes__echo", `{"text":"a\u001b[31mb"}`).expect(0).prints("ab\n")
