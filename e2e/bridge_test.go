@@ -194,7 +194,7 @@ func TestBridgeModelWorksTheApp(t *testing.T) {
 	w.ask("ui/set-view-state", `{"state": {"tab": "private"}}`)(accepted)
 	w.Quit()
 	w.Start()
-	w.Click(w.Having("@chat-row", "own__show"))
+	w.Click(w.Having("@chat-row", "show · own"))
 	w.answer(1, `"viewState":{"tab":"private"}`)
 	w.hears("show ran on own")
 

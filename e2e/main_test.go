@@ -6,16 +6,20 @@ package e2e
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/jezek/xgb"
 )
 
 // program is the window, built for automation. Only TestMain writes it.
 var program string
 
 func TestMain(m *testing.M) {
+	xgb.Logger.SetOutput(io.Discard) // It notes at each connection that Xvfb has no authority file.
 	if err := buildAndRun(m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

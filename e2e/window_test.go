@@ -18,6 +18,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+
 	"github.com/dowser-app/dowser/e2e/webdriver"
 )
 
@@ -111,7 +114,25 @@ func (w *window) Log() string {
 // Screenshot writes a PNG of the window.
 func (w *window) Screenshot(path string) {
 	w.t.Helper()
-	must(w.t, w.capture("Dowser", path))
+	must(w.t, w.capture(w.shownWindow(), path))
+}
+
+// shownWindow returns the X ID of Dowser's window. Its name will not do, since GTK's hidden windows have it too.
+func (w *window) shownWindow() string {
+	w.t.Helper()
+	x, err := xgb.NewConnDisplay(w.display)
+	must(w.t, err)
+	defer x.Close()
+	tree, err := xproto.QueryTree(x, xproto.Setup(x).DefaultScreen(x).Root).Reply()
+	must(w.t, err)
+	for _, child := range tree.Children {
+		state, err := xproto.GetWindowAttributes(x, child).Reply()
+		if err == nil && state.MapState == xproto.MapStateViewable && !state.OverrideRedirect {
+			return fmt.Sprintf("%#x", uint32(child))
+		}
+	}
+	w.t.Fatal("no window is shown")
+	return ""
 }
 
 // Until waits for check to return nil; its last error explains a failure.
@@ -126,11 +147,11 @@ func (w *window) Until(what string, check func() error) {
 	}
 }
 
-func (w *window) capture(title, path string) error {
+func (w *window) capture(xWindow, path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	command := exec.Command("import", "-silent", "-window", title, "-strip", path)
+	command := exec.Command("import", "-silent", "-window", xWindow, "-strip", path)
 	command.Env = append(os.Environ(), "DISPLAY="+w.display)
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("taking a screenshot: %w: %s", err, output)
