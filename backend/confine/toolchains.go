@@ -54,6 +54,8 @@ func (p *plan) addToolchains(command *exec.Cmd) {
 	p.setenv("HOME", p.home)
 	p.setenv("TMPDIR", p.temp)
 	p.setenv("GRADLE_USER_HOME", filepath.Join(p.home, ".gradle")) // Java does not read HOME.
+	// npm keeps its compiled code in the temporary folder, which is empty at each start.
+	p.setenv("NODE_COMPILE_CACHE", filepath.Join(p.home, ".cache", "node-compile-cache"))
 	for name, usual := range managers() {
 		folder := cmp.Or(envvar.Get(users, name), filepath.Join(p.userHome, usual))
 		if exists(folder) {
