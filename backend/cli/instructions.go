@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"context"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/cli/console"
 )
 
 // showOrSetInstructions is /instructions.
-func showOrSetInstructions(d *dialogue, _ context.Context, text string) error {
+func showOrSetInstructions(d *dialogue, text string) error {
 	if text == "" {
 		return showBriefing(d)
 	}

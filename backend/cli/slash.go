@@ -46,7 +46,9 @@ func slashCommands() []slashCommand {
 		{name: "/model", usage: "[[PROVIDER] NAME]", description: "List the models, or choose this chat's", run: choosing(chat.ChoiceModel)},
 		{name: "/effort", usage: "[LEVEL]", description: "List or choose how much the model reasons", run: choosing(chat.ChoiceEffort)},
 		{name: "/mode", usage: "[ID]", description: "List or choose an external agent's modes", run: choosing(chat.ChoiceMode)},
-		{name: "/instructions", usage: "[TEXT]", description: "Show what the model is told, or set this chat's instructions; clear removes them", run: showOrSetInstructions},
+		{name: "/instructions", usage: "[TEXT]", description: "Show what the model is told, or set this chat's instructions; clear removes them", run: func(d *dialogue, _ context.Context, text string) error {
+			return showOrSetInstructions(d, text)
+		}},
 		{name: "/web-search", usage: "[ENGINE]", description: "List the search engines, or choose exa, parallel, searxng URL or off", run: chooseSearchInChat, atOffer: true},
 		{name: "/help", description: "Show this list", run: (*dialogue).help},
 		{name: commandExit, description: "Quit, as Ctrl-D does"},

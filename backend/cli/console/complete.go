@@ -115,14 +115,14 @@ func (e *editor) list(found Completion) string {
 	}
 	var list strings.Builder
 	for row := range slices.Chunk(shown, columns) {
-		var text string
+		var text strings.Builder
 		for _, candidate := range row {
-			text += fmt.Sprintf("%-*s", cell, OneLine(candidate.Text, width))
+			fmt.Fprintf(&text, "%-*s", cell, OneLine(candidate.Text, width))
 		}
 		if room := width - cell - 1; room > 1 && row[0].About != "" {
-			text += e.screen.paint(Dim, OneLine(row[0].About, room))
+			text.WriteString(e.screen.paint(Dim, OneLine(row[0].About, room)))
 		}
-		list.WriteString(strings.TrimRight(text, " ") + "\n")
+		list.WriteString(strings.TrimRight(text.String(), " ") + "\n")
 	}
 	if more := len(found.Candidates) - len(shown); more > 0 {
 		list.WriteString(e.screen.paint(Dim, fmt.Sprintf("… and %d more", more)) + "\n")
