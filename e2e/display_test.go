@@ -51,9 +51,12 @@ func (w *window) waitAppColour(want string) {
 	})
 }
 
+// scrollTranscript scrolls as a wheel does, whose event tells the page that a person moved it.
 func (w *window) scrollTranscript(top int) {
 	w.t.Helper()
-	w.Eval(nil, `document.querySelector("[data-testid=transcript]").scrollTop = arguments[0]`, top)
+	w.Eval(nil, `const view = document.querySelector("[data-testid=transcript]");
+		view.dispatchEvent(new WheelEvent("wheel", {deltaY: arguments[0] - view.scrollTop}));
+		view.scrollTop = arguments[0]`, top)
 }
 
 func TestDisplayModes(t *testing.T) {

@@ -18,7 +18,9 @@ export function Dialog({ onClose, className, ...rest }: DialogProps) {
             )}
             onCloseAutoFocus={(event) => {
               event.preventDefault();
-              if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
+              if (document.activeElement === document.body && opener instanceof HTMLElement) {
+                opener.focus({ preventScroll: true });
+              }
             }}
             {...rest}
           />
