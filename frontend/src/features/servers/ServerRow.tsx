@@ -128,11 +128,7 @@ export function ServerRow({ status }: { status: ServerStatus }) {
           </Button>
         )}
         {server.signedIn && step?.id !== "sign-in" && (
-          <Button
-            variant="ghost"
-            data-testid="server-sign-out"
-            onClick={() => changing.run(signOut)}
-          >
+          <Button variant="ghost" data-testid="server-sign-out" onClick={() => changing.run(signOut)}>
             Sign out
           </Button>
         )}
