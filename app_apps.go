@@ -10,10 +10,15 @@ import (
 type Apps struct{ binding }
 
 // AppRequest serves an MCP request of an App, and returns the result as JSON.
-func (a *Apps) AppRequest(appID int64, method, paramsJSON string) (string, error) {
-	result, err := a.host.Apps.Request(a.window.Context(), appID, method, json.RawMessage(paramsJSON))
+func (a *Apps) AppRequest(appID int64, requestID, method, paramsJSON string) (string, error) {
+	ctx, done := a.host.Apps.Cancellable(a.window.Context(), requestID)
+	defer done()
+	result, err := a.host.Apps.Request(ctx, appID, method, json.RawMessage(paramsJSON))
 	return string(result), err
 }
+
+// CancelAppRequest stops an AppRequest or SaveAppFiles, and reports whether it was under way.
+func (a *Apps) CancelAppRequest(requestID string) bool { return a.host.Apps.Cancel(requestID) }
 
 // SendAppMessage takes the parameters of ui/message.
 func (a *Apps) SendAppMessage(appID int64, paramsJSON string) error {
@@ -48,12 +53,17 @@ func (a *Apps) AnswerAppCall(id, resultJSON, failure string) {
 
 // SaveAppFiles takes the parameters of ui/download-file and asks where to save
 // each file. It returns false if the user cancels.
-func (a *Apps) SaveAppFiles(appID int64, paramsJSON string) (bool, error) {
-	files, err := a.host.Apps.Files(a.window.Context(), appID, json.RawMessage(paramsJSON))
+func (a *Apps) SaveAppFiles(appID int64, requestID, paramsJSON string) (bool, error) {
+	ctx, done := a.host.Apps.Cancellable(a.window.Context(), requestID)
+	defer done()
+	files, err := a.host.Apps.Files(ctx, appID, json.RawMessage(paramsJSON))
 	if err != nil {
 		return false, err
 	}
 	for _, file := range files {
+		if err := ctx.Err(); err != nil {
+			return false, err
+		}
 		if saved, err := a.window.SaveFile("Save a file from an App", file.Name, file.Data); !saved {
 			return false, err
 		}

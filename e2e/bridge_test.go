@@ -24,6 +24,16 @@ func TestBridgeReachesOnlyItsServer(t *testing.T) {
 	w.ask("ping", `{}`)(accepted)
 	w.ask("no/such-method", `{}`)("-32601")
 
+	// A request that the App cancels takes its question with it.
+	for question, request := range map[string]string{
+		"@approval": `"tools/call", {name: "for_app"}`, "@link-prompt": `"ui/open-link", {url: "` + w.model.URL + `"}`,
+	} {
+		w.inAppRun(`window.asked = ask(` + request + `)`)
+		w.Wait(question)
+		w.inAppRun(`notify("notifications/cancelled", {requestId: asked})`)
+		w.WaitGone(question)
+	}
+
 	denied := w.ask("tools/call", `{"name": "for_app"}`)
 	w.Click("@approve-deny")
 	denied(refusal)

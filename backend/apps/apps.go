@@ -1,8 +1,8 @@
 // Package apps serves MCP Apps: their identity, state, frames, grants and
 // requests. An App is that of a call in a transcript, or stands alone.
 //
-// Its methods may be called concurrently. The rates and the standalone Apps
-// have a lock each; neither is held across SQL, the network or the other.
+// Its methods may be called concurrently. The rates, the running requests and the
+// standalone Apps have a lock each; none is held across SQL, the network or another.
 package apps
 
 import (
@@ -37,6 +37,7 @@ type Service struct {
 
 	sandbox    *lifetime.Lazy[*mcpapps.Sandbox]
 	rates      rates
+	running    runningRequests
 	standalone standaloneApps
 }
 

@@ -1,7 +1,8 @@
-import { ProtocolError } from "@modelcontextprotocol/client";
+import { type BaseContext, ProtocolError } from "@modelcontextprotocol/client";
 import type { AppBridge, McpUiHostCapabilities } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { api, type Frame } from "@/shared/api";
 import { errorText } from "@/shared/errors";
+import { cancellable } from "./cancel";
 import { LatestWriter } from "./latest";
 import { confirmLink } from "./links";
 
@@ -34,10 +35,14 @@ const answer = (work: Promise<unknown>) => work.then(() => ({}), refuse);
 
 /** Answers an App's requests. Go decides, from the item alone, what they reach and whether the user must agree. */
 export function serveRequests(bridge: AppBridge, itemId: number, lifetime: AbortSignal): void {
-  const forward = (method: string) => (params: unknown) =>
-    api.AppRequest(itemId, method, JSON.stringify(params ?? {})).then(JSON.parse, refuse);
+  const forward =
+    (method: string) =>
+    (params: unknown, { mcpReq }: BaseContext) =>
+      cancellable(mcpReq.signal, lifetime, (requestId) =>
+        api.AppRequest(itemId, requestId, method, JSON.stringify(params ?? {})),
+      ).then(JSON.parse, refuse);
   bridge.oncalltool = forward("tools/call");
-  bridge.setRequestHandler("tools/list", ({ params }) => forward("tools/list")(params));
+  bridge.setRequestHandler("tools/list", ({ params }, context) => forward("tools/list")(params, context));
   bridge.onreadresource = forward("resources/read");
   bridge.onlistresources = forward("resources/list");
   bridge.onlistresourcetemplates = forward("resources/templates/list");
@@ -52,9 +57,12 @@ export function serveRequests(bridge: AppBridge, itemId: number, lifetime: Abort
   bridge.onsetviewstate = ({ state }) =>
     answer(api.SetAppViewState(itemId, state ? JSON.stringify(state) : ""));
 
-  bridge.onopenlink = ({ url }) => answer(confirmLink(itemId, url, lifetime).then(api.OpenLink));
-  bridge.ondownloadfile = async (params) => {
-    const saved = await api.SaveAppFiles(itemId, JSON.stringify(params)).catch(refuse);
+  bridge.onopenlink = ({ url }, { mcpReq }) =>
+    answer(confirmLink(itemId, url, mcpReq.signal).then(api.OpenLink));
+  bridge.ondownloadfile = async (params, { mcpReq }) => {
+    const saved = await cancellable(mcpReq.signal, lifetime, (requestId) =>
+      api.SaveAppFiles(itemId, requestId, JSON.stringify(params)),
+    ).catch(refuse);
     return saved ? {} : refuse("The user cancelled the download");
   };
 }

@@ -17,14 +17,15 @@ function webLink(address: string): URL {
   return link;
 }
 
-/** Asks the user about a link, and resolves with the address that they saw. The question goes with its App. */
-export async function confirmLink(itemId: number, address: string, lifetime: AbortSignal): Promise<string> {
+/** Asks the user about a link, and resolves with the address that they saw. The question goes with its request. */
+export async function confirmLink(itemId: number, address: string, cancelled: AbortSignal): Promise<string> {
+  cancelled.throwIfAborted();
   const link = webLink(address);
   // Replacing the question would let an App change the address just before the click.
   if (useLinkQuestions.getState()[itemId]) throw new Error("Another link is waiting for the user’s answer");
   const asking = new AbortController();
   const agreed = await new Promise<boolean>((answer) => {
-    lifetime.addEventListener("abort", () => answer(false), { signal: asking.signal });
+    cancelled.addEventListener("abort", () => answer(false), { signal: asking.signal });
     useLinkQuestions.setState({ [itemId]: { link, answer } });
   });
   asking.abort();
