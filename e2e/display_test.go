@@ -61,7 +61,7 @@ func (w *window) scrollTranscript(top int) {
 
 func TestDisplayModes(t *testing.T) {
 	t.Parallel()
-	w := open(t)
+	w, _ := openWithModel(t, nil)
 	w.connectPage("page", displayPage, map[string]any{})
 	w.showPage("page", 0)
 	w.InApp(func() {
@@ -88,9 +88,23 @@ func TestDisplayModes(t *testing.T) {
 	w.Type("@composer", webdriver.Escape)
 	isIn("inline")
 
-	t.Log("it floats, and is moved and resized")
+	t.Log("so does Escape inside the App, which may keep one for itself")
+	w.Click("@app-mode-fullscreen")
+	isIn("fullscreen")
+	w.inAppAt(0, func() {
+		w.Eval(nil, `window.kept = 0; addEventListener("keydown", event => { kept++; event.preventDefault() })`)
+		w.Click("#note")
+		w.Type("#note", webdriver.Escape)
+		w.waitTrue(`kept === 1`)
+	})
+	isIn("fullscreen")
+	w.inAppAt(0, func() { w.Type("#note", webdriver.Escape) })
+	isIn("inline")
+
+	t.Log("it floats, leaves one line behind, and is moved and resized")
 	w.Click("@app-mode-pip")
 	isIn("pip")
+	w.waitTrue(`box('@app-view').height < 40`)
 	w.Eval(nil, `window.before = document.querySelector("[data-mode=pip]").getBoundingClientRect()`)
 	w.act("@app-move", "is dragged", func(handle webdriver.Element) error { return handle.Drag(-100, 60) })
 	w.waitTrue(`box('@app-stage').left === before.left - 100 && box('@app-stage').top === before.top + 60`)
@@ -111,8 +125,28 @@ func TestDisplayModes(t *testing.T) {
 	w.keepPicture("display-pip-dark")
 	w.Click("@app-mode-fullscreen")
 	isIn("fullscreen")
-	w.Click("@app-inspect")
+
+	t.Log("a message and its answer show below a full-screen App")
+	w.Send("hello")
+	w.WaitText("@item[data-kind=assistant][data-status=done]", "You said: hello")
+	w.waitTrue(`['[data-kind=user]', '[data-kind=assistant]'].every(kind => {
+		const item = [...document.querySelectorAll(kind)].at(-1);
+		const {left, top, height} = item.getBoundingClientRect();
+		return item.contains(document.elementFromPoint(left + 20, top + height / 2));
+	})`)
+	isIn("fullscreen")
 	w.keepPicture("display-fullscreen-dark")
+	w.resize(720, 520)
+	w.keepPicture("display-fullscreen-smallest")
+	w.Click("@app-chat")
+	w.waitTrue(`getComputedStyle(document.querySelector('@transcript')).visibility === "hidden"`)
+
+	t.Log("in the smallest window, a floating App stays clear of a tall composer")
+	w.Click("@app-mode-pip")
+	w.act("@app-move", "is dragged", func(handle webdriver.Element) error { return handle.Drag(0, 200) })
+	w.Fill("@composer", strings.Repeat("word ", 60))
+	isIn("pip")
+	w.keepPicture("display-pip-smallest")
 }
 
 func TestDisplaySizeAndTheme(t *testing.T) {

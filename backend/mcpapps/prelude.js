@@ -20,6 +20,18 @@
   // Should this App hang on a click or a key, the window knows whom to pause.
   for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => notify("active", {}), true);
 
+  // The window hears no key that is pressed here. The page may keep one Escape for itself, but not two in a row.
+  let keptEscape = false;
+  const passEscape = (event) => {
+    if (event.repeat || event.isComposing) return;
+    const isEscape = event.key === "Escape";
+    keptEscape = isEscape && event.defaultPrevented && !keptEscape;
+    if (isEscape && !keptEscape) notify("escape", {});
+  };
+  for (const type of ["pointerdown", "keydown"]) {
+    addEventListener(type, (event) => setTimeout(passEscape, 0, event), true);
+  }
+
   // Any frame can post to any other, and not every App checks who sent a message.
   const isInside = (frame) => frame === window || (frame && frame !== frame.parent && isInside(frame.parent));
   const dropStrangers = (event) => {

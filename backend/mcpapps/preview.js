@@ -39,8 +39,4 @@
     event.preventDefault();
     notify("csp-violation", { directive: "link", blocked: URL.parse?.(address, location)?.href ?? address });
   });
-
-  addEventListener("keydown", ({ key, defaultPrevented }) => {
-    if (key === "Escape" && !defaultPrevented) notify("escape", {});
-  });
 })();

@@ -1,16 +1,15 @@
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
+import { asRecord } from "@/shared/json";
 import { Button, cx } from "@/shared/ui";
+import { ChatToggle } from "./ChatToggle";
 import { usePip } from "./usePip";
 
 const stages = {
   inline: "group/app",
-  fullscreen: "visible fixed inset-x-0 top-0 bottom-2 z-5 border-b border-line bg-surface",
+  fullscreen: "visible fixed inset-x-0 top-0 bottom-(--below-app) z-5 border-b border-line bg-surface",
   pip: "fixed z-5 overflow-hidden rounded-lg border border-edge bg-surface shadow-dialog",
 };
-
-// The toolbar's height, which an App's place in the chat keeps while the App is elsewhere.
-const BAR_HEIGHT = 30;
 
 interface AppStageProps {
   mode: McpUiDisplayMode;
@@ -51,18 +50,24 @@ export function AppStage({
     const leave = (event: KeyboardEvent) => {
       if (event.key === "Escape" && !event.defaultPrevented) putBack();
     };
-    window.addEventListener("keydown", leave);
-    return () => window.removeEventListener("keydown", leave);
+    const leaveFromInside = ({ source, data }: MessageEvent<unknown>) => {
+      const proxy = stage.current?.querySelector("iframe")?.contentWindow;
+      if (source === proxy && asRecord(data).method === "dowser/escape") putBack();
+    };
+    const listening = new AbortController();
+    window.addEventListener("keydown", leave, { signal: listening.signal });
+    window.addEventListener("message", leaveFromInside, { signal: listening.signal });
+    return () => listening.abort();
   }, [mode]);
 
   return (
     <>
       {!inline && (
-        <div style={{ height: height + BAR_HEIGHT + (bordered ? 2 : 0), paddingBottom: BAR_HEIGHT }}>
-          <div className="flex h-full items-center justify-center gap-3 rounded-lg border border-dashed border-edge text-faint">
-            This App is floating over the chat.
-            <Button onClick={onPutBack}>Put back</Button>
-          </div>
+        <div data-testid="app-away" className="flex items-center gap-2 pl-3 text-faint">
+          {mode === "pip" ? "This App is floating over the chat." : "This App fills the window."}
+          <Button variant="ghost" onClick={onPutBack}>
+            Put back
+          </Button>
         </div>
       )}
       <section
@@ -93,7 +98,8 @@ export function AppStage({
             inline && !bordered && "opacity-0 focus-within:opacity-100 group-hover/app:opacity-100",
           )}
         >
-          {mode === "fullscreen" && <p className="truncate px-5 font-medium">{title}</p>}
+          {mode === "fullscreen" && <p className="flex-1 truncate px-5 font-medium">{title}</p>}
+          {mode === "fullscreen" && <ChatToggle />}
           {mode === "pip" && (
             <button
               type="button"

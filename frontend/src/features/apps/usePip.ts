@@ -2,6 +2,8 @@ import { type CSSProperties, type KeyboardEvent, type PointerEvent, useRef, useS
 import { type Area, DEFAULT_PIP, moveBox, type PipBox, resizeBox } from "./pipBox";
 
 const KEY_STEP = 16;
+// The room that stays free between the App and the composer.
+const GAP = 8;
 
 const arrows: Record<string, [number, number]> = {
   ArrowLeft: [-KEY_STEP, 0],
@@ -11,7 +13,8 @@ const arrows: Record<string, [number, number]> = {
 };
 
 function areaAround(handle: Element): Area {
-  return (handle.closest(".app-area") ?? document.body).getBoundingClientRect();
+  const { width, height } = (handle.closest(".app-area") ?? document.body).getBoundingClientRect();
+  return { width, height: height - GAP };
 }
 
 /** A floating App's place, and the props of the handles that move and resize it by pointer or arrow keys. */
@@ -48,8 +51,8 @@ export function usePip() {
   // The style clamps too, because the area shrinks under the box when an approval or a nudge appears.
   const style: CSSProperties = {
     width: `min(${box.width}px, 100%)`,
-    height: `min(${box.height}px, 100%)`,
-    top: `clamp(0px, 100% - ${box.height}px, ${box.top}px)`,
+    height: `min(${box.height}px, 100% - ${GAP}px)`,
+    top: `clamp(0px, 100% - ${box.height + GAP}px, ${box.top}px)`,
     right: `clamp(0px, 100% - ${box.width}px, ${box.right}px)`,
   };
   return { style, dragging, move: handle(moveBox), resize: handle(resizeBox) };
