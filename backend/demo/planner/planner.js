@@ -28,6 +28,7 @@ const waiting = new Map();
 let lastId = 0;
 let lastForecast;
 let plan;
+let savedShares;
 let rows = [];
 
 function post(message) {
@@ -83,7 +84,11 @@ function showPlan(result) {
   $("#categories").replaceChildren(...rows.map((row) => row.label));
   $("#ring").replaceChildren(...rows.map((row) => row.arc));
   $("#forecast").disabled = false;
+  const restored = rows.every(({ id }) => Number.isFinite(savedShares?.[id]));
+  if (restored) for (const row of rows) row.share = savedShares[row.id];
   draw();
+  // The host forgets the model's context with each load, and the tool's result has only the first split.
+  if (restored) tellModel();
 }
 
 function createRow({ id, name, share }, index) {
@@ -98,7 +103,7 @@ function createRow({ id, name, share }, index) {
   const row = { id, share, suggested: share, label, slider, arc };
   slider.id = `share-${id}`;
   slider.addEventListener("input", () => setShare(row, slider.valueAsNumber));
-  slider.addEventListener("change", tellModel);
+  slider.addEventListener("change", keepSplit);
   return row;
 }
 
@@ -124,6 +129,12 @@ function tellModel() {
   request("ui/update-model-context", { content: describeSplit() }).catch(() => undefined);
 }
 
+function keepSplit() {
+  savedShares = Object.fromEntries(rows.map(({ id, share }) => [id, share]));
+  request("ui/set-view-state", { state: { shares: savedShares } }).catch(() => undefined);
+  tellModel();
+}
+
 function runTool({ name, arguments: { team, percent } = {} }) {
   const row = rows.find(({ id }) => id === String(team).toLowerCase());
   if (name !== "set_share" || !row || typeof percent !== "number" || percent < 0 || percent > 100) {
@@ -131,7 +142,7 @@ function runTool({ name, arguments: { team, percent } = {} }) {
     return { isError: true, content: [{ type: "text", text }] };
   }
   setShare(row, percent);
-  tellModel();
+  keepSplit();
   return { content: describeSplit() };
 }
 
@@ -159,7 +170,7 @@ function draw() {
 $("#reset").addEventListener("click", () => {
   for (const row of rows) row.share = row.suggested;
   draw();
-  tellModel();
+  keepSplit();
 });
 
 $("#forecast").addEventListener("click", async () => {
@@ -184,6 +195,7 @@ const { hostContext } = await request("ui/initialize", {
   appCapabilities: { availableDisplayModes: ["inline", "fullscreen", "pip"], tools: {} },
 });
 applyContext(hostContext);
+savedShares = hostContext?.viewState?.shares;
 post({ method: "ui/notifications/initialized", params: {} });
 new ResizeObserver(() => {
   const height = Math.ceil(document.body.getBoundingClientRect().height);
