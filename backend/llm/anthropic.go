@@ -4,26 +4,21 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
 	"strings"
 
-	"github.com/anthropics/anthropic-sdk-go"
-	"github.com/anthropics/anthropic-sdk-go/option"
 	"github.com/tidwall/gjson"
 )
 
 // sendMessages speaks Anthropic's Messages API.
 func (a *attempt) sendMessages(ctx context.Context) ([]Call, error) {
-	// The service, unlike the SDK's client, takes no key or address from the environment.
-	service := anthropic.NewMessageService(option.WithBaseURL(a.base()), option.WithHTTPClient(a.endpoint), option.WithMaxRetries(0))
-	params, options := a.messagesParams()
-	var response *http.Response
-	stream := service.NewStreaming(ctx, params, append(options, option.WithResponseInto(&response))...)
-	defer stream.Close()
-	if err := stream.Err(); err != nil {
+	body, beta := a.messagesBody()
+	messages := a.endpoint
+	messages.beta = beta
+	response, err := messages.send(ctx, "/v1/messages", body)
+	if err != nil {
 		return nil, err
 	}
+	defer response.Body.Close()
 	reply := messagesReply{listener: a.listener, origin: a.options.origin(), callAt: map[int64]int{}}
 	ended, err := a.options.readEvents(response, reply.read)
 	switch {
@@ -42,7 +37,7 @@ type messagesReply struct {
 	listener Listener
 	origin   string
 	started  bool
-	stop     anthropic.StopReason
+	stop     string
 	usage    Usage
 
 	calls []Call
@@ -57,32 +52,28 @@ type messagesReply struct {
 	thinking, signature strings.Builder
 }
 
-func (r *messagesReply) read(raw gjson.Result) error {
-	var event anthropic.MessageStreamEventUnion
-	if err := event.UnmarshalJSON([]byte(raw.Raw)); err != nil {
-		return fmt.Errorf("the model's reply cannot be read: %w", err)
-	}
+func (r *messagesReply) read(event gjson.Result) error {
 	if len(r.calls)+len(r.thoughts) > maxParts {
 		return errTooManyParts
 	}
-	switch event.Type {
+	switch event.Get("type").Str {
 	case "message_start":
 		r.started = true
-		r.count(raw.Get("message.usage"))
+		r.count(event.Get("message.usage"))
 	case "content_block_start":
 		r.started = true
-		r.startBlock(event.Index, raw.Get("content_block"))
+		r.startBlock(event.Get("index").Int(), event.Get("content_block"))
 	case "content_block_delta":
-		r.addDelta(event.Index, event.Delta)
+		r.addDelta(event.Get("index").Int(), event.Get("delta"))
 	case "message_delta":
-		r.stop = cmp.Or(event.Delta.StopReason, r.stop)
-		r.count(raw.Get("usage"))
+		r.stop = cmp.Or(event.Get("delta.stop_reason").Str, r.stop)
+		r.count(event.Get("usage"))
 	case "message": // A gateway that does not stream.
-		r.started, r.stop = true, anthropic.StopReason(raw.Get("stop_reason").Str)
-		for index, block := range raw.Get("content").Array() {
+		r.started, r.stop = true, event.Get("stop_reason").Str
+		for index, block := range event.Get("content").Array() {
 			r.startBlock(int64(index), block)
 		}
-		r.count(raw.Get("usage"))
+		r.count(event.Get("usage"))
 		return errEnded
 	case "message_stop":
 		return errEnded
@@ -111,12 +102,13 @@ func (r *messagesReply) startBlock(index int64, block gjson.Result) {
 	}
 }
 
-func (r *messagesReply) addDelta(index int64, delta anthropic.MessageStreamEventUnionDelta) {
-	r.listener.Thought(delta.Thinking)
-	r.listener.Text(delta.Text)
-	r.extendThought(delta.Thinking, delta.Signature)
-	if at, isCall := r.callAt[index]; isCall && delta.PartialJSON != "" {
-		r.calls[at].Arguments = extend(r.arguments[at], delta.PartialJSON)
+func (r *messagesReply) addDelta(index int64, delta gjson.Result) {
+	thinking, arguments := delta.Get("thinking").Str, delta.Get("partial_json").String()
+	r.listener.Thought(thinking)
+	r.listener.Text(delta.Get("text").String())
+	r.extendThought(thinking, delta.Get("signature").Str)
+	if at, isCall := r.callAt[index]; isCall && arguments != "" {
+		r.calls[at].Arguments = extend(r.arguments[at], arguments)
 		r.listener.Call(r.calls[at])
 	}
 }
@@ -140,14 +132,14 @@ func (r *messagesReply) count(usage gjson.Result) {
 func (r *messagesReply) end() ([]Call, error) {
 	r.listener.Usage(r.usage)
 	switch r.stop {
-	case anthropic.StopReasonMaxTokens:
+	case "max_tokens":
 		return nil, ErrLength
 	case "model_context_window_exceeded":
 		return nil, ErrContextFull
-	case anthropic.StopReasonRefusal:
+	case "refusal":
 		return nil, errors.New("the model declined to go on; reword the message, or switch the model")
 	}
-	if r.stop == anthropic.StopReasonToolUse && len(r.calls) == 0 {
+	if r.stop == "tool_use" && len(r.calls) == 0 {
 		return nil, missingCall()
 	}
 	for i := range r.calls {

@@ -4,10 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-
-	"github.com/anthropics/anthropic-sdk-go"
-	"github.com/anthropics/anthropic-sdk-go/option"
-	"github.com/anthropics/anthropic-sdk-go/packages/param"
 )
 
 const (
@@ -16,6 +12,8 @@ const (
 	// minOutput is the least limit on replies that a model is believed to have.
 	minOutput                 = 1024
 	thinkingBudget, minBudget = 8000, 1024
+	// bindingBeta lets a request say what happens to thinking that no longer fits it.
+	bindingBeta = "thinking-binding-controls-2026-08-01"
 )
 
 // The ways to ask for thinking.
@@ -50,85 +48,93 @@ func (a *attempt) thinkingStyle() int64 {
 	return cmp.Or(a.memory.value(thinkingStyle), a.memory.value(listedThinking), usual)
 }
 
-func (a *attempt) messagesParams() (params anthropic.MessageNewParams, options []option.RequestOption) {
-	params.Model = a.options.Model
-	params.MaxTokens = leastKnown(a.request.MaxTokens, a.memory.limits().Output, longReply)
+type anthropicMessage struct {
+	Role    Role     `json:"role"`
+	Content []object `json:"content"`
+}
+
+// messagesBody returns a request, and the beta that it needs, if any.
+func (a *attempt) messagesBody() (body object, beta string) {
+	maxTokens := leastKnown(a.request.MaxTokens, a.memory.limits().Output, longReply)
+	body = object{"model": a.options.Model, "max_tokens": maxTokens, "stream": true}
 	style, effort := a.thinkingStyle(), a.effort()
-	budget := min(budgetFor(effort), params.MaxTokens/2)
-	if effort != effortNone && (style != thinkWithBudget || effortSet(a.memory.value(listedEfforts)).has(effort)) {
-		params.OutputConfig.Effort = anthropic.OutputConfigEffort(effort)
+	budget := min(budgetFor(effort), maxTokens/2)
+	if effort != "" && effort != effortNone && (style != thinkWithBudget || effortSet(a.memory.value(listedEfforts)).has(effort)) {
+		body["output_config"] = object{"effort": effort}
 	}
 	switch {
 	case effort == effortNone:
-		params.Thinking.OfDisabled, style = &anthropic.ThinkingConfigDisabledParam{}, thinkNot
+		body["thinking"], style = object{"type": "disabled"}, thinkNot
 	case style == thinkAdaptively:
-		adaptive := &anthropic.ThinkingConfigAdaptiveParam{Display: anthropic.ThinkingConfigAdaptiveDisplaySummarized}
+		adaptive := object{"type": "adaptive", "display": "summarized"}
 		if !a.memory.has(noBinding) {
 			// Thinking is bound to the tools, system prompt and messages before it. An install changes
 			// the tools, and without this the whole request would be refused for its older blocks.
-			adaptive.SetExtraFields(object{"block_binding": object{"prefix_mismatch_behavior": "drop_block"}})
-			options = append(options, option.WithHeader("Anthropic-Beta", anthropic.AnthropicBetaThinkingBindingControls2026_08_01))
+			adaptive["block_binding"], beta = object{"prefix_mismatch_behavior": "drop_block"}, bindingBeta
 		}
-		params.Thinking.OfAdaptive = adaptive
+		body["thinking"] = adaptive
 	case style == thinkWithBudget && budget >= minBudget:
-		params.Thinking = anthropic.ThinkingConfigParamOfEnabled(budget)
+		body["thinking"] = object{"type": "enabled", "budget_tokens": budget}
 	case a.memory.has(thinkingPaused): // DeepSeek thinks unless it is told not to.
-		params.Thinking.OfDisabled = &anthropic.ThinkingConfigDisabledParam{}
+		body["thinking"] = object{"type": "disabled"}
 	default:
 		style = thinkNot
 	}
-	params.Messages = a.anthropicMessages(style != thinkNot)
+	messages := a.anthropicMessages(style != thinkNot)
+	body["messages"] = messages
+	system := anthropicText(a.request.System)
 	if !isBlank(a.request.System) {
-		params.System = []anthropic.TextBlockParam{{Text: a.request.System}}
+		body["system"] = []object{system}
 	}
+	var tools []object
 	for _, tool := range a.request.Tools {
-		schema, _ := json.Marshal(a.schemas[tool.Name]) // Cannot fail: it was decoded from JSON.
-		params.Tools = append(params.Tools, anthropic.ToolUnionParam{OfTool: &anthropic.ToolParam{
-			Name: tool.Name, Description: anthropic.String(tool.describe()), InputSchema: param.Override[anthropic.ToolInputSchemaParam](json.RawMessage(schema)),
-		}})
+		tools = append(tools, object{"name": tool.Name, "description": tool.describe(), "input_schema": a.schemas[tool.Name]})
+	}
+	if len(tools) > 0 {
+		body["tools"] = tools
 	}
 	// Only an agent's requests, which have tools, are ever continued.
-	if len(params.Tools) > 0 && !a.memory.has(noCache) {
-		markCached(&params)
+	if len(tools) > 0 && !a.memory.has(noCache) {
+		markCached(system, messages)
 	}
-	return params, options
+	return body, beta
 }
+
+func cacheMark() object { return object{"type": "ephemeral"} }
 
 // markCached keeps the tools and system prompt for other chats, and this request
 // for the next. The mark before that finds the last one, however much came since.
-func markCached(params *anthropic.MessageNewParams) {
-	if len(params.System) > 0 {
-		params.System[0].CacheControl = anthropic.NewCacheControlEphemeralParam()
-	}
+func markCached(system object, messages []anthropicMessage) {
+	system["cache_control"] = cacheMark()
 	marks := 0
-	for _, message := range slices.Backward(params.Messages) {
-		if message.Role == anthropic.MessageParamRoleUser && marks < 2 {
-			*message.Content[len(message.Content)-1].GetCacheControl() = anthropic.NewCacheControlEphemeralParam()
+	for _, message := range slices.Backward(messages) {
+		if message.Role == RoleUser && marks < 2 {
+			message.Content[len(message.Content)-1]["cache_control"] = cacheMark()
 			marks++
 		}
 	}
 }
 
 // anthropicMessages joins neighbours of one role, whose blocks keep them apart.
-func (a *attempt) anthropicMessages(thinks bool) []anthropic.MessageParam {
-	var messages []anthropic.MessageParam
-	add := func(role Role, blocks []anthropic.ContentBlockParamUnion) {
-		if last := len(messages) - 1; last >= 0 && string(messages[last].Role) == string(role) {
+func (a *attempt) anthropicMessages(thinks bool) []anthropicMessage {
+	messages := []anthropicMessage{}
+	add := func(role Role, blocks []object) {
+		if last := len(messages) - 1; last >= 0 && messages[last].Role == role {
 			messages[last].Content = append(messages[last].Content, blocks...)
 		} else if len(blocks) > 0 {
-			messages = append(messages, anthropic.MessageParam{Role: anthropic.MessageParamRole(role), Content: blocks})
+			messages = append(messages, anthropicMessage{Role: role, Content: blocks})
 		}
 	}
 	for _, message := range a.request.Messages {
 		blocks := anthropicContent(message.Text, message.Images)
-		var results []anthropic.ContentBlockParamUnion
+		var results []object
 		for i, call := range message.Calls {
 			if thinks && i == 0 {
 				blocks = append(a.thinkingBefore(call), blocks...)
 			} else if thinks {
 				blocks = append(blocks, a.thinkingBefore(call)...)
 			}
-			blocks = append(blocks, anthropic.NewToolUseBlock(call.ID, json.RawMessage(call.Arguments), call.Name))
+			blocks = append(blocks, object{"type": "tool_use", "id": call.ID, "name": call.Name, "input": json.RawMessage(call.Arguments)})
 			results = append(results, anthropicResult(call))
 		}
 		add(message.Role, blocks)
@@ -137,33 +143,35 @@ func (a *attempt) anthropicMessages(thinks bool) []anthropic.MessageParam {
 	return messages
 }
 
-func (a *attempt) thinkingBefore(call Call) (blocks []anthropic.ContentBlockParamUnion) {
+func (a *attempt) thinkingBefore(call Call) (blocks []object) {
 	var replay messagesReplay
 	openReplay(a.options.origin(), call.Replay, &replay)
 	for _, block := range replay.Blocks {
 		if block.Type == "redacted_thinking" {
-			blocks = append(blocks, anthropic.NewRedactedThinkingBlock(block.Data))
+			blocks = append(blocks, object{"type": "redacted_thinking", "data": block.Data})
 		} else {
-			blocks = append(blocks, anthropic.NewThinkingBlock(block.Signature, block.Thinking))
+			blocks = append(blocks, object{"type": "thinking", "thinking": block.Thinking, "signature": block.Signature})
 		}
 	}
 	return blocks
 }
 
-func anthropicResult(call Call) anthropic.ContentBlockParamUnion {
-	result := &anthropic.ToolResultBlockParam{ToolUseID: call.ID}
-	for _, block := range anthropicContent(call.Result, call.Images) {
-		result.Content = append(result.Content, anthropic.ToolResultBlockParamContentUnion{OfText: block.OfText, OfImage: block.OfImage})
+func anthropicResult(call Call) object {
+	result := object{"type": "tool_result", "tool_use_id": call.ID}
+	if content := anthropicContent(call.Result, call.Images); len(content) > 0 {
+		result["content"] = content
 	}
-	return anthropic.ContentBlockParamUnion{OfToolResult: result}
+	return result
 }
 
-func anthropicContent(text string, images []Image) (blocks []anthropic.ContentBlockParamUnion) {
+func anthropicContent(text string, images []Image) (blocks []object) {
 	for _, image := range images {
-		blocks = append(blocks, anthropic.NewImageBlockBase64(image.MIMEType, image.Data))
+		blocks = append(blocks, object{"type": "image", "source": object{"type": "base64", "media_type": image.MIMEType, "data": image.Data}})
 	}
 	if text != "" {
-		blocks = append(blocks, anthropic.NewTextBlock(text))
+		blocks = append(blocks, anthropicText(text))
 	}
 	return blocks
 }
+
+func anthropicText(text string) object { return object{"type": "text", "text": text} }

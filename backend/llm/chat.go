@@ -7,16 +7,12 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 	"github.com/tidwall/gjson"
 )
 
 // sendChat speaks Chat Completions.
 func (a *attempt) sendChat(ctx context.Context) ([]Call, error) {
-	var response *http.Response
-	service := openai.NewChatCompletionService(a.openAIOptions()...)
-	_, err := service.New(ctx, a.chatParams(), option.WithJSONSet("stream", !a.memory.has(noStream)), option.WithResponseBodyInto(&response))
+	response, err := a.send(ctx, "/chat/completions", a.chatBody())
 	if err != nil {
 		return nil, err
 	}

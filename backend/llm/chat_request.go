@@ -1,47 +1,58 @@
 package llm
 
 import (
-	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
-
-	"github.com/openai/openai-go/v3"
 )
 
 // skipSignature is what Gemini takes in place of the signature of a call that it did not make.
 const skipSignature = "skip_thought_signature_validator"
 
-func (a *attempt) chatParams() openai.ChatCompletionNewParams {
-	params := openai.ChatCompletionNewParams{Model: a.options.Model, Messages: a.chatMessages()}
-	if !a.memory.has(noUsage) && !a.memory.has(noStream) {
-		params.StreamOptions.IncludeUsage = openai.Bool(true)
+// chatMessage is a message of Chat Completions. Content is text, or a list of parts.
+type chatMessage struct {
+	Role       string `json:"role"`
+	Content    any    `json:"content"`
+	ToolCallID string `json:"tool_call_id,omitempty"`
+}
+
+func (a *attempt) chatBody() object {
+	streams := !a.memory.has(noStream)
+	body := object{"model": a.options.Model, "messages": a.chatMessages(), "stream": streams}
+	if streams && !a.memory.has(noUsage) {
+		body["stream_options"] = object{"include_usage": true}
 	}
-	for _, tool := range a.request.Tools {
-		params.Tools = append(params.Tools, openai.ChatCompletionFunctionTool(openai.FunctionDefinitionParam{
-			Name: tool.Name, Description: openai.String(tool.describe()), Parameters: encodedMembers(a.schemas[tool.Name]),
-		}))
+	if len(a.request.Tools) > 0 {
+		body["tools"] = a.functionTools()
 	}
 	switch limit := a.replyLimit(); {
 	case limit == 0:
 	case a.memory.has(oldLimitField), a.options.isOpenRouter(), a.options.Provider == providerOllama:
-		params.MaxTokens = openai.Int(limit)
+		body["max_tokens"] = limit
 	default:
-		params.MaxCompletionTokens = openai.Int(limit)
+		body["max_completion_tokens"] = limit
 	}
-	extra := object{}
-	if effort := a.effort(); effort != "" && a.options.isOpenRouter() {
-		extra["reasoning"] = object{"effort": effort}
-	} else {
-		params.ReasoningEffort = openai.ReasoningEffort(effort)
+	switch effort := a.effort(); {
+	case effort == "":
+	case a.options.isOpenRouter():
+		body["reasoning"] = object{"effort": effort}
+	default:
+		body["reasoning_effort"] = effort
 	}
 	// Only an agent's requests, which have tools, are ever continued.
-	if a.options.isOpenRouter() && a.options.isNamed("claude", "anthropic/") && len(params.Tools) > 0 && !a.memory.has(noCache) {
-		extra["cache_control"] = object{"type": "ephemeral"}
+	if a.options.isOpenRouter() && a.options.isNamed("claude", "anthropic/") && len(a.request.Tools) > 0 && !a.memory.has(noCache) {
+		body["cache_control"] = cacheMark()
 	}
-	if len(extra) > 0 {
-		params.SetExtraFields(extra)
+	return body
+}
+
+// functionTools lists the tools as Chat Completions and Ollama take them.
+func (a *attempt) functionTools() []object {
+	var tools []object
+	for _, tool := range a.request.Tools {
+		tools = append(tools, object{"type": "function", "function": object{"name": tool.Name, "description": tool.describe(), "parameters": a.schemas[tool.Name]}})
 	}
-	return params
+	return tools
 }
 
 // replyLimit returns the most tokens to ask for, or 0 to leave that to the provider.
@@ -61,10 +72,10 @@ func (t Tool) describe() string {
 	return t.Description
 }
 
-func (a *attempt) chatMessages() []openai.ChatCompletionMessageParamUnion {
-	var messages []openai.ChatCompletionMessageParamUnion
+func (a *attempt) chatMessages() []any {
+	messages := []any{}
 	if !isBlank(a.request.System) {
-		messages = append(messages, openai.SystemMessage(a.request.System))
+		messages = append(messages, chatMessage{Role: "system", Content: a.request.System})
 	}
 	withReasoning := a.sendsReasoningContent()
 	for _, message := range alternating(imagesAsUsers(a.request.Messages)) {
@@ -72,57 +83,56 @@ func (a *attempt) chatMessages() []openai.ChatCompletionMessageParamUnion {
 			messages = append(messages, chatUserMessage(message))
 			continue
 		}
-		messages = append(messages, openai.ChatCompletionMessageParamUnion{OfAssistant: a.chatAssistantMessage(message, withReasoning)})
+		messages = append(messages, a.chatAssistantMessage(message, withReasoning))
 		for _, call := range message.Calls {
-			messages = append(messages, openai.ToolMessage(call.Result, call.ID))
+			messages = append(messages, chatMessage{Role: "tool", Content: call.Result, ToolCallID: call.ID})
 		}
 	}
 	return messages
 }
 
-func chatUserMessage(message Message) openai.ChatCompletionMessageParamUnion {
+func chatUserMessage(message Message) chatMessage {
 	if len(message.Images) == 0 {
-		return openai.UserMessage(message.Text)
+		return chatMessage{Role: "user", Content: message.Text}
 	}
-	var parts []openai.ChatCompletionContentPartUnionParam
+	var parts []object
 	if message.Text != "" {
-		parts = append(parts, openai.TextContentPart(message.Text))
+		parts = append(parts, object{"type": "text", "text": message.Text})
 	}
 	for _, image := range message.Images {
-		parts = append(parts, openai.ImageContentPart(openai.ChatCompletionContentPartImageImageURLParam{URL: image.dataURL()}))
+		parts = append(parts, object{"type": "image_url", "image_url": object{"url": image.dataURL()}})
 	}
-	return openai.UserMessage(parts)
+	return chatMessage{Role: "user", Content: parts}
 }
 
-func (a *attempt) chatAssistantMessage(message Message, withReasoning bool) *openai.ChatCompletionAssistantMessageParam {
-	assistant := &openai.ChatCompletionAssistantMessageParam{}
-	if message.Text != "" || a.memory.has(needsContent) {
-		assistant.Content.OfString = openai.String(message.Text)
+// chatAssistantMessage returns an object where the provider's own members may have to go back to it.
+func (a *attempt) chatAssistantMessage(message Message, withReasoning bool) any {
+	if message.Text != "" && len(message.Calls) == 0 && !withReasoning {
+		return chatMessage{Role: "assistant", Content: message.Text}
 	}
-	extra := object{}
+	assistant := object{"role": "assistant"}
+	if message.Text != "" || a.memory.has(needsContent) {
+		assistant["content"] = message.Text
+	}
+	var calls []object
 	for i, call := range message.Calls {
-		replay := chatReplay{Message: extra} // Decoding adds members to extra.
+		replay := chatReplay{Message: assistant} // Decoding adds members to assistant.
 		openReplay(a.options.origin(), call.Replay, &replay)
 		if i == 0 && replay.Call == nil && a.sendsSignatures() {
 			replay.Call = object{"extra_content": object{"google": object{"thought_signature": skipSignature}}}
 		}
-		sent := &openai.ChatCompletionMessageFunctionToolCallParam{
-			ID:       call.ID,
-			Function: openai.ChatCompletionMessageFunctionToolCallFunctionParam{Name: call.Name, Arguments: call.Arguments},
-		}
-		if replay.Call != nil {
-			sent.SetExtraFields(replay.Call)
-		}
-		assistant.ToolCalls = append(assistant.ToolCalls, openai.ChatCompletionMessageToolCallUnionParam{OfFunction: sent})
+		sent := object{"type": "function", "id": call.ID, "function": object{"name": call.Name, "arguments": call.Arguments}}
+		maps.Copy(sent, replay.Call)
+		calls = append(calls, sent)
 	}
-	if withReasoning && extra["reasoning_content"] == nil {
-		extra["reasoning_content"] = ""
+	if len(calls) > 0 {
+		assistant["tool_calls"] = calls
+	}
+	if withReasoning && assistant["reasoning_content"] == nil {
+		assistant["reasoning_content"] = ""
 		if a.memory.has(needsSomeThought) {
-			extra["reasoning_content"] = " "
+			assistant["reasoning_content"] = " "
 		}
-	}
-	if len(extra) > 0 {
-		assistant.SetExtraFields(extra)
 	}
 	return assistant
 }
@@ -141,14 +151,4 @@ func (a *attempt) sendsReasoningContent() bool {
 // sendsSignatures reports whether each step's first call must have a signature, as Gemini wants.
 func (a *attempt) sendsSignatures() bool {
 	return a.memory.has(needsSignature) || a.options.isGemini() && !a.memory.has(noReplay)
-}
-
-// encodedMembers encodes a schema's members ahead of the SDK, which would write a json.Number as a string.
-func encodedMembers(schema object) object {
-	encoded := object{}
-	for name, member := range schema {
-		text, _ := json.Marshal(member) // Cannot fail: it was decoded from JSON.
-		encoded[name] = json.RawMessage(text)
-	}
-	return encoded
 }

@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	openaioption "github.com/openai/openai-go/v3/option"
 	"github.com/tidwall/gjson"
 )
 
@@ -25,11 +24,13 @@ const (
 	maxJSONBody      = 16 << 20
 )
 
-// An endpoint is the HTTP client of one API, which the SDKs use too. It adds the
+// An endpoint is the HTTP client of one API. It adds the
 // credentials, and turns every error status into a *failure.
 type endpoint struct {
 	options Options
 	api     API
+	// beta names a feature of Anthropic's that the request needs.
+	beta string
 }
 
 // base is the API's address, without its query.
@@ -39,16 +40,9 @@ func (e endpoint) base() string {
 	return root.String()
 }
 
-// openAIOptions set up one of the SDK's services. A service, unlike the SDK's client,
-// takes nothing from the environment, so a key meant for OpenAI goes nowhere else.
-func (e endpoint) openAIOptions() []openaioption.RequestOption {
-	return []openaioption.RequestOption{openaioption.WithBaseURL(e.base()), openaioption.WithHTTPClient(e), openaioption.WithMaxRetries(0)}
-}
-
-// Do sends a request. The caller closes the body of a success.
-func (e endpoint) Do(request *http.Request) (*http.Response, error) {
-	request = request.Clone(request.Context())
-	e.authorize(request)
+// do sends a request. The caller closes the body of a success.
+func (e endpoint) do(request *http.Request) (*http.Response, error) {
+	e.setHeaders(request)
 	if query := e.options.root(e.api).RawQuery; query != "" {
 		request.URL.RawQuery = strings.TrimPrefix(request.URL.RawQuery+"&"+query, "&")
 	}
@@ -68,7 +62,12 @@ func (e endpoint) Do(request *http.Request) (*http.Response, error) {
 	return nil, e.options.newFailure(response.StatusCode, response.Header, body).about(request)
 }
 
-func (e endpoint) authorize(request *http.Request) {
+func (e endpoint) setHeaders(request *http.Request) {
+	request.Header.Set("Accept", "application/json")
+	request.Header.Set("User-Agent", "Dowser") // Bot filters refuse Go's default user agent.
+	if e.beta != "" {
+		request.Header.Set("Anthropic-Beta", e.beta)
+	}
 	if e.api == apiMessages {
 		request.Header.Set("Anthropic-Version", anthropicVersion)
 	}
@@ -114,16 +113,18 @@ func isDropped(err error) bool {
 		containsAny(err.Error(), "stream error", "GOAWAY", "connection lost", "server closed idle connection", "TLS handshake timeout")
 }
 
-// send makes a request that no SDK covers: a GET of path, or with a body a POST.
+// send makes a GET of path, or with a body a POST.
 // The path is added to the API's address.
 func (e endpoint) send(ctx context.Context, path string, body any) (*http.Response, error) {
 	method, content := http.MethodGet, io.Reader(nil)
 	if body != nil {
-		encoded, err := json.Marshal(body)
-		if err != nil {
+		var encoded bytes.Buffer
+		encoder := json.NewEncoder(&encoded)
+		encoder.SetEscapeHTML(false) // A page would grow by half.
+		if err := encoder.Encode(body); err != nil {
 			return nil, fmt.Errorf("encode the request: %w", err)
 		}
-		method, content = http.MethodPost, bytes.NewReader(encoded)
+		method, content = http.MethodPost, &encoded
 	}
 	address, err := url.Parse(e.base() + path)
 	if err != nil {
@@ -137,7 +138,7 @@ func (e endpoint) send(ctx context.Context, path string, body any) (*http.Respon
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
-	return e.Do(request)
+	return e.do(request)
 }
 
 // fetch is send for an answer that is one JSON value. Any other answer gives the zero value.

@@ -20,7 +20,7 @@ var errEnded = errors.New("the reply has ended")
 // readEvents gives read each JSON value of a reply, and reports whether the reply was
 // marked as complete, by [DONE] or by errEnded. An event that holds an error ends it.
 //
-// The SDKs' decoders are not used, because compatible servers send what they
+// It takes what compatible servers send and stricter decoders
 // refuse or lose: "error": null, events with no name or no blank line after
 // them, lines of bare JSON, and one JSON document in place of a stream.
 func (o Options) readEvents(response *http.Response, read func(event gjson.Result) error) (ended bool, err error) {

@@ -88,7 +88,7 @@ func (m *model) lookUp(ctx context.Context) {
 	}
 	limited, cancel := context.WithTimeout(ctx, lookUpTimeout)
 	defer cancel()
-	found, err := endpoint{m.options, m.api()}.describe(limited)
+	found, err := endpoint{options: m.options, api: m.api()}.describe(limited)
 	lasts := m.options.limitsLast()
 	if ctx.Err() != nil || errors.Is(err, syscall.ECONNREFUSED) {
 		lasts = forNow

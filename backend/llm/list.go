@@ -17,10 +17,10 @@ func List(ctx context.Context, options Options) ([]string, error) {
 	if options.Provider == providerAzure {
 		return nil, errors.New("a key cannot list Azure's deployments, so type the name of yours")
 	}
-	source := endpoint{options, options.firstAPI()}
+	source := endpoint{options: options, api: options.firstAPI()}
 	entries, err := source.listEntries(ctx)
 	if err != nil && source.api == apiOllama {
-		entries, err = endpoint{options, APIChat}.listEntries(ctx) // A proxy may pass on only /v1.
+		entries, err = endpoint{options: options, api: APIChat}.listEntries(ctx) // A proxy may pass on only /v1.
 	}
 	if err != nil {
 		return nil, err

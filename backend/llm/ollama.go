@@ -56,12 +56,8 @@ func (a *attempt) sendOllama(ctx context.Context) ([]Call, error) {
 	} else if effort != "" {
 		body["think"] = effort
 	}
-	var tools []object
-	for _, tool := range a.request.Tools {
-		tools = append(tools, object{"type": "function", "function": object{"name": tool.Name, "description": tool.describe(), "parameters": a.schemas[tool.Name]}})
-	}
-	if len(tools) > 0 {
-		body["tools"] = tools
+	if len(a.request.Tools) > 0 {
+		body["tools"] = a.functionTools()
 	}
 	response, err := a.send(ctx, "/api/chat", body)
 	if err != nil {

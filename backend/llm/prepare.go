@@ -10,7 +10,7 @@ const imagesLeftOut = "[Images are left out here, because the model's provider r
 
 // prepare gives request a shape that providers accept, less what this one is known to refuse.
 func (m *model) prepare(request Request) *attempt {
-	next := &attempt{endpoint: endpoint{m.options, m.api()}, memory: m.memory, request: request}
+	next := &attempt{endpoint: endpoint{options: m.options, api: m.api()}, memory: m.memory, request: request}
 	validID := portableID
 	if m.memory.has(shortIDs) || m.options.isNamed("mistral", "mixtral", "ministral", "magistral", "devstral", "codestral", "pixtral") {
 		validID = mistralID

@@ -8,16 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/responses"
 	"github.com/tidwall/gjson"
 )
 
 // sendResponses speaks the Responses API, and has the provider store nothing.
 func (a *attempt) sendResponses(ctx context.Context) ([]Call, error) {
-	var response *http.Response
-	service := responses.NewResponseService(a.openAIOptions()...)
-	_, err := service.New(ctx, a.responsesParams(), option.WithJSONSet("stream", !a.memory.has(noStream)), option.WithResponseBodyInto(&response))
+	response, err := a.send(ctx, "/responses", a.responsesBody())
 	if err != nil {
 		return nil, err
 	}

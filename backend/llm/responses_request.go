@@ -1,12 +1,6 @@
 package llm
 
-import (
-	"encoding/json"
-
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/packages/param"
-	"github.com/openai/openai-go/v3/responses"
-)
+import "encoding/json"
 
 // minResponseTokens is the least max_output_tokens that the API takes.
 const minResponseTokens = 16
@@ -21,113 +15,125 @@ type responsesReplay struct {
 	Phase    string `json:"phase,omitempty"`
 }
 
-func (a *attempt) responsesParams() responses.ResponseNewParams {
-	params := responses.ResponseNewParams{Model: a.options.Model, Store: openai.Bool(false)}
+// responsesMessage is a message among the input. Content is text, or a list of parts.
+type responsesMessage struct {
+	// Type is always "message", which Azure and llama.cpp need.
+	Type    string `json:"type"`
+	Role    Role   `json:"role"`
+	Content any    `json:"content"`
+	Phase   string `json:"phase,omitempty"`
+	// ID and Status are those of a message that goes back as the model wrote it.
+	ID     string `json:"id,omitempty"`
+	Status string `json:"status,omitempty"`
+}
+
+func newResponsesMessage(role Role, content any) responsesMessage {
+	return responsesMessage{Type: "message", Role: role, Content: content}
+}
+
+func (a *attempt) responsesBody() object {
+	body := object{"model": a.options.Model, "input": a.responsesInput(), "store": false, "stream": !a.memory.has(noStream)}
 	if !isBlank(a.request.System) {
-		params.Instructions = openai.String(a.request.System)
+		body["instructions"] = a.request.System
 	}
-	for _, message := range alternating(a.request.Messages) {
-		if message.Role == RoleUser {
-			params.Input.OfInputItemList = append(params.Input.OfInputItemList, responsesUserItem(message))
-		} else {
-			params.Input.OfInputItemList = append(params.Input.OfInputItemList, a.responsesAssistantItems(message)...)
-		}
-	}
+	var tools []object
 	for _, tool := range a.request.Tools {
-		params.Tools = append(params.Tools, responses.ToolUnionParam{OfFunction: &responses.FunctionToolParam{
-			Name: tool.Name, Description: openai.String(tool.describe()), Parameters: encodedMembers(a.schemas[tool.Name]),
-			// Strict, the default, would make the model fill in every optional argument.
-			Strict: openai.Bool(false),
-		}})
+		// Strict, the default, would make the model fill in every optional argument.
+		tools = append(tools, object{"type": "function", "name": tool.Name, "description": tool.describe(), "parameters": a.schemas[tool.Name], "strict": false})
+	}
+	if len(tools) > 0 {
+		body["tools"] = tools
 	}
 	if limit := a.replyLimit(); limit > 0 && !a.memory.has(noLimitField) {
-		params.MaxOutputTokens = openai.Int(max(limit, minResponseTokens))
+		body["max_output_tokens"] = max(limit, minResponseTokens)
 	}
-	params.Reasoning.Effort = openai.ReasoningEffort(a.effort())
-	if a.options.isNamed("gpt-3", "gpt-4") {
-		return params // These models have no reasoning to configure.
+	reasoning := object{}
+	if effort := a.effort(); effort != "" {
+		reasoning["effort"] = effort
 	}
-	if !a.memory.has(noEncrypted) {
-		params.Include = []responses.ResponseIncludable{responses.ResponseIncludableReasoningEncryptedContent}
+	reasons := !a.options.isNamed("gpt-3", "gpt-4")
+	if reasons && !a.memory.has(noEncrypted) {
+		body["include"] = []string{"reasoning.encrypted_content"}
 	}
-	if !a.memory.has(noSummary) {
-		params.Reasoning.Summary = openai.ReasoningSummaryAuto
+	if reasons && !a.memory.has(noSummary) {
+		reasoning["summary"] = "auto"
 	}
-	return params
+	if len(reasoning) > 0 {
+		body["reasoning"] = reasoning
+	}
+	return body
 }
 
-func responsesMessage[T string | responses.ResponseInputMessageContentListParam](content T, role Role) responses.ResponseInputItemUnionParam {
-	item := responses.ResponseInputItemParamOfMessage(content, responses.EasyInputMessageRole(role))
-	item.OfMessage.Type = responses.EasyInputMessageTypeMessage // Azure and llama.cpp need it.
-	return item
+func (a *attempt) responsesInput() []any {
+	items := []any{}
+	for _, message := range alternating(a.request.Messages) {
+		if message.Role == RoleUser {
+			items = append(items, responsesUserItem(message))
+		} else {
+			items = append(items, a.responsesAssistantItems(message)...)
+		}
+	}
+	return items
 }
 
-func responsesUserItem(message Message) responses.ResponseInputItemUnionParam {
+func responsesUserItem(message Message) responsesMessage {
 	if len(message.Images) == 0 {
-		return responsesMessage(message.Text, RoleUser)
+		return newResponsesMessage(RoleUser, message.Text)
 	}
-	var parts responses.ResponseInputMessageContentListParam
+	var parts []object
 	if message.Text != "" {
-		parts = append(parts, responses.ResponseInputContentParamOfInputText(message.Text))
+		parts = append(parts, object{"type": "input_text", "text": message.Text})
 	}
 	for _, image := range message.Images {
-		parts = append(parts, responses.ResponseInputContentUnionParam{
-			OfInputImage: &responses.ResponseInputImageParam{ImageURL: openai.String(image.dataURL()), Detail: responses.ResponseInputImageDetailAuto},
-		})
+		parts = append(parts, object{"type": "input_image", "image_url": image.dataURL(), "detail": "auto"})
 	}
-	return responsesMessage(parts, RoleUser)
+	return newResponsesMessage(RoleUser, parts)
 }
 
-func (a *attempt) responsesAssistantItems(message Message) []responses.ResponseInputItemUnionParam {
+func (a *attempt) responsesAssistantItems(message Message) []any {
 	if len(message.Calls) == 0 {
-		return []responses.ResponseInputItemUnionParam{responsesMessage(message.Text, RoleAssistant)}
+		return []any{newResponsesMessage(RoleAssistant, message.Text)}
 	}
-	var items, results []responses.ResponseInputItemUnionParam
+	var items, results []any
 	hasReasoning := false
 	for i, call := range message.Calls {
 		var replay responsesReplay
 		openReplay(a.options.origin(), call.Replay, &replay)
 		for _, reasoning := range replay.Reasoning {
-			items = append(items, param.Override[responses.ResponseInputItemUnionParam](reasoning))
+			items = append(items, reasoning)
 			hasReasoning = true
 		}
 		if i == 0 && message.Text != "" {
 			items = append(items, responsesTextItem(message.Text, replay))
 		}
-		item := responses.ResponseInputItemParamOfFunctionCall(call.Arguments, call.ID, call.Name)
+		item := object{"type": "function_call", "call_id": call.ID, "name": call.Name, "arguments": call.Arguments}
 		// An item's ID is refused without the reasoning that it followed.
 		if hasReasoning && replay.CallItem != "" {
-			item.OfFunctionCall.ID = openai.String(replay.CallItem)
+			item["id"] = replay.CallItem
 		}
 		items, results = append(items, item), append(results, responsesResultItem(call))
 	}
 	return append(items, results...)
 }
 
-func responsesTextItem(text string, replay responsesReplay) responses.ResponseInputItemUnionParam {
-	if replay.TextItem == "" || len(replay.Reasoning) == 0 {
-		item := responsesMessage(text, RoleAssistant)
-		item.OfMessage.Phase = responses.EasyInputMessagePhase(replay.Phase)
-		return item
+func responsesTextItem(text string, replay responsesReplay) responsesMessage {
+	item := newResponsesMessage(RoleAssistant, text)
+	item.Phase = replay.Phase
+	if replay.TextItem != "" && len(replay.Reasoning) > 0 {
+		item.ID, item.Status = replay.TextItem, "completed"
+		item.Content = []object{{"type": "output_text", "text": text, "annotations": []any{}}}
 	}
-	part := &responses.ResponseOutputTextParam{Text: text, Annotations: []responses.ResponseOutputTextAnnotationUnionParam{}}
-	content := []responses.ResponseOutputMessageContentUnionParam{{OfOutputText: part}}
-	item := responses.ResponseInputItemParamOfOutputMessage(content, replay.TextItem, responses.ResponseOutputMessageStatusCompleted)
-	item.OfOutputMessage.Phase = responses.ResponseOutputMessagePhase(replay.Phase)
 	return item
 }
 
-func responsesResultItem(call Call) responses.ResponseInputItemUnionParam {
-	item := responses.ResponseInputItemParamOfFunctionCallOutput(call.Result)
+func responsesResultItem(call Call) object {
+	item := object{"type": "function_call_output", "call_id": call.ID, "output": call.Result}
 	if len(call.Images) > 0 {
-		parts := responses.ResponseFunctionCallOutputItemListParam{{OfInputText: &responses.ResponseInputTextContentParam{Text: call.Result}}}
+		parts := []object{{"type": "input_text", "text": call.Result}}
 		for _, image := range call.Images {
-			parts = append(parts, responses.ResponseFunctionCallOutputItemUnionParam{
-				OfInputImage: &responses.ResponseInputImageContentParam{ImageURL: openai.String(image.dataURL())},
-			})
+			parts = append(parts, object{"type": "input_image", "image_url": image.dataURL()})
 		}
-		item = responses.ResponseInputItemParamOfFunctionCallOutput(parts)
+		item["output"] = parts
 	}
-	item.OfFunctionCallOutput.CallID = openai.String(call.ID)
 	return item
 }
