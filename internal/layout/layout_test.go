@@ -50,8 +50,6 @@ var reserved = map[string]string{
 	"database/sql":                  "backend/store",
 	"github.com/mattn/go-sqlite3":   "backend/store",
 	"github.com/zalando/go-keyring": "backend/secrets",
-	"github.com/anthropics/":        "backend/llm",
-	"github.com/openai/":            "backend/llm",
 }
 
 // place returns the listed package that holds dir and its layer, or -1.
