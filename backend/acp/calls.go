@@ -5,19 +5,19 @@ import (
 	"context"
 	"encoding/json"
 	"reflect"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const notRun = "Stopped before this call ran."
 
 // cutWord ends a title that was shortened. Half an address would name another site.
-var cutWord = regexp.MustCompile(`\S*(\.\.\.|…)"?$`)
+var cutWord = lazyregexp.New(`\S*(\.\.\.|…)"?$`)
 
 // call is a tool call as the agent has described it so far.
 type call struct {
@@ -148,7 +148,7 @@ func (c *call) discoveryArguments() json.RawMessage {
 	if canonical(string(c.arguments)) != "" || c.kind != "execute" && c.kind != "fetch" {
 		return c.arguments
 	}
-	arguments, _ := json.Marshal(map[string]string{"title": cutWord.ReplaceAllString(c.firstTitle, "")}) // Strings always marshal.
+	arguments, _ := json.Marshal(map[string]string{"title": cutWord().ReplaceAllString(c.firstTitle, "")}) // Strings always marshal.
 	return arguments
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // methodSetModel left the protocol when config options came. Gemini CLI has only this.
@@ -20,8 +20,8 @@ const methodSetModel = "session/set_model"
 
 // ACP does not say which modes run tools unasked, so they are known by their IDs and descriptions.
 var (
-	selfApprovingID          = regexp.MustCompile(`(?i)^(auto|smart.?approve|yolo)$|accept.?edits|auto.?(edit|approve|accept|pilot)|bypass|full.?access|workspace.?write`)
-	selfApprovingDescription = regexp.MustCompile(`(?i)auto(matically)?[- ](approve|accept)|without (asking|approval|confirmation)|skips? (all )?permission`)
+	selfApprovingID          = lazyregexp.New(`(?i)^(auto|smart.?approve|yolo)$|accept.?edits|auto.?(edit|approve|accept|pilot)|bypass|full.?access|workspace.?write`)
+	selfApprovingDescription = lazyregexp.New(`(?i)auto(matically)?[- ](approve|accept)|without (asking|approval|confirmation)|skips? (all )?permission`)
 )
 
 func (c *client) approvesItself(mode chat.Choice) bool {
@@ -31,7 +31,7 @@ func (c *client) approvesItself(mode chat.Choice) bool {
 	case program == "opencode" && mode.ID != "plan": // OpenCode asks only if it is configured to.
 		return true
 	}
-	return selfApprovingID.MatchString(mode.ID) || selfApprovingDescription.MatchString(mode.Description)
+	return selfApprovingID().MatchString(mode.ID) || selfApprovingDescription().MatchString(mode.Description)
 }
 
 // readChoices takes in what a session's state, an answer or an update says of the choices.

@@ -3,15 +3,15 @@ package acp
 import (
 	"cmp"
 	"io"
-	"regexp"
 	"time"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/termtext"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // fencedText matches output that an agent has made a block of Markdown.
-var fencedText = regexp.MustCompile("(?s)^```+\\w*\n(.*?)\n?```+\\s*$")
+var fencedText = lazyregexp.New("(?s)^```+\\w*\n(.*?)\n?```+\\s*$")
 
 // pace keeps a running command's output to one change in each [chat.OutputInterval].
 type pace struct {
@@ -32,7 +32,7 @@ func (t *turn) commandOutput(c *call) *chat.CommandOutput {
 		return c.pace.shown
 	}
 	screen := termtext.NewScreen(t.host.Masker())
-	text := cmp.Or(string(c.streamed), fencedText.ReplaceAllString(c.printed, "$1"))
+	text := cmp.Or(string(c.streamed), fencedText().ReplaceAllString(c.printed, "$1"))
 	_, _ = io.WriteString(screen.Stream(), text) // Cannot fail: a screen takes anything.
 	var output chat.CommandOutput
 	if c.status.Final() {

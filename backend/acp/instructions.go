@@ -3,18 +3,18 @@ package acp
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // perhapsForgotten matches no digest, so the next message brings the instructions again.
 const perhapsForgotten = "?"
 
-var ownCommand = regexp.MustCompile(`^/[\w:-]+(\s|$)`)
+var ownCommand = lazyregexp.New(`^/[\w:-]+(\s|$)`)
 
 // withInstructions puts the person's instructions ahead of a prompt, since ACP has no system
 // prompt, unless the session has them already. It returns the digest of those that it then has.
@@ -24,7 +24,7 @@ func (c *client) withInstructions(prompt []sdk.ContentBlock, job Job) (_ []sdk.C
 		known = ""
 	}
 	// An agent sees its own commands only at the start of a prompt. One such as /compact may drop what it was told.
-	if len(prompt) == 1 && prompt[0].Text != nil && ownCommand.MatchString(prompt[0].Text.Text) {
+	if len(prompt) == 1 && prompt[0].Text != nil && ownCommand().MatchString(prompt[0].Text.Text) {
 		if known == "" {
 			return prompt, ""
 		}

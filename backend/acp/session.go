@@ -5,16 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
-var sessionGoneWords = regexp.MustCompile(`(?i)\b(session|conversation|thread)( \S+)? (not found|does not exist)|(unknown|no such) session|no (session|conversation) found`)
+var sessionGoneWords = lazyregexp.New(`(?i)\b(session|conversation|thread)( \S+)? (not found|does not exist)|(unknown|no such) session|no (session|conversation) found`)
 
 func (c *client) can(capability string) bool {
 	value := c.hello.Get("agentCapabilities." + capability)
@@ -113,7 +113,7 @@ func (c *client) lostSession(answer gjson.Result, err error) string {
 	var refused refusal
 	switch {
 	case c.told == 0: // A new session would fare no better.
-	case errors.As(err, &refused) && sessionGoneWords.MatchString(refused.text):
+	case errors.As(err, &refused) && sessionGoneWords().MatchString(refused.text):
 		return refused.text
 	case c.unproven && answer.Get("stopReason").Str == "refusal":
 		return "it refused to, and gave no reason"

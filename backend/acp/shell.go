@@ -1,19 +1,19 @@
 package acp
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/toolargs"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // shellName matches the shell tools of agents that give their calls no kind.
-var shellName = regexp.MustCompile(`(?i)(^|_)(shell|bash)$`)
+var shellName = lazyregexp.New(`(?i)(^|_)(shell|bash)$`)
 
-func (c *call) isCommand() bool { return c.kind == "execute" || shellName.MatchString(c.name) }
+func (c *call) isCommand() bool { return c.kind == "execute" || shellName().MatchString(c.name) }
 
 // shell returns the command that a call runs, or nil if it is not known to run one.
 func (c *call) shell() *chat.ShellCall {

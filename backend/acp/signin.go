@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const (
@@ -24,10 +24,10 @@ const (
 
 var (
 	// signedOutWords are those of agents that report a lost or missing sign-in as an internal error.
-	signedOutWords = regexp.MustCompile(`(?i)failed to authenticate|authentication (is )?(required|failed)|authentication_(error|failed)|(sign|log) ?in again|run /login|not (logged|signed) in|401 unauthorized|configuration value not found`)
+	signedOutWords = lazyregexp.New(`(?i)failed to authenticate|authentication (is )?(required|failed)|authentication_(error|failed)|(sign|log) ?in again|run /login|not (logged|signed) in|401 unauthorized|configuration value not found`)
 	// commandInDescription marks a method that only tells the user what to run.
-	commandInDescription = regexp.MustCompile("(?i)\\brun `([^`\n]+)`")
-	plainWord            = regexp.MustCompile(`^[\w@%+=:,./\\-]+$`)
+	commandInDescription = lazyregexp.New("(?i)\\brun `([^`\n]+)`")
+	plainWord            = lazyregexp.New(`^[\w@%+=:,./\\-]+$`)
 )
 
 func needsSignIn(err error) bool {
@@ -35,7 +35,7 @@ func needsSignIn(err error) bool {
 	if !errors.As(err, &refused) {
 		return false
 	}
-	return refused.code == codeAuthRequired || refused.data.Get("codexErrorInfo").Str == "unauthorized" || signedOutWords.MatchString(refused.text)
+	return refused.code == codeAuthRequired || refused.data.Get("codexErrorInfo").Str == "unauthorized" || signedOutWords().MatchString(refused.text)
 }
 
 // signedIn makes a request, and again after a sign-in if the agent needs one.
@@ -131,7 +131,7 @@ func (c *client) commandOf(method gjson.Result) string {
 	if older := method.Get("_meta.terminal-auth"); older.Get("command").Str != "" {
 		return commandLine([]string{older.Get("command").Str}, older)
 	}
-	if match := commandInDescription.FindStringSubmatch(method.Get("description").Str); match != nil {
+	if match := commandInDescription().FindStringSubmatch(method.Get("description").Str); match != nil {
 		return match[1]
 	}
 	return ""
@@ -154,7 +154,7 @@ func commandLine(command []string, more gjson.Result) string {
 }
 
 func shellWord(word string) string {
-	if plainWord.MatchString(word) {
+	if plainWord().MatchString(word) {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

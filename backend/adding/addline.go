@@ -3,7 +3,6 @@ package adding
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,13 +11,14 @@ import (
 	"github.com/dowser-app/dowser/backend/installlink"
 	"github.com/dowser-app/dowser/backend/serverimport"
 	"github.com/dowser-app/dowser/backend/serverspec"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 var (
 	// addLine matches the start of a command that adds a server to some client.
-	addLine      = regexp.MustCompile(`^((claude|codex|gemini|qwen)\s+mcp\s+add(-json)?|dowser\s+server\s+add|(code|code-insiders|cursor)\s+--add-mcp)(\s|$)`)
-	variableWord = regexp.MustCompile(`(?s)^([A-Za-z_]\w*)=(.*)$`)
-	headerWord   = regexp.MustCompile(`(?s)^([\w-]+):\s*(.*)$`)
+	addLine      = lazyregexp.New(`^((claude|codex|gemini|qwen)\s+mcp\s+add(-json)?|dowser\s+server\s+add|(code|code-insiders|cursor)\s+--add-mcp)(\s|$)`)
+	variableWord = lazyregexp.New(`(?s)^([A-Za-z_]\w*)=(.*)$`)
+	headerWord   = lazyregexp.New(`(?s)^([\w-]+):\s*(.*)$`)
 )
 
 // readAddLine reads the words of a line that addLine matches.
@@ -132,11 +132,11 @@ func (l *addFlags) set(flag, value string) (err error) {
 }
 
 func (l *addFlags) addPair(flag, word string) bool {
-	if pair := variableWord.FindStringSubmatch(word); pair != nil && (flag == "-e" || flag == "--env") {
+	if pair := variableWord().FindStringSubmatch(word); pair != nil && (flag == "-e" || flag == "--env") {
 		l.Launch.Env[pair[1]] = pair[2]
 		return true
 	}
-	if pair := headerWord.FindStringSubmatch(word); pair != nil && (flag == "-H" || flag == "--header") && !serverspec.IsWebAddress(word) {
+	if pair := headerWord().FindStringSubmatch(word); pair != nil && (flag == "-H" || flag == "--header") && !serverspec.IsWebAddress(word) {
 		l.Launch.Headers[pair[1]] = pair[2]
 		return true
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,15 +14,16 @@ import (
 	"github.com/dowser-app/dowser/backend/discovery/format"
 	"github.com/dowser-app/dowser/backend/openapi"
 	"github.com/dowser-app/dowser/backend/serverimport"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // apiURLField names the input for where an API's calls go.
 const apiURLField = "api_url"
 
 var (
-	descriptionPath = regexp.MustCompile(`(?i)\.(json|ya?ml)$|openapi|swagger|api-docs|/(spec|schema)/?$`)
+	descriptionPath = lazyregexp.New(`(?i)\.(json|ya?ml)$|openapi|swagger|api-docs|/(spec|schema)/?$`)
 	// versionKey matches the member that every description has, in JSON or YAML.
-	versionKey = regexp.MustCompile(`(?m)("(openapi|swagger)"\s*|^\W?(openapi|swagger)\W?):\s*["']?[23]\b`)
+	versionKey = lazyregexp.New(`(?m)("(openapi|swagger)"\s*|^\W?(openapi|swagger)\W?):\s*["']?[23]\b`)
 
 	errPastedDescription = errors.New("this is an API's description, which Dowser reads again later; give its address, or choose its file")
 )
@@ -54,7 +54,7 @@ func hasVersionKey(path string) bool {
 	}
 	defer func() { _ = file.Close() }()
 	data, _ := io.ReadAll(io.LimitReader(file, openapi.MaxSize)) // The reader of lists names a fault.
-	return versionKey.Match(data)
+	return versionKey().Match(data)
 }
 
 func (s *Service) foundInDescription(ctx context.Context, source string) (serverimport.Found, error) {

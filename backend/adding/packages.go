@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/dowser-app/dowser/backend/discovery/format"
 	"github.com/dowser-app/dowser/backend/secrets"
 	"github.com/dowser-app/dowser/backend/serverimport"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // maxText is the most characters shown of a publisher's description.
@@ -23,12 +23,12 @@ const maxText = 500
 var (
 	errUnpinned = errors.New("it names no exact version, so what runs could change at any time")
 
-	npmName     = regexp.MustCompile(`^(@\w[\w.-]*/)?\w[\w.-]*$`)
-	pypiName    = regexp.MustCompile(`^\w[\w.-]*(\[[\w,-]+\])?$`)
-	imageName   = regexp.MustCompile(`^(\w[\w.-]*(?::\d+)?/)?\w[\w./-]*(:\w[\w.-]*)?(@sha256:[0-9a-f]{64})?$`)
-	npmVersion  = regexp.MustCompile(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`)
-	pypiVersion = regexp.MustCompile(`^v?\d+([.!]\d+)*([._-]?(a|b|rc|alpha|beta|post|dev)\.?\d*)*(\+[\w.]+)?$`)
-	notIDText   = regexp.MustCompile(`[^\w.-]+`)
+	npmName     = lazyregexp.New(`^(@\w[\w.-]*/)?\w[\w.-]*$`)
+	pypiName    = lazyregexp.New(`^\w[\w.-]*(\[[\w,-]+\])?$`)
+	imageName   = lazyregexp.New(`^(\w[\w.-]*(?::\d+)?/)?\w[\w./-]*(:\w[\w.-]*)?(@sha256:[0-9a-f]{64})?$`)
+	npmVersion  = lazyregexp.New(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`)
+	pypiVersion = lazyregexp.New(`^v?\d+([.!]\d+)*([._-]?(a|b|rc|alpha|beta|post|dev)\.?\d*)*(\+[\w.]+)?$`)
+	notIDText   = lazyregexp.New(`[^\w.-]+`)
 )
 
 // runner is how one kind of package is started.
@@ -52,11 +52,11 @@ func runnerOf(listed gjson.Result) (runner, error) {
 		return runner{"docker", []string{"run", "-i", "--rm"}, image}, err
 	case !slices.Contains([]string{"", "registry.npmjs.org", "pypi.org", "pypi.org/simple"}, base):
 		return runner{}, fmt.Errorf("it is kept at %.100q, and a package of that name elsewhere may be another's", base)
-	case kind == "npm" && !npmName.MatchString(name), kind == "pypi" && !pypiName.MatchString(name):
+	case kind == "npm" && !npmName().MatchString(name), kind == "pypi" && !pypiName().MatchString(name):
 		return runner{}, fmt.Errorf("%.100q is not a package's name", name)
-	case kind == "npm" && npmVersion.MatchString(version):
+	case kind == "npm" && npmVersion().MatchString(version):
 		return runner{"npx", []string{"-y"}, name + "@" + version}, nil
-	case kind == "pypi" && pypiVersion.MatchString(version):
+	case kind == "pypi" && pypiVersion().MatchString(version):
 		return runner{"uvx", nil, name + "@" + version}, nil
 	}
 	return runner{}, errUnpinned
@@ -66,10 +66,10 @@ func pinnedImage(name, version, base string) (string, error) {
 	if base != "" && base != "docker.io" && !strings.HasPrefix(name, base+"/") {
 		name = base + "/" + name
 	}
-	parts := imageName.FindStringSubmatch(name)
+	parts := imageName().FindStringSubmatch(name)
 	if parts != nil && parts[2]+parts[3] == "" && version != "" {
 		name += ":" + version
-		parts = imageName.FindStringSubmatch(name)
+		parts = imageName().FindStringSubmatch(name)
 	}
 	switch {
 	case parts == nil:
@@ -192,7 +192,7 @@ func (f *packageForm) settings(list gjson.Result) (settings []setting) {
 
 // add returns the name of the field for an input. It is required or secret if the setting that it is part of is.
 func (f *packageForm) add(label string, input, parent gjson.Result) string {
-	name := cmp.Or(strings.Trim(notIDText.ReplaceAllString(label, "_"), "_.-"), "value")
+	name := cmp.Or(strings.Trim(notIDText().ReplaceAllString(label, "_"), "_.-"), "value")
 	if slices.ContainsFunc(f.fields, func(field chat.Field) bool { return field.Name == name }) {
 		return name
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +19,7 @@ import (
 	"github.com/dowser-app/dowser/backend/process"
 	"github.com/dowser-app/dowser/backend/serverimport"
 	"github.com/dowser-app/dowser/backend/serverspec"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 	"github.com/dowser-app/dowser/internal/plaintext"
 	"github.com/dowser-app/dowser/internal/userpath"
 )
@@ -33,13 +33,13 @@ var (
 	errUnknown = errors.New("this is no address, install link, list or name in the directory, and does not start with a program on this computer")
 
 	// wrapping matches what a README puts round a command: a fence, a comment line, a prompt.
-	wrapping = regexp.MustCompile("(?m)^[ \t]*(```\\w*[ \t\r]*$|#.*$|\\$ )")
+	wrapping = lazyregexp.New("(?m)^[ \t]*(```\\w*[ \t\r]*$|#.*$|\\$ )")
 	// listStart matches JSON, TOML and YAML.
-	listStart    = regexp.MustCompile(`^([{\[]|//|/\*|- |---|["'“]?[\w .-]+["'”]?\s*:(\s|$|[{\["])|[\w.-]+\s+=)`)
-	continuation = regexp.MustCompile("[\\\\^`]\r?\n")
-	hostAndPath  = regexp.MustCompile(`^(localhost|[\pL\pN-]+(?:\.[\pL\pN-]+)+)(:\d+)?(/\S*)?$`)
-	listedName   = regexp.MustCompile(`^(builtin|[\w-]+(\.[\w-]+)+)/[\w.-]+$`)
-	plainWord    = regexp.MustCompile(`^[\w-]+$`)
+	listStart    = lazyregexp.New(`^([{\[]|//|/\*|- |---|["'“]?[\w .-]+["'”]?\s*:(\s|$|[{\["])|[\w.-]+\s+=)`)
+	continuation = lazyregexp.New("[\\\\^`]\r?\n")
+	hostAndPath  = lazyregexp.New(`^(localhost|[\pL\pN-]+(?:\.[\pL\pN-]+)+)(:\d+)?(/\S*)?$`)
+	listedName   = lazyregexp.New(`^(builtin|[\w-]+(\.[\w-]+)+)/[\w.-]+$`)
+	plainWord    = lazyregexp.New(`^[\w-]+$`)
 )
 
 func isBundleName(name string) bool {
@@ -85,28 +85,28 @@ func (s *Service) recogniseFile(ctx context.Context, path string) (serverimport.
 
 // recognise works out what a text is. It returns errList for one that it leaves to the reader of lists.
 func (s *Service) recognise(ctx context.Context, text string) (serverimport.Found, error) {
-	if versionKey.MatchString(text) {
+	if versionKey().MatchString(text) {
 		return serverimport.Found{}, errPastedDescription
 	}
 	if len(text) > maxLine {
 		return serverimport.Found{}, errList
 	}
 	line := strings.ReplaceAll(string(plaintext.Decode([]byte(text))), "\u00a0", " ")
-	line = strings.TrimSpace(wrapping.ReplaceAllString(line, ""))
+	line = strings.TrimSpace(wrapping().ReplaceAllString(line, ""))
 	if strings.HasPrefix(line, "`") || strings.HasPrefix(line, "<") {
 		line = strings.Trim(line, "`<>")
 	}
-	isOneLine := !strings.Contains(continuation.ReplaceAllString(line, ""), "\n")
+	isOneLine := !strings.Contains(continuation().ReplaceAllString(line, ""), "\n")
 	links := installlink.Find(line)
 	_, linkErr := installlink.Parse(line)
 	switch {
-	case addLine.MatchString(line):
+	case addLine().MatchString(line):
 		return s.foundInCommand(ctx, line)
 	case isOneLine && !errors.Is(linkErr, installlink.ErrNotALink), strings.HasPrefix(strings.ToLower(line), "dowser:"):
 		return s.foundInLink(ctx, line)
 	case len(links) > 0 && isOneLine && !strings.HasPrefix(line, "{"): // A README's badge.
 		return s.foundInLink(ctx, links[len(links)-1])
-	case line == "", !isOneLine, listStart.MatchString(line):
+	case line == "", !isOneLine, listStart().MatchString(line):
 		return serverimport.Found{}, errList
 	case serverspec.IsWebAddress(line):
 		return s.foundAtAddress(ctx, line)
@@ -119,16 +119,16 @@ func (s *Service) recognise(ctx context.Context, text string) (serverimport.Foun
 // foundByName tries the directory, then a site, then a program.
 func (s *Service) foundByName(ctx context.Context, line string) (serverimport.Found, error) {
 	name := line
-	if plainWord.MatchString(line) {
+	if plainWord().MatchString(line) {
 		name = "builtin/" + strings.ToLower(line)
 	}
-	if listedName.MatchString(name) {
+	if listedName().MatchString(name) {
 		found, err := s.foundInDirectory(ctx, name, true)
 		if !errors.Is(err, chat.ErrNotFound) || name == line && !isHost(strings.Split(line, "/")[0]) {
 			return found, err
 		}
 	}
-	parts := hostAndPath.FindStringSubmatch(line)
+	parts := hostAndPath().FindStringSubmatch(line)
 	switch {
 	case parts == nil:
 		return s.foundInCommand(ctx, line)
@@ -162,14 +162,14 @@ func (s *Service) foundInLink(ctx context.Context, link string) (serverimport.Fo
 
 func (s *Service) foundInCommand(ctx context.Context, line string) (serverimport.Found, error) {
 	words, err := splitWords(line, s.home())
-	if err == nil && addLine.MatchString(line) {
+	if err == nil && addLine().MatchString(line) {
 		var found serverimport.Found
 		if found, err = readAddLine(words); err == nil {
 			return found, nil
 		}
 	}
 	if err != nil {
-		if first := strings.Fields(line)[0]; !addLine.MatchString(line) && !variableWord.MatchString(first) && !s.isProgram(ctx, first) {
+		if first := strings.Fields(line)[0]; !addLine().MatchString(line) && !variableWord().MatchString(first) && !s.isProgram(ctx, first) {
 			return serverimport.Found{}, notACommand(ctx, line)
 		}
 		return serverimport.Found{}, fmt.Errorf("the command line cannot be read: %w", err)

@@ -28,7 +28,7 @@ func (s *Service) foundAtAddress(ctx context.Context, text string) (serverimport
 		return found, nil //nolint:nilerr // It may have a placeholder; else the preview names the fault.
 	case isBundleName(address.Path):
 		return s.foundInDownload(ctx, text)
-	case descriptionPath.MatchString(address.Path) && !format.LooksLikeEndpoint(text):
+	case descriptionPath().MatchString(address.Path) && !format.LooksLikeEndpoint(text):
 		return s.foundInDescriptionAt(ctx, text, found)
 	case len(address.Path) > 1, address.RawQuery != "", address.User != nil:
 		return found, nil

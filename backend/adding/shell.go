@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 	"github.com/dowser-app/dowser/internal/userpath"
 )
 
@@ -14,19 +15,19 @@ var (
 	errNotOneCommand = errors.New("it must be one command, with no pipe, redirection or substitution, since Dowser uses no shell")
 
 	// bracketed matches a README's <YOUR_KEY>, which a shell would take for two redirections.
-	bracketed = regexp.MustCompile(`<[A-Za-z][\w .:/-]*\w>`)
+	bracketed = lazyregexp.New(`<[A-Za-z][\w .:/-]*\w>`)
 	// otherContinuation is how cmd.exe and PowerShell continue a line.
-	otherContinuation = regexp.MustCompile(" [\\^`]\r?\n")
+	otherContinuation = lazyregexp.New(" [\\^`]\r?\n")
 	// A backslash before a letter stays, as in a Windows path.
-	bareEscape   = regexp.MustCompile(`\\([^\pL\pN._@])`)
-	quotedEscape = regexp.MustCompile("\\\\([\"\\\\$`])")
+	bareEscape   = lazyregexp.New(`\\([^\pL\pN._@])`)
+	quotedEscape = lazyregexp.New("\\\\([\"\\\\$`])")
 )
 
 // splitWords splits one command as a shell would, and runs nothing. $NAME becomes the reference ${NAME}.
 func splitWords(line, home string) ([]string, error) {
 	hide := strings.NewReplacer("<", "\uE000", ">", "\uE001", " ", "\uE002")
 	restore := strings.NewReplacer("\uE000", "<", "\uE001", ">", "\uE002", " ")
-	line = bracketed.ReplaceAllStringFunc(otherContinuation.ReplaceAllString(line, " "), hide.Replace)
+	line = bracketed().ReplaceAllStringFunc(otherContinuation().ReplaceAllString(line, " "), hide.Replace)
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
 		return nil, errors.New("it has an unclosed quote or bracket") // The parser's message may quote a secret.
@@ -43,7 +44,7 @@ func splitWords(line, home string) ([]string, error) {
 	add := func(prefix string, word *syntax.Word) {
 		text, wordErr := "", error(nil)
 		if word != nil {
-			text, wordErr = textOf(word.Parts, bareEscape)
+			text, wordErr = textOf(word.Parts, bareEscape())
 			if first, isBare := word.Parts[0].(*syntax.Lit); isBare && strings.HasPrefix(first.Value, "~") {
 				text = userpath.Expand(text, home)
 			}
@@ -71,7 +72,7 @@ func textOf(parts []syntax.WordPart, escape *regexp.Regexp) (string, error) {
 		case *syntax.SglQuoted:
 			text.WriteString(part.Value)
 		case *syntax.DblQuoted:
-			inner, err := textOf(part.Parts, quotedEscape)
+			inner, err := textOf(part.Parts, quotedEscape())
 			if err != nil {
 				return "", err
 			}

@@ -3,10 +3,10 @@ package agent
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const maxAliasLength = 64
@@ -40,7 +40,7 @@ func catalogName(tools []chat.Tool, name string) string {
 			return tool.CatalogName
 		}
 	}
-	written := looseName(namespace.ReplaceAllString(strings.TrimSpace(name), ""))
+	written := looseName(namespace().ReplaceAllString(strings.TrimSpace(name), ""))
 	var meant []string
 	for _, tool := range tools {
 		if written != "" && (written == looseName(tool.CatalogName) || written == looseName(tool.Name)) {
@@ -54,7 +54,7 @@ func catalogName(tools []chat.Tool, name string) string {
 }
 
 // namespace matches what some chat templates put before and after a tool's name.
-var namespace = regexp.MustCompile(`^(functions|tools|default_api)[.:]|<\|.*$`)
+var namespace = lazyregexp.New(`^(functions|tools|default_api)[.:]|<\|.*$`)
 
 // looseName makes read_file, ReadFile and read-file one name.
 func looseName(name string) string {

@@ -4,15 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/acp"
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/serverspec"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
-var agentName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]*$`)
+var agentName = lazyregexp.New(`^[\pL\pN][\pL\pN ._-]*$`)
 
 const maxAgentNameLength = 40
 
@@ -50,7 +50,7 @@ func (s *Service) Add(name, command string, args []string) (chat.ExternalAgent, 
 	launch := serverspec.ExpandPaths(chat.Launch{Command: strings.TrimSpace(command), Args: args}, s.launcher.Home())
 	agent.Command, agent.Args = launch.Command, append([]string{}, launch.Args...)
 	switch _, err := s.find(agent.ID); {
-	case !agentName.MatchString(agent.Name) || len([]rune(agent.Name)) > maxAgentNameLength:
+	case !agentName().MatchString(agent.Name) || len([]rune(agent.Name)) > maxAgentNameLength:
 		return agent, errors.New("an agent's name has 1 to 40 letters, digits, spaces, dots, dashes and underscores")
 	case err == nil || agent.ID == "":
 		return agent, fmt.Errorf("an agent named %s exists already", agent.Name)

@@ -2,20 +2,20 @@ package builtin
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const maxLinks = 100
 
 var (
-	linkInHeader = regexp.MustCompile(`<([^>]*)>([^<]*)`)
-	relParameter = regexp.MustCompile(`(?i);\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))`)
+	linkInHeader = lazyregexp.New(`<([^>]*)>([^<]*)`)
+	relParameter = lazyregexp.New(`(?i);\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))`)
 )
 
 // pageLinks returns the documents that a page's Link headers and link elements point at.
@@ -36,8 +36,8 @@ func pageLinks(source resource) chat.PageLinks {
 			}
 		}
 	}
-	for _, link := range linkInHeader.FindAllStringSubmatch(strings.Join(source.header.Values("Link"), ","), -1) {
-		if rel := relParameter.FindStringSubmatch(link[2]); rel != nil {
+	for _, link := range linkInHeader().FindAllStringSubmatch(strings.Join(source.header.Values("Link"), ","), -1) {
+		if rel := relParameter().FindStringSubmatch(link[2]); rel != nil {
 			add(rel[1]+rel[2], link[1])
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"runtime"
 	"strings"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/process"
 	"github.com/dowser-app/dowser/backend/secrets"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 	drainTime = time.Second
 )
 
-var aboutSignIn = regexp.MustCompile(`(?i)\bauth\b|authenticat|authori[sz]|_token|(access|api|auth)[ _-]?(token|key)|credential|password|secret|(log|sign)(ged|ed)? ?in\b|\b40[13]\b`)
+var aboutSignIn = lazyregexp.New(`(?i)\bauth\b|authenticat|authori[sz]|_token|(access|api|auth)[ _-]?(token|key)|credential|password|secret|(log|sign)(ged|ed)? ?in\b|\b40[13]\b`)
 
 func shellProgram() (name string, options []string) {
 	if runtime.GOOS == "windows" {
@@ -158,7 +158,7 @@ func (w *workspace) runShell(ctx context.Context, call Call) (string, error) {
 
 // withheld names the variables that a failed command did not get, if its text or output speaks of signing in.
 func (w *workspace) withheld(ctx context.Context, said string) string {
-	if !aboutSignIn.MatchString(said) {
+	if !aboutSignIn().MatchString(said) {
 		return ""
 	}
 	var names []string

@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -9,13 +8,15 @@ import (
 	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 var (
 	// runsProgram matches the options whose value is a program to run, or a place to write.
-	runsProgram = regexp.MustCompile(`^--?(\w*exec|ext-diff|upload|receive|config|eval|script-shell|node-options|vettool|ldflags|output)`)
+	runsProgram = lazyregexp.New(`^--?(\w*exec|ext-diff|upload|receive|config|eval|script-shell|node-options|vettool|ldflags|output)`)
 	// sameInPowerShell matches the commands that PowerShell splits as sh does.
-	sameInPowerShell = regexp.MustCompile(`^[\pL\pN _.=/-]+$`)
+	sameInPowerShell = lazyregexp.New(`^[\pL\pN _.=/-]+$`)
 )
 
 // commandScope says what an "always" for a command covers. That is the command itself,
@@ -28,7 +29,7 @@ func commandScope(command string, inFolder func(path string) bool) (scope, forme
 	exact := "exactly " + strconv.Quote(command)
 	words := plainWords(command)
 	nameLength := usualNameLength(words)
-	if nameLength == 0 || slices.ContainsFunc(words, runsProgram.MatchString) {
+	if nameLength == 0 || slices.ContainsFunc(words, runsProgram().MatchString) {
 		return exact, ""
 	}
 	fixed := nameLength
@@ -85,7 +86,7 @@ func usualNameLength(words []string) int {
 // more than run one program: if it chains, redirects, assigns or expands.
 func plainWords(command string) []string {
 	hasControl := strings.ContainsFunc(command, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' })
-	if hasControl || runtime.GOOS == "windows" && !sameInPowerShell.MatchString(command) {
+	if hasControl || runtime.GOOS == "windows" && !sameInPowerShell().MatchString(command) {
 		return nil
 	}
 	// The parser recurses, and a plain command has no reason to open this many brackets.

@@ -3,14 +3,14 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
-var noWithReason = regexp.MustCompile(`(?is)^no?[\s,:.]+(.+)`)
+var noWithReason = lazyregexp.New(`(?is)^no?[\s,:.]+(.+)`)
 
 // offerAnswers prints the rarer answers to a question about a call, and returns the question.
 func (a *attendant) offerAnswers(approval chat.Approval) string {
@@ -42,7 +42,7 @@ func (a *attendant) offerAnswers(approval chat.Approval) string {
 // readDecision takes whatever is none of the question's answers for a no.
 func readDecision(approval chat.Approval, answer string) (decision chat.Decision, reason string) {
 	answer = strings.TrimSpace(answer)
-	if match := noWithReason.FindStringSubmatch(answer); match != nil {
+	if match := noWithReason().FindStringSubmatch(answer); match != nil {
 		return chat.DecisionDeny, match[1]
 	}
 	var offered bool

@@ -4,17 +4,17 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // mentionSoFar matches an unfinished @name or @"a name at the end of a text.
-var mentionSoFar = regexp.MustCompile(`(?:^|[\s(\[])(@(?:"([^"\n]*)|([^\s"]*)))$`)
+var mentionSoFar = lazyregexp.New(`(?:^|[\s(\[])(@(?:"([^"\n]*)|([^\s"]*)))$`)
 
 // sendTyped sends a message with the files that it mentions with @. Only what a person
 // typed may come here: piped text may be a page or a mail, and must not choose files.
@@ -31,7 +31,7 @@ func (c *conversation) sendTyped(ctx context.Context, text string) error {
 }
 
 func (t tabCompleter) completeMention(before string) console.Completion {
-	parts := mentionSoFar.FindStringSubmatch(before)
+	parts := mentionSoFar().FindStringSubmatch(before)
 	if parts == nil {
 		return console.Completion{}
 	}

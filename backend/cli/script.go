@@ -2,18 +2,18 @@ package cli
 
 import (
 	"context"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // lastOffersWait bounds the wait for probes at the end of piped input.
 const lastOffersWait = 2 * time.Second
 
-var tokenShape = regexp.MustCompile(`^(?i:bearer +)?[\w.~+=-][\w.~+=/-]{7,}$`)
+var tokenShape = lazyregexp.New(`^(?i:bearer +)?[\w.~+=-][\w.~+=/-]{7,}$`)
 
 // holdScriptLine keeps a piped line from the model if it was written for an
 // offer. Such a line waits for the probes in flight, so that a slow site does
@@ -49,7 +49,7 @@ func (d *dialogue) holdScriptLine(ctx context.Context, line string) (held bool, 
 // looksLikeToken tells a token from a sentence, a command and a plain word.
 func looksLikeToken(line string) bool {
 	line = strings.TrimSpace(line)
-	return tokenShape.MatchString(line) && strings.ContainsAny(line, "0123456789_-")
+	return tokenShape().MatchString(line) && strings.ContainsAny(line, "0123456789_-")
 }
 
 // showLastOffers names, when piped input ends, the offers that it leaves unseen.

@@ -4,13 +4,13 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 	"github.com/dowser-app/dowser/internal/userpath"
 )
 
@@ -18,7 +18,7 @@ import (
 const tabWait = 3 * time.Second
 
 // commandSoFar matches a command's name and, once a space follows that, its argument.
-var commandSoFar = regexp.MustCompile(`^\s*(/\S*)(\s+(.*))?$`)
+var commandSoFar = lazyregexp.New(`^\s*(/\S*)(\s+(.*))?$`)
 
 // tabCompleter completes the messages of a chat. It passes over what cannot be listed:
 // the command itself says what failed.
@@ -35,7 +35,7 @@ func (t tabCompleter) complete(ctx context.Context, before string) console.Compl
 }
 
 func (t tabCompleter) completionOf(ctx context.Context, before string) console.Completion {
-	parts := commandSoFar.FindStringSubmatch(before)
+	parts := commandSoFar().FindStringSubmatch(before)
 	if parts == nil {
 		return t.completeMention(before)
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,15 +10,16 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/cli/console"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // commandShape matches a word that is meant as a command, and not /usr/bin/x, /main.go or //.
-var commandShape = regexp.MustCompile(`^/(\??|\pL[\pL\pN_:-]*)$`)
+var commandShape = lazyregexp.New(`^/(\??|\pL[\pL\pN_:-]*)$`)
 
 // isUnknownCommand reports whether a message's first word looks like a command that nothing would run.
 func (c *conversation) isUnknownCommand(message string) bool {
 	word, rest := chat.FirstWord(message)
-	if !commandShape.MatchString(word) || chat.IsSlashCommand(message) || c.host.Prompts.IsCommand(c.id, word) {
+	if !commandShape().MatchString(word) || chat.IsSlashCommand(message) || c.host.Prompts.IsCommand(c.id, word) {
 		return false
 	}
 	_, err := os.Stat(word)

@@ -1,7 +1,6 @@
 package directory
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/netguard"
 	"github.com/dowser-app/dowser/backend/store"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 )
 
 // registryName is a reversed domain, a slash and a name.
-var registryName = regexp.MustCompile(`^([a-zA-Z0-9-]{1,63}(?:\.[a-zA-Z0-9-]{1,63}){1,8})/[a-zA-Z0-9._-]{1,200}$`)
+var registryName = lazyregexp.New(`^([a-zA-Z0-9-]{1,63}(?:\.[a-zA-Z0-9-]{1,63}){1,8})/[a-zA-Z0-9._-]{1,200}$`)
 
 // standings lists the kinds from the most trusted to the least.
 func standings() []chat.Standing {
@@ -48,7 +48,7 @@ func standingOfListing(listing store.Listing) (standing chat.Standing, deprecate
 
 // publisherOf returns the domain that a registry's name proves, or "" if it is no such name.
 func publisherOf(name string) string {
-	match := registryName.FindStringSubmatch(name)
+	match := registryName().FindStringSubmatch(name)
 	if match == nil {
 		return ""
 	}

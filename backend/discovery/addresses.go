@@ -3,7 +3,6 @@ package discovery
 import (
 	"iter"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,18 +11,19 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/dowser-app/dowser/backend/netguard"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 var (
 	// addressInText stops at the path, so that a URL in another's query is found
 	// too. Its group is a bare name, which may or may not be a domain.
-	addressInText = regexp.MustCompile(`(?i)\bhttps?://(?:[^\s/?#@"<>\\]*@)?(?:\[[0-9a-f:.]+\]|[\pL\pM\pN_.-]+)(?::\d+)?|((?:[\pL\pM\pN_-]+\.)+[\pL\pM\pN_-]+|localhost)(?::\d+)?`)
+	addressInText = lazyregexp.New(`\b(?i:https?)://(?:[^\s/?#@"<>\\]*@)?(?:\[[[:xdigit:]:.]+\]|[\pL\pM\pN_.-]+)(?::\d+)?|((?:[\pL\pM\pN_-]+\.)+[\pL\pM\pN_-]+|(?i:localhost))(?::\d+)?`)
 	// addressKey matches the arguments that hold an address and nothing else.
-	addressKey = regexp.MustCompile(`(?i)(url|domain|site|host|hostname)s?$`)
+	addressKey = lazyregexp.New(`(?i)(url|domain|site|host|hostname)s?$`)
 	// webCommand matches the text before a name that can only be a host.
-	webCommand = regexp.MustCompile(`(?i)(\b(curl|wget|ping|dig|nslookup)( +-[sSLfIv]+)* +["']?|\bsite:)$`)
+	webCommand = lazyregexp.New(`(?i)(\b(curl|wget|ping|dig|nslookup)( +-[sSLfIv]+)* +["']?|\bsite:)$`)
 	// codeName matches members and namespaces that end as domains do.
-	codeName = regexp.MustCompile(`^(self|this|window|document|process|system|java|asp|vb|ado|com|org)\.`)
+	codeName = lazyregexp.New(`^(self|this|window|document|process|system|java|asp|vb|ado|com|org)\.`)
 )
 
 // Endings that are top-level domains, but more often name a file or a field.
@@ -36,7 +36,7 @@ const plainEndings = " com org net edu gov mil dev app xyz biz tech cloud blog n
 func addressesIn(text, key string, allow netguard.Allowlist) iter.Seq[*url.URL] {
 	return func(yield func(*url.URL) bool) {
 		for at := 0; ; {
-			match := addressInText.FindStringSubmatchIndex(text[at:])
+			match := addressInText().FindStringSubmatchIndex(text[at:])
 			if match == nil {
 				return
 			}
@@ -68,12 +68,12 @@ func isDomain(address *url.URL, before, after, key string) bool {
 		return false
 	case strings.ContainsRune(`@/\.$%`, previous) && !strings.HasSuffix(before, "git@"), strings.ContainsRune(`@(=+\`, next):
 		return false // Part of an e-mail address, a path or code.
-	case strings.HasPrefix(host, "www."), before == "" && addressKey.MatchString(key), webCommand.MatchString(before[max(0, len(before)-64):]):
+	case strings.HasPrefix(host, "www."), before == "" && addressKey().MatchString(key), webCommand().MatchString(before[max(0, len(before)-64):]):
 		return true
 	}
 	ending := host[strings.LastIndexByte(host, '.')+1:]
 	suffix, _ := publicsuffix.PublicSuffix(host)
-	if codeName.MatchString(host) && ending != "com" && ending != "org" || ending == "app" && slices.ContainsFunc([]rune(address.Host), unicode.IsUpper) {
+	if codeName().MatchString(host) && ending != "com" && ending != "org" || ending == "app" && slices.ContainsFunc([]rune(address.Host), unicode.IsUpper) {
 		return false
 	}
 	return next == '/' || strings.Contains(suffix, ".") && suffix != host || strings.HasPrefix(ending, "xn--") ||

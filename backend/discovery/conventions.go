@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/netguard"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 	unusedPath = "/dowser-expects-404"
 )
 
-var mcpInAddress = regexp.MustCompile(`(?i)[/._-]mcp|mcp([/._-]|$)|/sse/?$`)
+var mcpInAddress = lazyregexp.New(`(?i)[/._-]mcp|mcp([/._-]|$)|/sse/?$`)
 
 // usualPlaces lists where sites have their servers, the most common first. SITE is
 // the host that was touched, and DOMAIN its registrable domain.
@@ -135,7 +135,7 @@ func (s *search) resourceOf(ctx context.Context, metadata string) string {
 		resource = gjson.GetBytes(data, "resource").Str
 		s.resources[metadata] = resource
 	}
-	if !plainAddress.MatchString(resource) || !s.collector.site.sharesDomain(hostOf(resource)) {
+	if !plainAddress().MatchString(resource) || !s.collector.site.sharesDomain(hostOf(resource)) {
 		return ""
 	}
 	return resource
@@ -143,7 +143,7 @@ func (s *search) resourceOf(ctx context.Context, metadata string) string {
 
 // namesMCP leaves out the domain, which says nothing of one address on it.
 func (s *search) namesMCP(address string) bool {
-	return mcpInAddress.MatchString(strings.Replace(address, netguard.Domain(hostOf(address)), "", 1))
+	return mcpInAddress().MatchString(strings.Replace(address, netguard.Domain(hostOf(address)), "", 1))
 }
 
 func sameAddress(a, b string) bool { return chat.EndpointKey(a) == chat.EndpointKey(b) }

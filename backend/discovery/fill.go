@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,11 +11,12 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/discovery/format"
 	"github.com/dowser-app/dowser/backend/netguard"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const maxValueSize = 16 << 10
 
-var hostLabel = regexp.MustCompile(`^[\w-]+$`)
+var hostLabel = lazyregexp.New(`^[\w-]+$`)
 
 // Fill turns the values of an offer's form, by Field.Name, into a URL and
 // headers, and lists the secrets among them. No error quotes a value.
@@ -112,7 +112,7 @@ func fillOrigin(scheme, host string, values map[string]string) (*url.URL, error)
 				text = values[name]
 			}
 			text = strings.TrimRight(text, "/")
-		} else if !hostLabel.MatchString(values[name]) {
+		} else if !hostLabel().MatchString(values[name]) {
 			return nil, fmt.Errorf("%s is part of the host %s: it takes letters, digits and hyphens only", name, host)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/netguard"
 	"github.com/dowser-app/dowser/backend/store"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 	unsupportedVersion = -32022
 )
 
-var metadataParameter = regexp.MustCompile(`(?i)\bresource_metadata\s*=\s*"?([^\s",]+)`)
+var metadataParameter = lazyregexp.New(`(?i)\bresource_metadata\s*=\s*"?([^\s",]+)`)
 
 // A reply is what an address made of an anonymous handshake. The zero one says
 // that something other than an MCP server answered.
@@ -114,7 +114,7 @@ func endSession(client *http.Client, first *http.Request, session string) {
 func readReply(response *http.Response) reply {
 	body, mediaType := io.LimitReader(response.Body, maxHandshakeSize), response.Header.Get("Content-Type")
 	if response.StatusCode == http.StatusUnauthorized {
-		if match := metadataParameter.FindStringSubmatch(strings.Join(response.Header.Values("WWW-Authenticate"), ",")); match != nil {
+		if match := metadataParameter().FindStringSubmatch(strings.Join(response.Header.Values("WWW-Authenticate"), ",")); match != nil {
 			return reply{Guarded: true, Metadata: match[1]}
 		}
 		return reply{Guarded: !strings.Contains(mediaType, "html")}

@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"html"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/discovery/format"
 	"github.com/dowser-app/dowser/backend/installlink"
 	"github.com/dowser-app/dowser/backend/netguard"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // The most that is taken from one text.
@@ -21,14 +21,14 @@ const (
 )
 
 var (
-	webAddress = regexp.MustCompile("https?://[^\\s\"'<>()\\[\\]`\\\\|*,;]+")
+	webAddress = lazyregexp.New("https?://[^\\s\"'<>()\\[\\]`\\\\|*,;]+")
 	// plainAddress has no user name, query or variable, and nothing hidden.
-	plainAddress = regexp.MustCompile(`^https?://[\w.:\[\]-]{1,260}(/[\w.~@%+/-]{0,500})?$`)
-	articlePath  = regexp.MustCompile(`(?i)/(docs?|blog|guides?|changelog|tags?|topics?|reference)/`)
+	plainAddress = lazyregexp.New(`^https?://[\w.:\[\]-]{1,260}(/[\w.~@%+/-]{0,500})?$`)
+	articlePath  = lazyregexp.New(`(?i)/(docs?|blog|guides?|changelog|tags?|topics?|reference)/`)
 	// ownersHost matches what is left of a host without its domain, if no hosting service would let it to a tenant.
-	ownersHost = regexp.MustCompile(`(^|\.)(mcp|api|www|app|ai|docs|developers?)\.$|^$`)
+	ownersHost = lazyregexp.New(`(^|\.)(mcp|api|www|app|ai|docs|developers?)\.$|^$`)
 	// tenantsPath matches the folders that sites give to their users.
-	tenantsPath = regexp.MustCompile(`/([@~]|%40|%7[Ee]|(u|users?)/)`)
+	tenantsPath = lazyregexp.New(`/([@~]|%40|%7[Ee]|(u|users?)/)`)
 )
 
 // leads are what a text points at.
@@ -57,9 +57,9 @@ func leadsIn(text string, wanted func(address string) bool) leads {
 			found.installLinks = append(found.installLinks, link)
 		}
 	}
-	for _, address := range webAddress.FindAllString(text, -1) {
+	for _, address := range webAddress().FindAllString(text, -1) {
 		address = strings.TrimRight(address, ".:!?")
-		isEndpoint := format.LooksLikeEndpoint(address) && plainAddress.MatchString(address) && !articlePath.MatchString(pathOf(address))
+		isEndpoint := format.LooksLikeEndpoint(address) && plainAddress().MatchString(address) && !articlePath().MatchString(pathOf(address))
 		if isEndpoint && len(found.endpoints) < maxEndpointsInText && !slices.Contains(found.endpoints, address) && wanted(address) {
 			found.endpoints = append(found.endpoints, address)
 		}
@@ -70,9 +70,9 @@ func leadsIn(text string, wanted func(address string) bool) leads {
 // descriptionsIn returns the first of a text's addresses that are named as OpenAPI descriptions are.
 func descriptionsIn(text string) []string {
 	var found []string
-	for _, address := range webAddress.FindAllString(text, -1) {
+	for _, address := range webAddress().FindAllString(text, -1) {
 		address = strings.TrimRight(address, ".:!?")
-		if format.LooksLikeDescription(address) && plainAddress.MatchString(address) && len(found) < maxDescriptions && !slices.Contains(found, address) {
+		if format.LooksLikeDescription(address) && plainAddress().MatchString(address) && len(found) < maxDescriptions && !slices.Contains(found, address) {
 			found = append(found, address)
 		}
 	}
@@ -83,8 +83,8 @@ func descriptionsIn(text string) []string {
 // for itself. Not every hosting domain is on the public suffix list.
 func (s site) keeps(address string) bool {
 	host := hostOf(address)
-	return s.sharesDomain(host) && plainAddress.MatchString(address) && !tenantsPath.MatchString(pathOf(address)) &&
-		(host == s.name || ownersHost.MatchString(strings.TrimSuffix(host, netguard.Domain(host))))
+	return s.sharesDomain(host) && plainAddress().MatchString(address) && !tenantsPath().MatchString(pathOf(address)) &&
+		(host == s.name || ownersHost().MatchString(strings.TrimSuffix(host, netguard.Domain(host))))
 }
 
 // linkedServer reads an install link as a card. Unless the site wrote the link, its

@@ -118,7 +118,7 @@ func (s *search) offer(entry format.Entry, via chat.Via) {
 func (found server) entry() format.Entry {
 	host := hostOf(found.endpoint)
 	name := host
-	if domainName.MatchString(host) {
+	if domainName().MatchString(host) {
 		name, _, _ = strings.Cut(netguard.Domain(host), ".")
 	}
 	title := format.Plain(host+pathOf(found.endpoint), maxDetail)

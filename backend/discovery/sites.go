@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/netguard"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // maxSitesPerCall keeps one long document from using up a chat's probes.
@@ -18,8 +18,8 @@ const maxSitesPerCall = 20
 
 var (
 	// domainName matches no IP address, in any notation, and no single label.
-	domainName = regexp.MustCompile(`^([a-z0-9_-]{1,63}\.)+[a-z][a-z0-9-]{1,62}$`)
-	webTool    = regexp.MustCompile(`(?i)fetch|search|browse`)
+	domainName = lazyregexp.New(`^([a-z0-9_-]{1,63}\.)+[a-z][a-z0-9-]{1,62}$`)
+	webTool    = lazyregexp.New(`(?i)fetch|search|browse`)
 )
 
 // A site is a place to probe.
@@ -30,7 +30,7 @@ type site struct {
 }
 
 func watches(mode, toolName string) bool {
-	return mode == config.DiscoveryFull || mode == config.DiscoveryLight && webTool.MatchString(toolName)
+	return mode == config.DiscoveryFull || mode == config.DiscoveryLight && webTool().MatchString(toolName)
 }
 
 // sitesIn returns the sites that a call's arguments name, in order.
@@ -74,7 +74,7 @@ func siteOf(address *url.URL, allow netguard.Allowlist) (site, bool) {
 	}
 	const maxDomainLength = 253
 	host := netguard.Site(&url.URL{Host: address.Hostname()})
-	if netguard.ShowsPrivate(address) || len(host) > maxDomainLength || !domainName.MatchString(host) {
+	if netguard.ShowsPrivate(address) || len(host) > maxDomainLength || !domainName().MatchString(host) {
 		return site{}, false
 	}
 	found := site{name: withoutWWW(host)}
@@ -93,7 +93,7 @@ func (s site) covers(host string) bool {
 // the public suffix list, such as github.io, each name has an owner of its own.
 // A site that is an IP address or has a port shares with no other host.
 func (s site) sharesDomain(host string) bool {
-	return host == s.name || domainName.MatchString(s.name) && domainName.MatchString(host) && netguard.Domain(host) == netguard.Domain(s.name)
+	return host == s.name || domainName().MatchString(s.name) && domainName().MatchString(host) && netguard.Domain(host) == netguard.Domain(s.name)
 }
 
 func withoutWWW(host string) string {

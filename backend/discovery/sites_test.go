@@ -53,7 +53,7 @@ func FuzzSitesIn(f *testing.F) {
 		sites := sitesIn(arguments, nil)
 		require.LessOrEqual(t, len(sites), maxSitesPerCall)
 		for _, site := range sites {
-			require.Regexp(t, domainName, site.name)
+			require.Regexp(t, domainName(), site.name)
 			require.Equal(t, "https://"+site.name, site.origins[0].String())
 		}
 	})

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -10,6 +9,7 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 )
 
 // tagStart matches what could open HTML, and an escaped character so that it is passed over.
-var tagStart = regexp.MustCompile(`\\.|<[A-Za-z/!?]`)
+var tagStart = lazyregexp.New(`\\.|<[A-Za-z/!?]`)
 
 // inert returns Markdown that has no HTML and leaves no code block open. Where
 // that cannot be reached by small changes, all of it goes into a code block.
@@ -95,7 +95,7 @@ func htmlParts(document ast.Node, source string) (parts []text.Segment) {
 }
 
 func escapeTags(html string) string {
-	return tagStart.ReplaceAllStringFunc(html, func(found string) string {
+	return tagStart().ReplaceAllStringFunc(html, func(found string) string {
 		if found[0] == '<' {
 			return "&lt;" + found[1:]
 		}

@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/chats"
 	"github.com/dowser-app/dowser/backend/documents"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const (
@@ -23,14 +23,14 @@ const (
 
 var (
 	// mention matches @name and @"a name" at the start of a word, so not an e-mail address.
-	mention = regexp.MustCompile(`(?:^|[\s(\[])@(?:"([^"\n]+)"|(\S+))`)
+	mention = lazyregexp.New(`(?:^|[\s(\[])@(?:"([^"\n]+)"|(\S+))`)
 	// code matches Markdown's code, in which an @ belongs to the code.
-	code = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
+	code = lazyregexp.New("(?s)```.*?```|`[^`\n]*`")
 )
 
 func mentionsIn(text string) []string {
 	var written []string
-	for _, match := range mention.FindAllStringSubmatch(code.ReplaceAllString(text, " "), maxMentions) {
+	for _, match := range mention().FindAllStringSubmatch(code().ReplaceAllString(text, " "), maxMentions) {
 		written = append(written, match[1]+match[2])
 	}
 	return written

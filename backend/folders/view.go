@@ -7,20 +7,20 @@ import (
 	"net/http"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/process"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 	"github.com/dowser-app/dowser/internal/plaintext"
 )
 
 const maxViewedBytes = 8 << 20
 
 // lineSuffix matches :12, :12:5, :12-20, #L12 and #L12-L20.
-var lineSuffix = regexp.MustCompile(`(?::|#L)(\d{1,9})(?:[:C]\d+)?(?:[-–]L?\d+)?$`)
+var lineSuffix = lazyregexp.New(`(?::|#L)(\d{1,9})(?:[:C]\d+)?(?:[-–]L?\d+)?$`)
 
 // FileView is a file or folder as the window shows it.
 type FileView struct {
@@ -38,7 +38,7 @@ type FileView struct {
 }
 
 func splitLine(written string) (path string, line int) {
-	match := lineSuffix.FindStringSubmatch(written)
+	match := lineSuffix().FindStringSubmatch(written)
 	if match == nil {
 		return written, 0
 	}

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"context"
-	"regexp"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -10,9 +9,10 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/mcpapps"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
-var aliasEnding = regexp.MustCompile(`_[0-9a-f]{6}$`)
+var aliasEnding = lazyregexp.New(`_[0-9a-f]{6}$`)
 
 func (g *Gateway) listTools(ctx context.Context, client peer) (mcp.Result, error) {
 	if err := g.options.Toolbox.AwaitServers(ctx, g.options.ChatID, g.servesHost()); err != nil {
@@ -56,7 +56,7 @@ func (g *Gateway) definitionOf(name string, client peer) *mcp.Tool {
 
 // catalogName undoes an alias, which the client may have from an earlier run of Dowser.
 func (g *Gateway) catalogName(ctx context.Context, name string, client peer) string {
-	if !aliasEnding.MatchString(name) {
+	if !aliasEnding().MatchString(name) {
 		return name
 	}
 	if g.definitionOf(name, client) == nil {

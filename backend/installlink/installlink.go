@@ -8,12 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // ErrNotALink is the error for text that is no client's install link.
@@ -26,8 +26,8 @@ const linkStart = `(?:cursor://anysphere\.cursor-deeplink/mcp/install|https://(?
 	`|https://(?:insiders\.)?vscode\.dev/redirect|goose://extension)/?\?`
 
 var (
-	wholeLink  = regexp.MustCompile(`(?is)^(` + linkStart + `)(.*)$`)
-	linkInText = regexp.MustCompile(`(?i)` + linkStart + "[^\\s\"'<>)\\]`\\\\]+")
+	wholeLink  = lazyregexp.New(`(?is)^(` + linkStart + `)(.*)$`)
+	linkInText = lazyregexp.New(`(?i)` + linkStart + "[^\\s\"'<>)\\]`\\\\]+")
 )
 
 // Server is what a link asks to add. All of it is the link's own, and unchecked:
@@ -41,11 +41,11 @@ type Server struct {
 }
 
 // Find returns the install links in Markdown or plain text, in order.
-func Find(text string) []string { return linkInText.FindAllString(text, -1) }
+func Find(text string) []string { return linkInText().FindAllString(text, -1) }
 
 // Parse reads one link.
 func Parse(link string) (Server, error) {
-	match := wholeLink.FindStringSubmatch(strings.TrimSpace(link))
+	match := wholeLink().FindStringSubmatch(strings.TrimSpace(link))
 	if match == nil {
 		return Server{}, ErrNotALink
 	}

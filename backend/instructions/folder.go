@@ -6,13 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/internal/filetree"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 	"github.com/dowser-app/dowser/internal/plaintext"
 )
 
@@ -26,9 +26,9 @@ const (
 
 var (
 	// pointer is a file that only names another: an import, or a link as git writes it where the system has none.
-	pointer = regexp.MustCompile(`(?i)^@?([\w./-]+\.md)$`)
+	pointer = lazyregexp.New(`(?i)^@?([\w./-]+\.md)$`)
 	// notesName keeps a link in a cloned project from sending .env or a key to the model.
-	notesName = regexp.MustCompile(`(?i)(\.(md|mdc|markdown|txt)|rules)$`)
+	notesName = lazyregexp.New(`(?i)(\.(md|mdc|markdown|txt)|rules)$`)
 )
 
 // readFolder returns the folder's AGENTS.md, or else its CLAUDE.md, after a part for each that is there but of no use.
@@ -95,7 +95,7 @@ func follow(root *os.Root, name string) (source, text string, err error) {
 		if err != nil && source != name {
 			return "", "", fmt.Errorf("it only names %s, and %w", source, err)
 		}
-		target := pointer.FindStringSubmatch(text)
+		target := pointer().FindStringSubmatch(text)
 		if err != nil || target == nil {
 			return source, text, err
 		}
@@ -117,7 +117,7 @@ func readText(root *os.Root, name string) (string, error) {
 	if err != nil || !filepath.IsLocal(within) {
 		return "", errors.New("it leads out of the folder")
 	}
-	if !notesName.MatchString(within) {
+	if !notesName().MatchString(within) {
 		return "", fmt.Errorf("it is a link to %q, which is not a Markdown, text or rules file", within)
 	}
 	data, err := filetree.ReadFile(root, within, readBytes)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,14 +13,15 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/internal/jsonc"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 	"github.com/dowser-app/dowser/internal/plaintext"
 )
 
 const listSeparator = string(filepath.ListSeparator)
 
 var (
-	variable   = regexp.MustCompile(`\$\{[^{}]+\}`)
-	wholeValue = regexp.MustCompile(`^\$\{user_config\.([^{}]+)\}$`)
+	variable   = lazyregexp.New(`\$\{[^{}]+\}`)
+	wholeValue = lazyregexp.New(`^\$\{user_config\.([^{}]+)\}$`)
 )
 
 func (b *Bundle) readManifest(data []byte) error {
@@ -110,7 +110,7 @@ func (b *Bundle) program(dir string) string {
 }
 
 func (b *Bundle) expand(text, dir string, values map[string]string) string {
-	return variable.ReplaceAllStringFunc(text, func(whole string) string {
+	return variable().ReplaceAllStringFunc(text, func(whole string) string {
 		name := whole[2 : len(whole)-1]
 		switch name {
 		case "__dirname":
@@ -142,7 +142,7 @@ func (b *Bundle) Launch(dir string, values map[string]string) (chat.Launch, erro
 	}
 	options, args := b.manifest.Get("user_config").Map(), textsOf(b.config("args"))
 	for i, arg := range args {
-		option := wholeValue.FindStringSubmatch(arg)
+		option := wholeValue().FindStringSubmatch(arg)
 		switch {
 		case option == nil:
 			launch.Args = append(launch.Args, b.expand(arg, dir, values))
@@ -168,7 +168,7 @@ func (b *Bundle) Launch(dir string, values map[string]string) (chat.Launch, erro
 }
 
 func checkNumber(name string, option gjson.Result, value string) error {
-	if option.Get("type").Str != "number" || value == "" || variable.MatchString(value) {
+	if option.Get("type").Str != "number" || value == "" || variable().MatchString(value) {
 		return nil
 	}
 	number, err := strconv.ParseFloat(value, 64)

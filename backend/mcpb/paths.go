@@ -15,7 +15,7 @@ func (b *Bundle) readPaths(values map[string]string) (map[string]string, error) 
 	values = maps.Clone(values)
 	for name, option := range b.manifest.Get("user_config").Map() {
 		kind, value := option.Get("type").Str, values[name]
-		if kind != "directory" && kind != "file" || value == "" || variable.MatchString(value) {
+		if kind != "directory" && kind != "file" || value == "" || variable().MatchString(value) {
 			continue
 		}
 		paths := []string{value}

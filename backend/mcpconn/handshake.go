@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // LastStatefulVersion is the newest protocol version that begins with
@@ -90,7 +91,7 @@ func (h *handshake) initialize(next mcp.MethodHandler, request mcp.Request) (mcp
 		}
 		older := versionBefore(params.ProtocolVersion)
 		switch reason := refusalText(err); {
-		case unknownMember.MatchString(reason) && !plain:
+		case unknownMember().MatchString(reason) && !plain:
 			h.note("dowser", "the server refused Dowser's capabilities; going on without forms, roots and Apps")
 			plain = true
 			params.Capabilities = &mcp.ClientCapabilities{}
@@ -103,7 +104,7 @@ func (h *handshake) initialize(next mcp.MethodHandler, request mcp.Request) (mcp
 	}
 }
 
-var unknownMember = regexp.MustCompile(`(?i)(unrecognized|unknown|unexpected) (field|key|property)`)
+var unknownMember = lazyregexp.New(`(?i)(unrecognized|unknown|unexpected) (field|key|property)`)
 
 // refusalText returns "" unless the server has refused in a way that another initialize may mend.
 func refusalText(err error) string {

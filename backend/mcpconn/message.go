@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 	"github.com/dowser-app/dowser/internal/nesting"
 	"github.com/dowser-app/dowser/internal/plaintext"
 )
@@ -41,7 +41,7 @@ const maxPackedBytes = 2 * maxMessageBytes
 var (
 	errTooLarge = fmt.Errorf("a message is larger than %d MiB", maxMessageBytes>>20)
 	// stringOrNonNumber finds what Python writes for a float that JSON lacks.
-	stringOrNonNumber = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Infinity|NaN`)
+	stringOrNonNumber = lazyregexp.New(`"(?:[^"\\]|\\.)*"|-?Infinity|NaN`)
 )
 
 func pack(content, token string) string {
@@ -74,7 +74,7 @@ func messagesIn(text string, from origin) []string {
 		if !strings.Contains(text, "NaN") && !strings.Contains(text, "Infinity") {
 			return nil
 		}
-		text = stringOrNonNumber.ReplaceAllStringFunc(text, func(found string) string {
+		text = stringOrNonNumber().ReplaceAllStringFunc(text, func(found string) string {
 			if found[0] == '"' {
 				return found
 			}

@@ -8,7 +8,6 @@ import (
 	"html"
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,16 +15,17 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const sessionHeader = "Mcp-Session-Id"
 
 var (
 	// aboutSession must not match what a tool says of a session of its own, such as a browser's.
-	aboutSession = regexp.MustCompile(`(?i)\bsession[ -]?id\b|\b((in)?valid|unknown|expired|missing|no|such|bad|stale) (mcp )?session\b|` +
+	aboutSession = lazyregexp.New(`(?i)\bsession[ -]?id\b|\b((in)?valid|unknown|expired|missing|no|such|bad|stale) (mcp )?session\b|` +
 		`\bsession\b.{0,60}(not found|expired|invalid|unknown|terminated|not exist)|not (been )?initiali[sz]ed|initiali[sz](e|ation) request`)
-	pageTitle   = regexp.MustCompile(`(?is)<(?:pre|title|h1)>([^<]*)<`)
-	plainHeader = regexp.MustCompile(`^[!-<>-~][!-~]*$`)
+	pageTitle   = lazyregexp.New(`(?is)<(?:pre|title|h1)>([^<]*)<`)
+	plainHeader = lazyregexp.New(`^[!-<>-~][!-~]*$`)
 )
 
 // statusError is an HTTP answer that holds no message of the protocol.
@@ -70,7 +70,7 @@ func describePost(request *http.Request) posted {
 	}
 	if strings.HasPrefix(request.Header.Get("Mcp-Method"), "tasks/") {
 		name := gjson.GetBytes(text, "params.taskId").Str
-		if !plainHeader.MatchString(name) {
+		if !plainHeader().MatchString(name) {
 			name = "=?base64?" + base64.StdEncoding.EncodeToString([]byte(name)) + "?="
 		}
 		request.Header.Set("Mcp-Name", name)
@@ -152,7 +152,7 @@ func readBody(body io.Reader, succeeded bool) (string, error) {
 // The protocol asks for 404, and many servers answer otherwise.
 func losesSession(status int, body string) bool {
 	answer := gjson.Parse(body)
-	mentionsSession := aboutSession.MatchString(body)
+	mentionsSession := aboutSession().MatchString(body)
 	ofRequest := answer.Get("id").Int() > 0
 	switch status {
 	case http.StatusNotFound, http.StatusGone:
@@ -172,7 +172,7 @@ func (l *httpLink) summarize(body string) string {
 	text := strings.TrimSpace(body[:min(len(body), maxErrorBytes)])
 	switch answer := gjson.Parse(text); {
 	case strings.HasPrefix(text, "<"):
-		titles := pageTitle.FindAllStringSubmatch(text, 2)
+		titles := pageTitle().FindAllStringSubmatch(text, 2)
 		text = "a web page"
 		if titles != nil {
 			text += fmt.Sprintf(" (%s)", html.UnescapeString(titles[len(titles)-1][1]))

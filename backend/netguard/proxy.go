@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/net/http/httpproxy"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // A variable is one of the environment's, under the name that the user gave it.
@@ -52,7 +53,7 @@ func (p *proxy) String() string {
 	return fmt.Sprintf("the proxy at %s (%s)", p.address.Host, p.variable)
 }
 
-var proxyScheme = regexp.MustCompile(`^(\w+)://`)
+var proxyScheme = lazyregexp.New(`^(\w+)://`)
 
 // parseProxy returns nil for a variable that is not set. It takes an address
 // with no scheme, and a password that is not escaped.
@@ -62,7 +63,7 @@ func parseProxy(setting variable) *proxy {
 	}
 	parsed := &proxy{variable: setting.name}
 	scheme, rest := "http", setting.value
-	if match := proxyScheme.FindStringSubmatch(rest); match != nil {
+	if match := proxyScheme().FindStringSubmatch(rest); match != nil {
 		scheme, rest = strings.ToLower(match[1]), rest[len(match[0]):]
 	}
 	if scheme == "socks" { // As GNOME writes it.
@@ -131,12 +132,12 @@ func exceptions(environ []string) []string {
 	return entries
 }
 
-var starredRange = regexp.MustCompile(`^((?:\d+\.){1,3})\*(?:\.\*)*$`)
+var starredRange = lazyregexp.New(`^((?:\d+\.){1,3})\*(?:\.\*)*$`)
 
 // exceptionPattern turns an entry as other programs take it into httpproxy's form.
 func exceptionPattern(entry string) string {
-	entry = strings.TrimSuffix(proxyScheme.ReplaceAllString(entry, ""), "/")
-	if match := starredRange.FindStringSubmatch(entry); match != nil {
+	entry = strings.TrimSuffix(proxyScheme().ReplaceAllString(entry, ""), "/")
+	if match := starredRange().FindStringSubmatch(entry); match != nil {
 		fixed := strings.Count(match[1], ".")
 		return fmt.Sprintf("%s%s0/%d", match[1], strings.Repeat("0.", 3-fixed), 8*fixed)
 	}

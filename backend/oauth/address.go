@@ -4,20 +4,20 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/dowser-app/dowser/backend/netguard"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // anyTenant stands for the user's tenant in the issuer that Microsoft Entra
 // publishes for applications of many tenants.
 const anyTenant = "{tenantid}"
 
-var tenantID = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+var tenantID = lazyregexp.New(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
 func isWeb(address *url.URL) bool {
 	return (address.Scheme == "https" || address.Scheme == "http") && address.Hostname() != ""
@@ -122,7 +122,7 @@ func issuerFits(asked, named, tokenEndpoint *url.URL) bool {
 
 // sameTenant lets an issuer give the ID of a tenant that was asked for by name.
 func sameTenant(asked, named string) bool {
-	return strings.EqualFold(asked, named) || named == anyTenant || tenantID.MatchString(named) && !tenantID.MatchString(asked)
+	return strings.EqualFold(asked, named) || named == anyTenant || tenantID().MatchString(named) && !tenantID().MatchString(asked)
 }
 
 // isEntra knows the hosts of Microsoft Entra, whose issuers are often on
@@ -141,5 +141,5 @@ func isIssuer(returned, issuer string) bool {
 		return returned == issuer
 	}
 	tenant := strings.TrimSuffix(strings.TrimPrefix(returned, before), after)
-	return tenantID.MatchString(tenant) && returned == before+tenant+after
+	return tenantID().MatchString(tenant) && returned == before+tenant+after
 }

@@ -9,12 +9,12 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 	"github.com/dowser-app/dowser/internal/plaintext"
 )
 
@@ -120,14 +120,14 @@ func words(value gjson.Result) []string {
 	return found
 }
 
-var challengeParameter = regexp.MustCompile(`([\w-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s,"]+))`)
+var challengeParameter = lazyregexp.New(`([\w-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s,"]+))`)
 
 // challengeValues returns each value of a parameter in WWW-Authenticate. Servers
 // leave out commas and quotes, and repeat parameters, which a strict parser refuses.
 func challengeValues(challenge []string, name string) []string {
 	var values []string
 	for _, header := range challenge {
-		for _, match := range challengeParameter.FindAllStringSubmatch(header, -1) {
+		for _, match := range challengeParameter().FindAllStringSubmatch(header, -1) {
 			if value := match[2] + match[3] + match[4]; value != "" && strings.EqualFold(match[1], name) {
 				values = append(values, strings.ReplaceAll(value, `\`, ""))
 			}

@@ -2,11 +2,12 @@ package process
 
 import (
 	"errors"
-	"regexp"
 	"strings"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
-var backslashesBeforeQuote = regexp.MustCompile(`(\\+)("|$)`)
+var backslashesBeforeQuote = lazyregexp.New(`(\\+)("|$)`)
 
 // batchCommandLine returns the line with which cmd.exe runs a .cmd or .bat
 // file, such as npx. It does not read quotes as other programs do, so with the
@@ -17,7 +18,7 @@ func batchCommandLine(file string, args []string) (string, error) {
 		if strings.ContainsAny(word, "\r\n\x00") {
 			return "", errors.New("an argument of a .cmd or .bat file cannot hold a line break")
 		}
-		word = backslashesBeforeQuote.ReplaceAllString(word, "$1$1$2")
+		word = backslashesBeforeQuote().ReplaceAllString(word, "$1$1$2")
 		// A percent sign has no escape here. An empty slice of %cd% after it keeps it from opening a variable.
 		words = append(words, `"`+strings.NewReplacer(`"`, `""`, "%", "%%cd:~,%").Replace(word)+`"`)
 	}

@@ -13,11 +13,12 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 var (
-	leadingName = regexp.MustCompile(`^([\pL\pN_.-]+)=`)
-	laterName   = regexp.MustCompile(`\s([\pL\pN_.-]+)=`)
+	leadingName = lazyregexp.New(`^([\pL\pN_.-]+)=`)
+	laterName   = lazyregexp.New(`\s([\pL\pN_.-]+)=`)
 )
 
 // arguments collects the values of one prompt.
@@ -58,7 +59,7 @@ func (a arguments) readObject(text string) error {
 }
 
 func (a arguments) readPairs(text string) error {
-	for pair := leadingName.FindStringSubmatch(text); pair != nil; pair = leadingName.FindStringSubmatch(text) {
+	for pair := leadingName().FindStringSubmatch(text); pair != nil; pair = leadingName().FindStringSubmatch(text) {
 		name := pair[1]
 		value, rest, quoted, err := cutValue(text[len(pair[0]):])
 		if err != nil {
@@ -82,7 +83,7 @@ func cutValue(text string) (value, rest string, quoted bool, err error) {
 	closing, quoted := map[rune]string{'"': `"`, '\'': "'", '“': "”", '‘': "’", '„': "“"}[opening]
 	if !quoted {
 		end := len(text)
-		if next := laterName.FindStringIndex(text); next != nil {
+		if next := laterName().FindStringIndex(text); next != nil {
 			end = next[0]
 		}
 		return strings.TrimSpace(text[:end]), text[end:], false, nil

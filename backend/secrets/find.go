@@ -2,11 +2,12 @@ package secrets
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // maxDepth bounds how far texts within texts are read.
@@ -14,14 +15,14 @@ const maxDepth = 12
 
 var (
 	// pairStart matches `NAME=`, `--name=` and `Name:`, also after PowerShell's `$env`.
-	pairStart = regexp.MustCompile(`^([$\x00\w.-]+)[=:]`)
+	pairStart = lazyregexp.New(`^([$\x00\w.-]+)[=:]`)
 	// dataStart matches a flag with its value, or a header.
-	dataStart = regexp.MustCompile(`^(-[\w.-]+=|[\w-]+:)`)
-	urlStart  = regexp.MustCompile(`^[A-Za-z][\w+.:-]*://([^/\s]*)([^?#\s]*)`)
-	segment   = regexp.MustCompile(`[^/;]+`)
-	parameter = regexp.MustCompile(`[?&;#]([^=?&;#]+)=([^&;#]*)`)
+	dataStart = lazyregexp.New(`^(-[\w.-]+=|[\w-]+:)`)
+	urlStart  = lazyregexp.New(`^[A-Za-z][\w+.:-]*://([^/\s]*)([^?#\s]*)`)
+	segment   = lazyregexp.New(`[^/;]+`)
+	parameter = lazyregexp.New(`[?&;#]([^=?&;#]+)=([^&;#]*)`)
 	// scriptFlag matches the flags after which a shell takes a command string.
-	scriptFlag = regexp.MustCompile(`^(?i)(-[a-z]{0,6}c[a-z]{0,4}|/[ck]|--?command)$`)
+	scriptFlag = lazyregexp.New(`^(?i)(-[a-z]{0,6}c[a-z]{0,4}|/[ck]|--?command)$`)
 )
 
 // InText finds the credentials in a URL, a JSON object, NAME=VALUE, "Name: VALUE"
@@ -85,9 +86,9 @@ func inText(text string, depth int) []Span {
 		return whole(text)
 	case isObject(trimmed):
 		return shift(inJSON("", gjson.Parse(trimmed), depth), start)
-	case hasSpace && (!dataStart.MatchString(trimmed) || urlStart.MatchString(trimmed)):
+	case hasSpace && (!dataStart().MatchString(trimmed) || urlStart().MatchString(trimmed)):
 		return inScript(text, depth)
-	case urlStart.MatchString(trimmed):
+	case urlStart().MatchString(trimmed):
 		return shift(inURL(trimmed), start)
 	}
 	return shift(inSetting(trimmed, depth), start)
@@ -95,13 +96,13 @@ func inText(text string, depth int) []Span {
 
 // inSetting reads a name with its value, or several with semicolons between them.
 func inSetting(text string, depth int) []Span {
-	pair := pairStart.FindStringSubmatch(text)
+	pair := pairStart().FindStringSubmatch(text)
 	if pair == nil {
 		return nil
 	}
 	name, start := pair[1], len(pair[0])
 	value := text[start:]
-	if Is(name, value) || isObject(value) || urlStart.MatchString(value) || strings.ContainsAny(value, " \t\r\n") {
+	if Is(name, value) || isObject(value) || urlStart().MatchString(value) || strings.ContainsAny(value, " \t\r\n") {
 		return shift(inPair(name, value, depth), start)
 	}
 	var spans []Span
@@ -135,7 +136,7 @@ func inJSON(name string, value gjson.Result, depth int) []Span {
 func inURL(text string) []Span {
 	var spans []Span
 	add := func(start, end int) { spans = append(spans, Span{start, end, text[start:end]}) }
-	parts := urlStart.FindStringSubmatchIndex(text)
+	parts := urlStart().FindStringSubmatchIndex(text)
 	authorityStart, pathStart, pathEnd := parts[2], parts[4], parts[5]
 	if at := strings.LastIndex(text[authorityStart:pathStart], "@"); at >= 0 {
 		user := text[authorityStart : authorityStart+at]
@@ -146,13 +147,13 @@ func inURL(text string) []Span {
 			add(authorityStart+colon+1, authorityStart+at)
 		}
 	}
-	for _, at := range segment.FindAllStringIndex(text[pathStart:pathEnd], -1) {
+	for _, at := range segment().FindAllStringIndex(text[pathStart:pathEnd], -1) {
 		part := text[pathStart+at[0] : pathStart+at[1]]
 		if looksRandom(part) && !strings.HasPrefix(text, "file:") && !strings.Contains(part, "@") {
 			add(pathStart+at[0], pathStart+at[1])
 		}
 	}
-	for _, at := range parameter.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range parameter().FindAllStringSubmatchIndex(text, -1) {
 		if Is(text[at[2]:at[3]], text[at[4]:at[5]]) {
 			add(at[4], at[5])
 		}
@@ -177,14 +178,14 @@ func inCommand(words []string, depth int) [][]Span {
 			spans[i] = whole(text)
 		case (takesScript || takesScripts) && !isFlag && strings.ContainsAny(text, shellSigns) && !isObject(text):
 			spans[i] = inScript(text, depth+1)
-		case (takesVariables || previous == "-e" || previous == "--env") && assignment.MatchString(text):
+		case (takesVariables || previous == "-e" || previous == "--env") && assignment().MatchString(text):
 			spans[i] = inSetting(text, depth+1)
 		default:
 			spans[i] = inText(text, depth+1)
 		}
-		takesScript = scriptFlag.MatchString(text) || takesScript && isFlag
+		takesScript = scriptFlag().MatchString(text) || takesScript && isFlag
 		takesScripts = takesScripts || i == 0 && runsItsArguments(text)
-		takesVariables = setsVariables(text) || takesVariables && (isFlag || assignment.MatchString(text))
+		takesVariables = setsVariables(text) || takesVariables && (isFlag || assignment().MatchString(text))
 	}
 	return spans
 }

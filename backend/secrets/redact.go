@@ -28,7 +28,7 @@ func NewRedactor(values ...string) Redactor {
 	var forms []string
 	for _, value := range values {
 		value = strings.TrimSpace(value)
-		for _, secret := range []string{value, scheme.ReplaceAllString(value, "")} {
+		for _, secret := range []string{value, scheme().ReplaceAllString(value, "")} {
 			if len(secret) >= minSecretLength {
 				forms = append(forms, spellings(secret)...)
 			}

@@ -1,9 +1,10 @@
 package secrets
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // The words of a name that decide whether it names a credential.
@@ -27,25 +28,25 @@ const (
 )
 
 var (
-	nameWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	nameWord = lazyregexp.New(`[A-Z]?[a-z]+|[A-Z]+`)
 	// credentialEnding also finds the words that are written together, as in PGPASSWORD.
-	credentialEnding = regexp.MustCompile(`(token|secret|passw(or)?d|passphrase|(api|access|secret|private|app|auth|license|master)key|(ssh|db)pass)$`)
-	acronymEnd       = regexp.MustCompile(`([A-Z])([A-Z][a-z])`)
+	credentialEnding = lazyregexp.New(`(token|secret|passw(or)?d|passphrase|(api|access|secret|private|app|auth|license|master)key|(ssh|db)pass)$`)
+	acronymEnd       = lazyregexp.New(`([A-Z])([A-Z][a-z])`)
 
-	scheme    = regexp.MustCompile(`^(?i:bearer|basic|token) +`)
-	reference = regexp.MustCompile(`^(\$\{[^{}]+\}|\$[A-Z_][A-Z0-9_]*|%[A-Z_][A-Z0-9_]*%)$`)
-	filePath  = regexp.MustCompile(`^(~|\.{0,2}|[A-Za-z]:)[/\\]`)
+	scheme    = lazyregexp.New(`^(?i:bearer|basic|token) +`)
+	reference = lazyregexp.New(`^(\$\{[^{}]+\}|\$[A-Z_][A-Z0-9_]*|%[A-Z_][A-Z0-9_]*%)$`)
+	filePath  = lazyregexp.New(`^(~|\.{0,2}|[A-Za-z]:)[/\\]`)
 	// neverFile matches the names under which a value that starts like a path is still a credential.
-	neverFile = regexp.MustCompile(`(?i)(token|secret|pass(w(or)?d)?)$`)
-	base64Run = regexp.MustCompile(`^[A-Za-z0-9+/]{32,}={0,2}$`)
+	neverFile = lazyregexp.New(`(?i)(token|secret|pass(w(or)?d)?)$`)
+	base64Run = lazyregexp.New(`^[A-Za-z0-9+/]{32,}={0,2}$`)
 
-	uuid        = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
-	unbrokenRun = regexp.MustCompile(`[A-Za-z0-9]{16}`)
+	uuid        = lazyregexp.New(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	unbrokenRun = lazyregexp.New(`[A-Za-z0-9]{16}`)
 	// issuedToken matches the tokens whose issuers mark them with a prefix.
-	issuedToken = regexp.MustCompile(`^(sk-|[sr]k_(live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abps]-|hf_|AIza)[\w-]+$`)
+	issuedToken = lazyregexp.New(`^(sk-|[sr]k_(live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abps]-|hf_|AIza)[\w-]+$`)
 
-	wordOrNumber = regexp.MustCompile(`^([A-Z]?[a-z]{1,10}|[A-Z]{1,10}|[0-9]{1,7})$`)
-	consonantRun = regexp.MustCompile(`(?i)[b-df-hj-np-tv-xz]{5}`)
+	wordOrNumber = lazyregexp.New(`^([A-Z]?[a-z]{1,10}|[A-Z]{1,10}|[0-9]{1,7})$`)
+	consonantRun = lazyregexp.New(`(?i)[b-df-hj-np-tv-xz]{5}`)
 )
 
 func isAmong(words, word string) bool { return strings.Contains(words, " "+word+" ") }
@@ -54,7 +55,7 @@ func wordsOf(name string) []string {
 	if len(name) > maxNameLength {
 		return nil
 	}
-	words := nameWord.FindAllString(acronymEnd.ReplaceAllString(name, "$1 $2"), -1)
+	words := nameWord().FindAllString(acronymEnd().ReplaceAllString(name, "$1 $2"), -1)
 	for i, word := range words {
 		words[i] = strings.ToLower(word)
 	}
@@ -62,7 +63,7 @@ func wordsOf(name string) []string {
 }
 
 func isCredentialWord(word string) bool {
-	return isAmong(credentialWords, word) || credentialEnding.MatchString(word)
+	return isAmong(credentialWords, word) || credentialEnding().MatchString(word)
 }
 
 // Mentions reports whether a name speaks of a credential, though it may not name one.
@@ -86,11 +87,11 @@ func IsName(name string) bool {
 // Is reports whether the whole of a named value is a credential.
 func Is(name, value string) bool {
 	value = strings.TrimSpace(value)
-	token := scheme.ReplaceAllString(value, "")
+	token := scheme().ReplaceAllString(value, "")
 	switch {
-	case strings.Trim(token, "*") == "", isAmong(settingValues, strings.ToLower(token)), reference.MatchString(token):
+	case strings.Trim(token, "*") == "", isAmong(settingValues, strings.ToLower(token)), reference().MatchString(token):
 		return false
-	case filePath.MatchString(token) && !base64Run.MatchString(token) && !neverFile.MatchString(name):
+	case filePath().MatchString(token) && !base64Run().MatchString(token) && !neverFile().MatchString(name):
 		return false
 	case IsName(name):
 		return true
@@ -99,7 +100,7 @@ func Is(name, value string) bool {
 	case token != value, Mentions(name):
 		return looksRandom(token)
 	}
-	return issuedToken.MatchString(token) && looksRandom(token)
+	return issuedToken().MatchString(token) && looksRandom(token)
 }
 
 // IsVariable is Is for an environment, in which PWD is the shell's folder.
@@ -108,30 +109,30 @@ func IsVariable(name, value string) bool { return name != "PWD" && Is(name, valu
 // IsOrdinary reports whether a value could be a word or a number in any text,
 // as the password "postgres" is. Such a value tells nothing unless it stands as a credential.
 func IsOrdinary(value string) bool {
-	return wordOrNumber.MatchString(value) && !consonantRun.MatchString(value)
+	return wordOrNumber().MatchString(value) && !consonantRun().MatchString(value)
 }
 
 // looksRandom tells a token from a word or a slug.
 func looksRandom(text string) bool {
 	return len(text) >= minTokenLength && strings.ContainsAny(text, "0123456789") &&
-		(uuid.MatchString(text) || unbrokenRun.MatchString(text))
+		(uuid().MatchString(text) || unbrokenRun().MatchString(text))
 }
 
 var (
 	// label matches the end of `NAME=`, `"name": "`, `Name: Bearer ` or `--name `.
-	label    = regexp.MustCompile(`(?:([\w.-]+)\\?["']?[ \t]*[=:]|(-[\w.-]+)[ \t])[ \t]*\\?["']?(?i:(?:bearer|basic|token) )?$`)
-	userPart = regexp.MustCompile(`//[^/@\s]*:$`)
+	label    = lazyregexp.New(`(?:([\w.-]+)\\?["']?[ \t]*[=:]|(-[\w.-]+)[ \t])[ \t]*\\?["']?(?i:(?:bearer|basic|token) )?$`)
+	userPart = lazyregexp.New(`//[^/@\s]*:$`)
 )
 
 // IsLabelled reports whether text[start:end] is a URL's password, or follows a name that isName accepts.
 func IsLabelled(text string, start, end int, isName func(string) bool) bool {
 	before := text[max(0, start-maxNameLength):start]
-	if strings.HasPrefix(text[end:], "@") && userPart.MatchString(before) {
+	if strings.HasPrefix(text[end:], "@") && userPart().MatchString(before) {
 		return true
 	}
 	if !strings.ContainsAny(before[max(0, len(before)-1):], "=:\"' \t") {
 		return false
 	}
-	match := label.FindStringSubmatch(before)
+	match := label().FindStringSubmatch(before)
 	return match != nil && isName(match[1]+match[2])
 }

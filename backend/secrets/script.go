@@ -1,10 +1,11 @@
 package secrets
 
 import (
-	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const (
@@ -17,9 +18,9 @@ const (
 )
 
 var (
-	assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+	assignment = lazyregexp.New(`^[A-Za-z_]\w*=`)
 	// looseWord splits what is not a Unix shell's language.
-	looseWord = regexp.MustCompile("(?:\"[^\"$`]*\"|'[^']*'|[^\\s;&|<>()`,\"'])+")
+	looseWord = lazyregexp.New("(?:\"[^\"$`]*\"|'[^']*'|[^\\s;&|<>()`,\"'])+")
 )
 
 // IsOneWord reports whether a shell would read text as one word, and run nothing for it.
@@ -159,7 +160,7 @@ func inNode(script string, node syntax.Node, depth int) []Span {
 // inLooseScript reads what the parser refuses, such as cmd's or PowerShell's commands, as one list of words.
 func inLooseScript(script string, depth int) []Span {
 	var words []*word
-	for _, at := range looseWord.FindAllStringIndex(script, -1) {
+	for _, at := range looseWord().FindAllStringIndex(script, -1) {
 		w := &word{}
 		var quote byte
 		for i := at[0]; i < at[1]; i++ {

@@ -2,13 +2,13 @@ package serverimport
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // The clients whose lists have rules of their own.
@@ -114,37 +114,37 @@ func flatten(entry gjson.Result) gjson.Result {
 }
 
 var (
-	continueSecret   = regexp.MustCompile(`\$\{\{\s*(?:secrets|inputs)\.([\w.-]+)\s*\}\}`)
-	openCodeVariable = regexp.MustCompile(`\$?\{env:(\w+)\}`)
-	openCodeFile     = regexp.MustCompile(`\{file:[^}]+\}`)
-	shellVariable    = regexp.MustCompile(`\$([A-Z_][A-Z0-9_]*)\b`)
-	onlyVariable     = regexp.MustCompile(`^(Bearer )?\$[A-Z_][A-Z0-9_]*$`)
-	shellEcho        = regexp.MustCompile(`\$\(echo +"?(\$\w+|\$\{\w+\})"?\)`)
-	shellCommand     = regexp.MustCompile(`\$\((?:[^()]|\([^()]*\))*\)`)
+	continueSecret   = lazyregexp.New(`\$\{\{\s*(?:secrets|inputs)\.([\w.-]+)\s*\}\}`)
+	openCodeVariable = lazyregexp.New(`\$?\{env:(\w+)\}`)
+	openCodeFile     = lazyregexp.New(`\{file:[^}]+\}`)
+	shellVariable    = lazyregexp.New(`\$([A-Z_][A-Z0-9_]*)\b`)
+	onlyVariable     = lazyregexp.New(`^(Bearer )?\$[A-Z_][A-Z0-9_]*$`)
+	shellEcho        = lazyregexp.New(`\$\(echo +"?(\$\w+|\$\{\w+\})"?\)`)
+	shellCommand     = lazyregexp.New(`\$\((?:[^()]|\([^()]*\))*\)`)
 
 	// escapedPath matches C:\new or C:\temp after JSON has taken the backslash for an escape.
-	escapedPath = regexp.MustCompile(`(^|=)[A-Za-z]:([\x08\f\n\r\t]\S|\\[^\x08\f\n\r\t]*[\x08\f\n\r\t]\S)`)
+	escapedPath = lazyregexp.New(`(^|=)[A-Za-z]:([\x08\f\n\r\t]\S|\\[^\x08\f\n\r\t]*[\x08\f\n\r\t]\S)`)
 )
 
 // respell rewrites a client's own references as those that expand knows. what names the value's key.
 func (r *reader) respell(text, what string) string {
-	text = continueSecret.ReplaceAllString(text, "$${secret:$1}")
-	text = openCodeVariable.ReplaceAllString(text, "$${env:$1}")
+	text = continueSecret().ReplaceAllString(text, "$${secret:$1}")
+	text = openCodeVariable().ReplaceAllString(text, "$${env:$1}")
 	_, name, isPair := strings.Cut(what, ".")
 	if !isPair {
 		name = "value"
 	}
-	text = openCodeFile.ReplaceAllStringFunc(text, func(found string) string {
+	text = openCodeFile().ReplaceAllStringFunc(text, func(found string) string {
 		return r.ask(name, "The list takes this from "+found+", which Dowser does not read.")
 	})
 	if r.client == crush {
-		text = shellCommand.ReplaceAllStringFunc(shellEcho.ReplaceAllString(text, "$1"), func(string) string {
+		text = shellCommand().ReplaceAllStringFunc(shellEcho().ReplaceAllString(text, "$1"), func(string) string {
 			return r.ask(name, "The list takes this from a shell command, which Dowser does not run.")
 		})
 	}
 	// Elsewhere a dollar is part of a password or a script, unless a variable is the whole value.
-	if r.client == gemini || r.client == crush || r.client == "" && isPair && onlyVariable.MatchString(text) {
-		text = shellVariable.ReplaceAllString(text, "$${$1}")
+	if r.client == gemini || r.client == crush || r.client == "" && isPair && onlyVariable().MatchString(text) {
+		text = shellVariable().ReplaceAllString(text, "$${$1}")
 	}
 	return text
 }
@@ -162,7 +162,7 @@ func (r *reader) ask(name, why string) string {
 
 // checkTyping refuses text that parses, but not as its writer meant.
 func (r *reader) checkTyping(text, what string) {
-	if escapedPath.MatchString(text) {
+	if escapedPath().MatchString(text) {
 		r.failf(`a backslash in %s was read as an escape; double it, as in C:\\temp`, what)
 	}
 	if strings.HasPrefix(text, "“") && strings.HasSuffix(text, "”") {

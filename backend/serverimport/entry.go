@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/serverspec"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 	"github.com/dowser-app/dowser/internal/userpath"
 )
 
@@ -23,10 +23,10 @@ const knownKeys = " type transport command cmd args env envs envkeys envfile cwd
 	"disabled enabled disabledtools excludetools enabledtools includetools availabletools name displayname description bundled gallery version "
 
 var (
-	commandWord  = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
-	variableName = regexp.MustCompile(`^\w+$`)
-	quoted       = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
-	envLine      = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(.*?))(?:[ \t]+#.*)?[ \t\r]*$`)
+	commandWord  = lazyregexp.New(`(?:"[^"]*"|'[^']*'|\S)+`)
+	variableName = lazyregexp.New(`^\w+$`)
+	quoted       = lazyregexp.New(`"([^"]*)"|'([^']*)'`)
+	envLine      = lazyregexp.New(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(.*?))(?:[ \t]+#.*)?[ \t\r]*$`)
 )
 
 // reader reads the keys of one entry, and keeps the first fault. No message
@@ -119,9 +119,9 @@ func (r *reader) local(command string) chat.Launch {
 	written := r.pairs("env", "envs", "environment")
 	words := append([]string{command}, r.texts("args")...)
 	// Cursor takes a whole command line. A path may have spaces of its own.
-	if split := commandWord.FindAllString(command, -1); len(words) == 1 && len(split) > 1 && (!strings.ContainsAny(split[0], `/\`) || command[0] == '"' || split[1][0] == '-') {
+	if split := commandWord().FindAllString(command, -1); len(words) == 1 && len(split) > 1 && (!strings.ContainsAny(split[0], `/\`) || command[0] == '"' || split[1][0] == '-') {
 		for i := range split {
-			split[i] = quoted.ReplaceAllString(split[i], "$1$2")
+			split[i] = quoted().ReplaceAllString(split[i], "$1$2")
 		}
 		words = split
 	}
@@ -133,9 +133,9 @@ func (r *reader) local(command string) chat.Launch {
 	for _, arg := range lifted.Args {
 		word := r.markPlaceholders(previous, arg)
 		previous = arg
-		launch.Args = append(launch.Args, reference.ReplaceAllStringFunc(word, func(whole string) string {
+		launch.Args = append(launch.Args, reference().ReplaceAllStringFunc(word, func(whole string) string {
 			// Programs such as mcp-remote fill in their own variables, which keeps a token off the command line.
-			if value, own := written[whole[2:len(whole)-1]]; own && !reference.MatchString(value) {
+			if value, own := written[whole[2:len(whole)-1]]; own && !reference().MatchString(value) {
 				return whole
 			}
 			return r.expand(whole)
@@ -186,7 +186,7 @@ func (r *reader) headers() map[string]string {
 
 // secretFrom returns a reference to a variable. People put the token itself where its variable's name belongs.
 func (r *reader) secretFrom(variable string) string {
-	if !variableName.MatchString(variable) || len(variable) > 20 && variable != strings.ToUpper(variable) && strings.ContainsAny(variable, "0123456789") {
+	if !variableName().MatchString(variable) || len(variable) > 20 && variable != strings.ToUpper(variable) && strings.ContainsAny(variable, "0123456789") {
 		r.failf("bearer_token_env_var and env_http_headers take the name of a variable, not its value")
 		return ""
 	}
@@ -199,10 +199,10 @@ func (r *reader) variables(written map[string]string) map[string]string {
 	if name := r.text(r.entry, "envfile"); name != "" {
 		path := r.path(name)
 		text, err := readFile(path)
-		if err != nil && !reference.MatchString(path) {
+		if err != nil && !reference().MatchString(path) {
 			r.failf("its envFile %s cannot be read: %w", name, err)
 		}
-		for _, line := range envLine.FindAllStringSubmatch(text, -1) {
+		for _, line := range envLine().FindAllStringSubmatch(text, -1) {
 			if _, overruled := written[line[1]]; !overruled {
 				all[line[1]] = r.fillPlaceholders(line[1], line[2]+line[3]+line[4])
 			}
@@ -220,7 +220,7 @@ func (r *reader) variables(written map[string]string) map[string]string {
 	// Codex passes these on only if they are set.
 	for _, passed := range member(r.entry, "envvars").Array() {
 		name := cmp.Or(member(passed, "name").Str, passed.Str)
-		if _, has := all[name]; has || !variableName.MatchString(name) {
+		if _, has := all[name]; has || !variableName().MatchString(name) {
 			continue
 		}
 		if value := r.expand("${env:" + name + ":-}"); value != "" {

@@ -3,17 +3,17 @@ package serverimport
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/secrets"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // reference matches ${NAME}, ${NAME:-default}, ${env:NAME}, ${input:ID} and ${/}.
 // ${secret:NAME} is what other spellings of a credential's variable are rewritten to.
-var reference = regexp.MustCompile(`\$\{(?:(env|secret|input|config|command):)?(\w[\w.-]*|/)(:-[^}]*)?\}`)
+var reference = lazyregexp.New(`\$\{(?:(env|secret|input|config|command):)?(\w[\w.-]*|/)(:-[^}]*)?\}`)
 
 // expander fills in the references of one entry, and remembers what that took.
 type expander struct {
@@ -34,8 +34,8 @@ type expander struct {
 }
 
 func (e *expander) expand(text string) string {
-	return reference.ReplaceAllStringFunc(text, func(whole string) string {
-		parts := reference.FindStringSubmatch(whole)
+	return reference().ReplaceAllStringFunc(text, func(whole string) string {
+		parts := reference().FindStringSubmatch(whole)
 		if value, ok := e.lookUp(parts[1], parts[2], parts[3]); ok {
 			return value
 		}

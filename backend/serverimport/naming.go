@@ -5,7 +5,6 @@ import (
 	"net"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,13 +12,14 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/process"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 var (
 	// packageWord matches a package, an image or a script, and no flag or variable.
-	packageWord = regexp.MustCompile(`^[@\w./~\\][\w@./\\:~-]*(==[\w.]+)?$`)
-	versionEnd  = regexp.MustCompile(`(@[^/]*|:[^/]*|==.*|\.(js|mjs|ts|py|exe))$`)
-	mcpAffix    = regexp.MustCompile(`^(mcp[-_])?(server[-_])?|([-_]mcp)?([-_]server)?$`)
+	packageWord = lazyregexp.New(`^[@\w./~\\][\w@./\\:~-]*(==[\w.]+)?$`)
+	versionEnd  = lazyregexp.New(`(@[^/]*|:[^/]*|==.*|\.(js|mjs|ts|py|exe))$`)
+	mcpAffix    = lazyregexp.New(`^(mcp[-_])?(server[-_])?|([-_]mcp)?([-_]server)?$`)
 )
 
 // NameOf suggests a name for a server that came without one: its site's, its package's or its program's.
@@ -31,9 +31,9 @@ func NameOf(launch chat.Launch) string {
 	if process.HowToGet(word) != "" {
 		word = cmp.Or(packageIn(launch.Args), word)
 	}
-	word = versionEnd.ReplaceAllString(strings.TrimPrefix(strings.ReplaceAll(word, `\`, "/"), "@"), "")
+	word = versionEnd().ReplaceAllString(strings.TrimPrefix(strings.ReplaceAll(word, `\`, "/"), "@"), "")
 	for _, part := range slices.Backward(strings.Split(word, "/")) {
-		name := strings.Trim(notNameText.ReplaceAllString(mcpAffix.ReplaceAllString(part, ""), "-"), ".-")
+		name := strings.Trim(notNameText().ReplaceAllString(mcpAffix().ReplaceAllString(part, ""), "-"), ".-")
 		if !slices.Contains([]string{"", "mcp", "server", "index", "main", "dist", "build", "src"}, name) {
 			return name
 		}
@@ -45,7 +45,7 @@ func packageIn(args []string) string {
 	takesValue := []string{"-e", "--env", "-v", "--volume", "--mount", "--name", "--network", "--python", "--with", "--directory"}
 	for i, arg := range args {
 		isValue := i > 0 && slices.Contains(takesValue, args[i-1])
-		if !isValue && arg != "run" && packageWord.MatchString(arg) {
+		if !isValue && arg != "run" && packageWord().MatchString(arg) {
 			return arg
 		}
 	}

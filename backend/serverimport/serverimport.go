@@ -13,6 +13,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/serverspec"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // Source is a list that was found on this computer.
@@ -162,7 +163,7 @@ func (e Entry) Obstacle() error {
 	return nil
 }
 
-var notNameText = regexp.MustCompile(`[^A-Za-z0-9.]+`)
+var notNameText = lazyregexp.New(`[^A-Za-z0-9.]+`)
 
 // maxBaseLength leaves room in a name for a number.
 const maxBaseLength = 56
@@ -171,7 +172,7 @@ const maxBaseLength = 56
 func (r Request) name(entry *Entry, own string, sealed serverspec.Sealed, taken map[string]bool) {
 	base, why := own, "Another server is named %q, so this one is %s."
 	if serverspec.CheckName(own) != nil {
-		base, why = notNameText.ReplaceAllString(own, "-"), "%q is not a valid name here, so it is %s."
+		base, why = notNameText().ReplaceAllString(own, "-"), "%q is not a valid name here, so it is %s."
 		base = cmp.Or(strings.Trim(base[:min(len(base), maxBaseLength)], ".-"), "server")
 	}
 	entry.Name = base
@@ -198,7 +199,7 @@ func (r Request) isSame(server chat.Server, entry Entry, sealed serverspec.Seale
 		return reflect.DeepEqual(ours, theirs)
 	}
 	return slices.EqualFunc(ours, theirs, func(our, their string) bool {
-		fixed := reference.Split(our, -1)
+		fixed := reference().Split(our, -1)
 		for i := range fixed {
 			fixed[i] = regexp.QuoteMeta(fixed[i])
 		}

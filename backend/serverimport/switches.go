@@ -6,11 +6,12 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // switches is what another client has switched off. Where Dowser has no such
@@ -114,10 +115,10 @@ func openCodeRules(root gjson.Result) (rules []toolRule) {
 	return rules
 }
 
-var notIDRune = regexp.MustCompile(`[^\w-]`)
+var notIDRune = lazyregexp.New(`[^\w-]`)
 
 func (e *listed) followOpenCode(rules []toolRule) {
-	prefix := notIDRune.ReplaceAllString(e.name, "_") + "_"
+	prefix := notIDRune().ReplaceAllString(e.name, "_") + "_"
 	for _, rule := range rules {
 		wildcard := strings.IndexAny(rule.pattern, "*?")
 		if wildcard < 0 {

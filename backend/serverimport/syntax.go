@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/internal/jsonc"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 	"github.com/dowser-app/dowser/internal/plaintext"
 )
 
@@ -27,18 +27,18 @@ const (
 )
 
 var (
-	fence     = regexp.MustCompile("(?m)^[ \t]*(?:`{3,}|~{3,})[^`\n]*$")
-	jsonStart = regexp.MustCompile(`^\s*([{\[]|//|/\*)`)
-	tomlStart = regexp.MustCompile(`^(\s*#.*\n)*\s*(\[\[? *[A-Za-z_][^\]\n,]*\]|[\w.-]+[ \t]*=)`)
+	fence     = lazyregexp.New("(?m)^[ \t]*(?:`{3,}|~{3,})[^`\n]*$")
+	jsonStart = lazyregexp.New(`^\s*([{\[]|//|/\*)`)
+	tomlStart = lazyregexp.New(`^(\s*#.*\n)*\s*(\[\[? *[A-Za-z_][^\]\n,]*\]|[\w.-]+[ \t]*=)`)
 	// members matches a piece cut out of a JSON object.
-	members = regexp.MustCompile(`^(\s|//.*\n|/\*(?s:.*?)\*/)*"[^"\n]*"\s*:`)
+	members = lazyregexp.New(`^(\s|//.*\n|/\*(?s:.*?)\*/)*"[^"\n]*"\s*:`)
 	// looseObject matches JSON that starts at the margin, among sentences.
-	looseObject = regexp.MustCompile(`(?ms)^\{.*\}`)
+	looseObject = lazyregexp.New(`(?ms)^\{.*\}`)
 	// launchKey tells a code block that was meant as a list from a shell command.
-	launchKey = regexp.MustCompile(`\b(command|cmd|url)\W?\s*[:=]`)
+	launchKey = lazyregexp.New(`\b(command|cmd|url)\W?\s*[:=]`)
 
-	hasOddSpace      = regexp.MustCompile(oddSpace)
-	stringOrOddSpace = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|` + oddSpace)
+	hasOddSpace      = lazyregexp.New(oddSpace)
+	stringOrOddSpace = lazyregexp.New(`"(?:[^"\\\n]|\\.)*"|` + oddSpace)
 )
 
 // readText reads a document, or else the code blocks of a README or a message.
@@ -51,7 +51,7 @@ func readText(text, client string) (list, error) {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
 	root, err := parse(text)
-	if found := listOf(root, client); err == nil && (len(found.entries) > 0 || jsonStart.MatchString(text)) {
+	if found := listOf(root, client); err == nil && (len(found.entries) > 0 || jsonStart().MatchString(text)) {
 		return found, nil
 	}
 	blocks := codeBlocks(text)
@@ -63,12 +63,12 @@ func readText(text, client string) (list, error) {
 }
 
 func codeBlocks(text string) (blocks []string) {
-	parts := fence.Split(text, -1)
+	parts := fence().Split(text, -1)
 	switch {
 	case len(parts) == 2 && strings.TrimSpace(parts[1]) == "":
 		return parts[:1] // Copied without its opening fence.
-	case len(parts) == 1 && !jsonStart.MatchString(text) && !members.MatchString(text):
-		return looseObject.FindAllString(text, 1)
+	case len(parts) == 1 && !jsonStart().MatchString(text) && !members().MatchString(text):
+		return looseObject().FindAllString(text, 1)
 	}
 	for i := 1; i < len(parts); i += 2 {
 		blocks = append(blocks, strings.TrimPrefix(parts[i], "\n"))
@@ -86,7 +86,7 @@ func readBlocks(blocks []string) (list, error) {
 	for i, block := range blocks {
 		root, err := parse(block)
 		if err != nil {
-			if launchKey.MatchString(block) {
+			if launchKey().MatchString(block) {
 				failure = cmp.Or(failure, fmt.Errorf("in code block %d, %w", i+1, err))
 			}
 			continue
@@ -118,9 +118,9 @@ func parse(text string) (gjson.Result, error) {
 	switch {
 	case strings.TrimSpace(text) == "":
 		return gjson.Result{}, errEmpty
-	case tomlStart.MatchString(text):
+	case tomlStart().MatchString(text):
 		return parseTOML(text)
-	case members.MatchString(text):
+	case members().MatchString(text):
 		root, err := parseJSON("{" + text + "\n}")
 		if err == nil {
 			return root, nil
@@ -130,7 +130,7 @@ func parse(text string) (gjson.Result, error) {
 			return root, nil
 		}
 		return gjson.Result{}, err
-	case jsonStart.MatchString(text):
+	case jsonStart().MatchString(text):
 		return parseJSON(text)
 	}
 	return parseYAML(text)
@@ -138,10 +138,10 @@ func parse(text string) (gjson.Result, error) {
 
 // withPlainSpaces leaves what is in double quotes as it is.
 func withPlainSpaces(text string) string {
-	if !hasOddSpace.MatchString(text) {
+	if !hasOddSpace().MatchString(text) {
 		return text
 	}
-	return stringOrOddSpace.ReplaceAllStringFunc(text, func(found string) string {
+	return stringOrOddSpace().ReplaceAllStringFunc(text, func(found string) string {
 		switch {
 		case found[0] == '"':
 			return found

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const (
@@ -16,13 +17,13 @@ const (
 	maxYAMLDepth = 100
 )
 
-var yamlLine = regexp.MustCompile(`line \d+`)
+var yamlLine = lazyregexp.New(`line \d+`)
 
 func parseYAML(text string) (gjson.Result, error) {
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
 		// The parser's own message may quote a secret.
-		return gjson.Result{}, fmt.Errorf("it is neither JSON nor valid YAML at %s", cmp.Or(yamlLine.FindString(err.Error()), "line 1"))
+		return gjson.Result{}, fmt.Errorf("it is neither JSON nor valid YAML at %s", cmp.Or(yamlLine().FindString(err.Error()), "line 1"))
 	}
 	budget := maxYAMLNodes
 	value := asJSON(&root, 0, &budget)

@@ -1,11 +1,11 @@
 package servers
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/secrets"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // mirrorNames are the variables that say where npm, pip and uv get packages, and whom they trust for that.
@@ -14,7 +14,7 @@ const mirrorNames = `NPM_CONFIG_REGISTRY NPM_CONFIG_PROXY NPM_CONFIG_HTTPS_PROXY
 	UV_DEFAULT_INDEX UV_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL UV_FIND_LINKS UV_PYTHON_INSTALL_MIRROR`
 
 // userInfo matches the user and password of an address, which need have no scheme.
-var userInfo = regexp.MustCompile(`[^/\s]*@`)
+var userInfo = lazyregexp.New(`[^/\s]*@`)
 
 // mirrorVariables returns the person's variables for registries, less their credentials.
 // The same settings in files are copied by package confine, which needs the variables that name those files.
@@ -28,7 +28,7 @@ func mirrorVariables(environ []string) map[string]string {
 		case upper == "NPM_CONFIG_USERCONFIG", upper == "PIP_CONFIG_FILE":
 			found[name] = value
 		case isForScope, slices.Contains(strings.Fields(mirrorNames), upper):
-			value = userInfo.ReplaceAllString(value, "")
+			value = userInfo().ReplaceAllString(value, "")
 			found[name] = secrets.Replace(value, secrets.InText(value), "")
 		}
 	}

@@ -72,7 +72,7 @@ func (r registrySettings) lostToNPM(command string) string {
 	npmrc := cmp.Or(r.variable("NPM_CONFIG_USERCONFIG"), filepath.Join(r.home, ".npmrc"))
 	text := readSettings(npmrc)
 	for _, address := range valuesOf(`(?:@\S+:)?registry`, text) {
-		if strings.Contains(userInfo.ReplaceAllString(address, ""), "${") {
+		if strings.Contains(userInfo().ReplaceAllString(address, ""), "${") {
 			return notGiven(npmrc + " by way of a variable")
 		}
 	}
@@ -164,7 +164,7 @@ func (r registrySettings) lostToPip() string {
 // signsIn reports whether the person has a credential for a Python index, which may have a name.
 func (r registrySettings) signsIn(name, address string) bool {
 	name = regexp.MustCompile(`\W`).ReplaceAllString(strings.ToUpper(name), "_")
-	if userInfo.MatchString(address) || r.variable("UV_INDEX_"+name+"_USERNAME")+r.variable("UV_INDEX_"+name+"_PASSWORD") != "" {
+	if userInfo().MatchString(address) || r.variable("UV_INDEX_"+name+"_USERNAME")+r.variable("UV_INDEX_"+name+"_PASSWORD") != "" {
 		return true
 	}
 	data := cmp.Or(r.variable("XDG_DATA_HOME"), filepath.Join(r.home, ".local", "share"))

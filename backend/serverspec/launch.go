@@ -7,7 +7,6 @@ import (
 	"math"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,14 +14,15 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
-var leadingVariable = regexp.MustCompile(`(?s)^([A-Za-z_]\w*)=(.*)$`)
+var leadingVariable = lazyregexp.New(`(?s)^([A-Za-z_]\w*)=(.*)$`)
 
 // LiftVariables reads a command that starts with NAME=VALUE as a shell would: those words are its variables.
 func LiftVariables(launch chat.Launch) chat.Launch {
 	for len(launch.Args) > 0 {
-		pair := leadingVariable.FindStringSubmatch(launch.Command)
+		pair := leadingVariable().FindStringSubmatch(launch.Command)
 		if pair == nil {
 			break
 		}

@@ -5,11 +5,11 @@ package serverspec
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const (
@@ -20,13 +20,13 @@ const (
 
 var (
 	// A name may not end in _ either, or server__tool could be split two ways.
-	validName   = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?$`)
-	notNameText = regexp.MustCompile(`[^a-z0-9]+`)
+	validName   = lazyregexp.New(`^[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?$`)
+	notNameText = lazyregexp.New(`[^a-z0-9]+`)
 )
 
 // CheckName says why a name cannot be a server's, if it cannot.
 func CheckName(name string) error {
-	if len(name) > maxNameLength || !validName.MatchString(name) || strings.Contains(name, chat.NameSeparator) {
+	if len(name) > maxNameLength || !validName().MatchString(name) || strings.Contains(name, chat.NameSeparator) {
 		return fmt.Errorf("%q cannot be a server's name: use up to %d letters, digits, dots, hyphens and single underscores, with a letter or digit at each end", name, maxNameLength)
 	}
 	return nil
@@ -48,6 +48,6 @@ func FreeName(offer chat.Offer, servers []chat.Server) string {
 }
 
 func slug(text string) string {
-	text = strings.Trim(notNameText.ReplaceAllString(strings.ToLower(text), "-"), "-")
+	text = strings.Trim(notNameText().ReplaceAllString(strings.ToLower(text), "-"), "-")
 	return strings.TrimRight(text[:min(len(text), maxDerivedLength)], "-")
 }

@@ -10,11 +10,12 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 	maxEntries = 4 * maxFiles
 )
 
-var reservedName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)`)
+var reservedName = lazyregexp.New(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)`)
 
 // collector gathers the files of one skill in memory, within the limits.
 type collector struct {
@@ -132,7 +133,7 @@ func checkPath(name string) error {
 	}
 	for part := range strings.SplitSeq(name, "/") {
 		if len(name) > maxPath || part != neutralise(part) || strings.ContainsAny(part, "<>:\"|?*\\\n\t") ||
-			part != strings.TrimRight(part, ". ") || reservedName.MatchString(part) || strings.EqualFold(part, manifestFile) {
+			part != strings.TrimRight(part, ". ") || reservedName().MatchString(part) || strings.EqualFold(part, manifestFile) {
 			return fmt.Errorf("%.200q is not a safe file name", name)
 		}
 	}

@@ -114,7 +114,7 @@ func (d *downloader) addFiles(ctx context.Context, collected *collector, address
 			return err
 		}
 		data, _, err := d.get(ctx, addresses[name])
-		if err == nil && strings.HasSuffix(name, ".md") && pageStart.Match(data) {
+		if err == nil && strings.HasSuffix(name, ".md") && pageStart().Match(data) {
 			err = errors.New("the site answered with a web page")
 		}
 		if err != nil {

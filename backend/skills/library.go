@@ -40,7 +40,7 @@ func NewLibrary(dir string) *Library { return &Library{dir: dir} }
 
 func (l *Library) manifest(name string) (manifest, error) {
 	found := manifest{name: name}
-	if name == "" || notSlug.ReplaceAllString(name, "-") != name {
+	if name == "" || notSlug().ReplaceAllString(name, "-") != name {
 		return found, fmt.Errorf("no skill named %.100q is installed", name)
 	}
 	data, err := os.ReadFile(filepath.Join(l.dir, name, manifestFile))

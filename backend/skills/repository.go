@@ -8,22 +8,22 @@ import (
 	"io/fs"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/process"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 var (
-	scheme = regexp.MustCompile(`^[A-Za-z][\w+.-]*://`)
+	scheme = lazyregexp.New(`^[A-Za-z][\w+.-]*://`)
 	// sshAddress is the short form, user@host:path.
-	sshAddress = regexp.MustCompile(`^\w[\w.-]*@\w[\w.-]*:[^-]`)
-	forge      = regexp.MustCompile(`^(github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/`)
+	sshAddress = lazyregexp.New(`^\w[\w.-]*@\w[\w.-]*:[^-]`)
+	forge      = lazyregexp.New(`^(github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/`)
 	// pagePath matches the page of a folder or a file on GitLab, or on GitHub and its like.
-	pagePath = regexp.MustCompile(`^(/.+?/-|/[^/]+/[^/]+)/(?:tree|blob|src/branch|src/tag)/([^/]+)/?(.*)$`)
-	refName  = regexp.MustCompile(`^\w[\w./+@-]*$`)
+	pagePath = lazyregexp.New(`^(/.+?/-|/[^/]+/[^/]+)/(?:tree|blob|src/branch|src/tag)/([^/]+)/?(.*)$`)
+	refName  = lazyregexp.New(`^\w[\w./+@-]*$`)
 )
 
 // repository is a folder of a git repository at a branch, a tag or a commit.
@@ -35,18 +35,18 @@ type repository struct {
 }
 
 func isGitAddress(address string) bool {
-	return scheme.MatchString(address) || sshAddress.MatchString(address) || forge.MatchString(address)
+	return scheme().MatchString(address) || sshAddress().MatchString(address) || forge().MatchString(address)
 }
 
 // parseRepository reads REMOTE[#REF[:FOLDER]], or the address of a folder's page.
 func parseRepository(address string) (repository, error) {
-	if forge.MatchString(address) {
+	if forge().MatchString(address) {
 		address = "https://" + address
 	}
 	remote, fragment, _ := strings.Cut(address, "#")
 	repo := repository{Remote: strings.TrimRight(remote, "/")}
 	repo.Ref, repo.Dir, _ = strings.Cut(fragment, ":")
-	if scheme.MatchString(remote) {
+	if scheme().MatchString(remote) {
 		if err := repo.readURL(); err != nil {
 			return repository{}, err
 		}
@@ -55,7 +55,7 @@ func parseRepository(address string) (repository, error) {
 		repo.Dir = path.Dir(repo.Dir)
 	}
 	repo.Dir = strings.TrimPrefix(path.Clean("/"+repo.Dir), "/")
-	if repo.Ref != "" && !refName.MatchString(repo.Ref) {
+	if repo.Ref != "" && !refName().MatchString(repo.Ref) {
 		return repository{}, fmt.Errorf("%.100q is not the name of a branch, a tag or a commit", repo.Ref)
 	}
 	return repo, nil
@@ -77,7 +77,7 @@ func (r *repository) readURL() error {
 		return nil
 	}
 	address.RawQuery = ""
-	if page := pagePath.FindStringSubmatch(address.Path); page != nil {
+	if page := pagePath().FindStringSubmatch(address.Path); page != nil {
 		address.Path, r.Ref, r.Dir = strings.TrimSuffix(page[1], "/-"), page[2], page[3]
 	}
 	r.Remote = address.String()

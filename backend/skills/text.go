@@ -3,12 +3,13 @@ package skills
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // The Agent Skills format's limits, in characters, and ours on front matter, in bytes.
@@ -19,16 +20,16 @@ const (
 )
 
 var (
-	pageStart = regexp.MustCompile(`(?is)^\s*(<\?xml.*?>\s*)?(<!--.*?-->\s*)*<(!doctype|html|head|body)[\s>]`)
-	fenced    = regexp.MustCompile(`(?s)^\s*---[ \t]*\n(.*?)\n---[ \t]*(\n|$)`)
+	pageStart = lazyregexp.New(`(?is)^\s*(<\?xml.*?>\s*)?(<!--.*?-->\s*)*<(!doctype|html|head|body)[\s>]`)
+	fenced    = lazyregexp.New(`(?s)^\s*---[ \t]*\n(.*?)\n---[ \t]*(\n|$)`)
 	// member matches a key at the margin, with the indented lines that follow it.
-	member  = regexp.MustCompile(`(?m)^([\w-]+)[ \t]*:(.*(?:\n+[ \t].*)*)`)
-	notSlug = regexp.MustCompile(`[^a-z0-9]+`)
+	member  = lazyregexp.New(`(?m)^([\w-]+)[ \t]*:(.*(?:\n+[ \t].*)*)`)
+	notSlug = lazyregexp.New(`[^a-z0-9]+`)
 )
 
 func isText(content []byte) bool { return utf8.Valid(content) && bytes.IndexByte(content, 0) < 0 }
 
-func isPage(content []byte) bool { return pageStart.Match(content) || json.Valid(content) }
+func isPage(content []byte) bool { return pageStart().Match(content) || json.Valid(content) }
 
 // neutralise marks each character that a model would read and a person would
 // not see. What ordinary writing needs stays: joiners, the emoji selector, the
@@ -54,15 +55,15 @@ func oneLine(text string) string {
 
 // slug returns a name that is a folder's name on every system, or "".
 func slug(name string) string {
-	name = strings.Trim(notSlug.ReplaceAllString(strings.ToLower(name), "-"), "-")
-	if reservedName.MatchString(name) {
+	name = strings.Trim(notSlug().ReplaceAllString(strings.ToLower(name), "-"), "-")
+	if reservedName().MatchString(name) {
 		return name + "-skill"
 	}
 	return strings.TrimRight(name[:min(len(name), maxName)], "-")
 }
 
 func frontMatter(text string) (name, description string) {
-	match := fenced.FindStringSubmatch(text[:min(len(text), maxFrontMatter)])
+	match := fenced().FindStringSubmatch(text[:min(len(text), maxFrontMatter)])
 	if match == nil {
 		return "", ""
 	}
@@ -85,7 +86,7 @@ func frontMatter(text string) (name, description string) {
 // it as plain text: people write "description: Use when: ...".
 func membersOneByOne(text string) map[string]yaml.Node {
 	fields := map[string]yaml.Node{}
-	for _, match := range member.FindAllStringSubmatch(text, -1) {
+	for _, match := range member().FindAllStringSubmatch(text, -1) {
 		if yaml.Unmarshal([]byte(match[0]), &fields) != nil {
 			fields[match[1]] = yaml.Node{Value: strings.Trim(match[2], " \t\n\"'")}
 		}

@@ -2,17 +2,18 @@ package toolargs
 
 import (
 	"encoding/json"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // plainWord needs no quotes in a shell.
-var plainWord = regexp.MustCompile(`^[\w./:=,+@%-]+$`)
+var plainWord = lazyregexp.New(`^[\w./:=,+@%-]+$`)
 
 // ForBuiltIn is ForServer for one of Dowser's own tools. Since it knows what
 // their parameters mean, it also takes them under the names and in the shapes
@@ -138,7 +139,7 @@ func isListOfStrings(value gjson.Result) bool {
 // commandLine joins a program and its arguments. A list that starts with more
 // than a program's name may be several commands, and stays as it is.
 func commandLine(list gjson.Result) gjson.Result {
-	if !plainWord.MatchString(list.Get("0").Str) {
+	if !plainWord().MatchString(list.Get("0").Str) {
 		return list
 	}
 	return gjson.Parse(quote(JoinWords(list)))
@@ -148,7 +149,7 @@ func commandLine(list gjson.Result) gjson.Result {
 func JoinWords(list gjson.Result) string {
 	var words []string
 	for _, word := range list.Array() {
-		if plainWord.MatchString(word.Str) {
+		if plainWord().MatchString(word.Str) {
 			words = append(words, word.Str)
 		} else {
 			words = append(words, "'"+strings.ReplaceAll(word.Str, "'", `'\''`)+"'")

@@ -4,17 +4,18 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // maxDepth is how deep in the arguments values are converted.
 const maxDepth = 8
 
-var wholeNumber = regexp.MustCompile(`^(-?(?:0|[1-9]\d*))(?:\.0+)?$`)
+var wholeNumber = lazyregexp.New(`^(-?(?:0|[1-9]\d*))(?:\.0+)?$`)
 
 // ForServer returns a model's arguments for a server's tool as standard JSON,
 // with each value that has the wrong type for schema converted. Names stay as they are.
@@ -138,7 +139,7 @@ func retyped(value gjson.Result, types []string) gjson.Result {
 	if value.Type == gjson.String {
 		meant = inString(value)
 	}
-	if match := wholeNumber.FindStringSubmatch(meant.Raw); match != nil {
+	if match := wholeNumber().FindStringSubmatch(meant.Raw); match != nil {
 		meant = gjson.Parse(match[1])
 	}
 	if meant.Exists() && slices.ContainsFunc(types, func(name string) bool { return hasType(meant, name) }) {

@@ -8,18 +8,18 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/dowser-app/dowser/internal/jsonc"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 var (
-	fenced = regexp.MustCompile("(?s)^```(?:json)?\\s*(.*?)\\s*```$")
+	fenced = lazyregexp.New("(?s)^```(?:json)?\\s*(.*?)\\s*```$")
 	// looseToken matches a string in either kind of quotes, or a bare word with any colon after it.
-	looseToken = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[A-Za-z_]\w*(?:\s*:)?`)
+	looseToken = lazyregexp.New(`(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[A-Za-z_]\w*(?:\s*:)?`)
 	// stringPart matches what may have to be written otherwise in a JSON string.
-	stringPart = regexp.MustCompile(`(?s)\\.|["\x00-\x1f]`)
+	stringPart = lazyregexp.New(`(?s)\\.|["\x00-\x1f]`)
 )
 
 // parse reads JSON, also in a code fence, with comments or trailing commas, or
@@ -30,10 +30,10 @@ func parse(text []byte) (value json.RawMessage, ok bool) {
 	if json.Valid(text) {
 		return text, true
 	}
-	if match := fenced.FindSubmatch(text); match != nil {
+	if match := fenced().FindSubmatch(text); match != nil {
 		text = match[1]
 	}
-	for _, candidate := range [][]byte{text, looseToken.ReplaceAllFunc(text, standardToken)} {
+	for _, candidate := range [][]byte{text, looseToken().ReplaceAllFunc(text, standardToken)} {
 		if value, _, err := jsonc.Read(candidate); err == nil {
 			return bytes.TrimSpace(value), true
 		}
@@ -43,7 +43,7 @@ func parse(text []byte) (value json.RawMessage, ok bool) {
 
 func standardToken(token []byte) []byte {
 	if token[0] == '"' || token[0] == '\'' {
-		inside := stringPart.ReplaceAllFunc(token[1:len(token)-1], standardEscape)
+		inside := stringPart().ReplaceAllFunc(token[1:len(token)-1], standardEscape)
 		return fmt.Appendf(nil, `"%s"`, inside)
 	}
 	if key, isKey := bytes.CutSuffix(token, []byte(":")); isKey {

@@ -4,18 +4,18 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/mcpconn"
 	"github.com/dowser-app/dowser/backend/toolresult"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // lacksBackChannel matches how FastMCP and the official SDKs fail a tool that sends
 // a request of its own, which protocol 2026-07-28 no longer allows.
-var lacksBackChannel = regexp.MustCompile(`(?i)server-initiated requests?\b|(elicitation/create|roots/list).*2026-07-28`)
+var lacksBackChannel = lazyregexp.New(`(?i)server-initiated requests?\b|(elicitation/create|roots/list).*2026-07-28`)
 
 // failureOf returns the text of a call's failure, or "" if it worked.
 func failureOf(result json.RawMessage, err error) string {

@@ -71,7 +71,7 @@ func (t *Toolbox) callServer(ctx context.Context, asker Asker, tool entry, argum
 	}
 	result, err := t.callOnce(ctx, asker, tool, arguments, progress)
 	failure := failureOf(result, err)
-	if tool.conn.IsStateful() || !lacksBackChannel.MatchString(failure) {
+	if tool.conn.IsStateful() || !lacksBackChannel().MatchString(failure) {
 		return result, err
 	}
 	if strings.Contains(failure, "sampling") { // No pin would help.

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 	"github.com/dowser-app/dowser/internal/plaintext"
 )
 
@@ -47,7 +47,7 @@ func Read(data []byte) (text []byte, standard bool, err error) {
 }
 
 // badEscape matches a string up to a backslash that starts no escape.
-var badEscape = regexp.MustCompile(`^"(?:[^"\\\n]|\\["\\/bfnrt]|\\u[[:xdigit:]]{4})*\\(?:[^"\\/bfnrtu]|u[[:xdigit:]]{0,3}[^[:xdigit:]])`)
+var badEscape = lazyregexp.New(`^"(?:[^"\\\n]|\\["\\/bfnrt]|\\u[[:xdigit:]]{4})*\\(?:[^"\\/bfnrtu]|u[[:xdigit:]]{0,3}[^[:xdigit:]])`)
 
 // culprit names what is wrong at a place, if that is hard to see.
 func culprit(text []byte, place string) string {
@@ -65,7 +65,7 @@ func culprit(text []byte, place string) string {
 		return fmt.Sprintf(`: the quote %c (%U) must be a straight "`, first, first)
 	case first > unicode.MaxASCII && unicode.In(first, unicode.Z, unicode.Cf):
 		return fmt.Sprintf(": the invisible character %U is not a plain space", first)
-	case badEscape.Match(text):
+	case badEscape().Match(text):
 		return `: a backslash in a string must be doubled, as in C:\\Users`
 	}
 	return ""

@@ -20,7 +20,7 @@ const module = "github.com/dowser-app/dowser/"
 // layers lists the packages from the bottom up. A package may import those of
 // lower layers, and its own subpackages.
 var layers = [][]string{
-	{"internal/envvar"},
+	{"internal/envvar", "internal/lazyregexp"},
 	{"internal/plaintext", "internal/userpath"},
 	{"backend/chat", "internal/filetree", "internal/lockedfile", "internal/lines", "internal/memory", "internal/nesting", "internal/jsonc", "internal/httpcache", "internal/loopback", "internal/lifetime", "frontend"},
 	{"backend/termtext", "backend/toolresult", "backend/confine"},

@@ -8,16 +8,16 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
 
 	"github.com/dowser-app/dowser/internal/envvar"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // escaped matches what a terminal makes of a space or bracket in the name of a dropped file.
-var escaped = regexp.MustCompile(`\\([^\pL\pN])`)
+var escaped = lazyregexp.New(`\\([^\pL\pN])`)
 
 // Home returns the home folder that environ names, or "".
 func Home(environ []string) string {
@@ -59,7 +59,7 @@ func Read(typed, home string) string {
 		}
 		return address.Path
 	}
-	if plain := escaped.ReplaceAllString(path, "$1"); runtime.GOOS != "windows" && !exists(path) && exists(plain) {
+	if plain := escaped().ReplaceAllString(path, "$1"); runtime.GOOS != "windows" && !exists(path) && exists(plain) {
 		return plain
 	}
 	return path

@@ -1,12 +1,13 @@
 package console
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // markdown styles a reply as it arrives. A parser library would need the whole
@@ -39,9 +40,9 @@ const maxHeld = 600
 const codeIndent = 4
 
 var (
-	fenceStart = regexp.MustCompile("^\\s*(```+|~~~+)([^`]*)$")
-	lineStart  = regexp.MustCompile(`^(\s*)(#{1,6} +|(?:> ?)+|[-*+] +)?`)
-	itemStart  = regexp.MustCompile(`^([-*+]|\d{1,9}[.)]) `)
+	fenceStart = lazyregexp.New("^\\s*(```+|~~~+)([^`]*)$")
+	lineStart  = lazyregexp.New(`^(\s*)(#{1,6} +|(?:> ?)+|[-*+] +)?`)
+	itemStart  = lazyregexp.New(`^([-*+]|\d{1,9}[.)]) `)
 )
 
 // feed returns what can be shown once piece, which must be clean, has arrived.
@@ -85,7 +86,7 @@ func (m *markdown) advance(ended bool) {
 func (m *markdown) begin(ended bool) bool {
 	text := strings.TrimSpace(m.line)
 	isRow := m.fence == "" && strings.HasPrefix(text, "|")
-	if !ended && (isRow || strings.Trim(text, "#>-*+_`~ 0123456789.)") == "" || fenceStart.MatchString(text)) {
+	if !ended && (isRow || strings.Trim(text, "#>-*+_`~ 0123456789.)") == "" || fenceStart().MatchString(text)) {
 		return false
 	}
 	m.isCode = m.fence != ""
@@ -100,7 +101,7 @@ func (m *markdown) begin(ended bool) bool {
 	}
 	m.endTable()
 	bare := strings.ReplaceAll(text, " ", "")
-	switch opening := fenceStart.FindStringSubmatch(text); {
+	switch opening := fenceStart().FindStringSubmatch(text); {
 	case m.fence != "" && (!strings.HasPrefix(text, m.fence) || strings.Trim(text, m.fence[:1]) != ""):
 	case m.fence != "":
 		m.fence = ""
@@ -112,7 +113,7 @@ func (m *markdown) begin(ended bool) bool {
 		return m.rule(strings.Repeat("─", 40))
 	case strings.HasPrefix(text, ">="): // A comparison, and no quote.
 	default:
-		start := lineStart.FindStringSubmatch(m.line)
+		start := lineStart().FindStringSubmatch(m.line)
 		m.line = m.line[len(start[0]):]
 		m.out.WriteString(start[1])
 		switch marker := start[2]; {
@@ -144,7 +145,7 @@ func (m *markdown) isIndentedCode() bool {
 	if !m.inParagraph && indent >= margin+codeIndent {
 		return true
 	}
-	if marker := itemStart.FindString(text); marker != "" {
+	if marker := itemStart().FindString(text); marker != "" {
 		m.items = append(m.items, indent+len(marker))
 	}
 	m.inParagraph = true

@@ -1,21 +1,22 @@
 package format
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 // APICatalogType is the media type of an API catalog (RFC 9727).
 const APICatalogType = "application/linkset+json"
 
 var (
-	descriptionAddress = regexp.MustCompile(`(?i)(openapi|swagger)[^?]*\.(json|ya?ml)($|\?)`)
+	descriptionAddress = lazyregexp.New(`(?i)(openapi|swagger)[^?]*\.(json|ya?ml)($|\?)`)
 	// dataType matches the media types that say nothing of what a document is for.
-	dataType = regexp.MustCompile(`^$|^(application|text)/(x-)?(json|yaml|plain)\b`)
+	dataType = lazyregexp.New(`^$|^(application|text)/(x-)?(json|yaml|plain)\b`)
 )
 
 // LooksLikeDescription reports whether an address has a name usual for an OpenAPI description.
-func LooksLikeDescription(address string) bool { return descriptionAddress.MatchString(address) }
+func LooksLikeDescription(address string) bool { return descriptionAddress().MatchString(address) }
 
 func labelOf(entry node) string {
 	return strings.ToLower(entry.first("type", "mediaType", "kind").text())
@@ -23,7 +24,7 @@ func labelOf(entry node) string {
 
 func isOpenAPI(entry node) bool {
 	label := labelOf(entry)
-	if dataType.MatchString(label) {
+	if dataType().MatchString(label) {
 		return LooksLikeDescription(entry.first("url", "href").text()) || entry.get("data").get("openapi", "swagger").text() != ""
 	}
 	return !strings.Contains(label, "html") && (strings.Contains(label, "openapi") || strings.Contains(label, "swagger"))
@@ -34,7 +35,7 @@ func (r *reader) readAPICatalog(root node, from Entry) {
 	depth := from.Depth + 1
 	for _, context := range root.get("linkset").children() {
 		for _, link := range context.get("serviceDesc").list() {
-			r.readEntry(link, Entry{Depth: depth, ServiceDesc: dataType.MatchString(labelOf(link))})
+			r.readEntry(link, Entry{Depth: depth, ServiceDesc: dataType().MatchString(labelOf(link))})
 		}
 		for _, link := range context.get("item").list() {
 			if isOpenAPI(link) {

@@ -2,7 +2,6 @@ package format
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,15 +9,16 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 var (
-	oauthWord = regexp.MustCompile(`oauth|openid|oidc|authorizationserver|protectedresource|resourcemetadata`)
-	tokenWord = regexp.MustCompile(`bearer|apikey|token|header|basic`)
-	openWord  = regexp.MustCompile(`^(none|no(auth|t|api)|public|anonymous|open$|false)`)
+	oauthWord = lazyregexp.New(`oauth|openid|oidc|authorizationserver|protectedresource|resourcemetadata`)
+	tokenWord = lazyregexp.New(`bearer|apikey|token|header|basic`)
+	openWord  = lazyregexp.New(`^(none|no(auth|t|api)|public|anonymous|open$|false)`)
 	// standIn matches what a sample configuration has in place of a secret.
-	standIn      = regexp.MustCompile(`\$\{[^}]*\}|\{\{[^}]*\}\}|<[^>]*>|\$[A-Z_]+|\S*(?i:your)[_-]\S+|\S*(\.\.\.|…|(?i:xxx))\S*`)
-	secretHeader = regexp.MustCompile(`(?i)auth|key|token|secret`)
+	standIn      = lazyregexp.New(`\$\{[^}]*\}|\{\{[^}]*\}\}|<[^>]*>|\$[A-Z_]+|\S*(?i:your)[_-]\S+|\S*(\.\.\.|…|(?i:xxx))\S*`)
+	secretHeader = lazyregexp.New(`(?i)auth|key|token|secret`)
 )
 
 // authHint is what a card says about signing in, outside the schema.
@@ -41,10 +41,10 @@ func authOf(holders ...node) authHint {
 func (h *authHint) read(value node, depth int) {
 	const maxDepth = 3
 	if word := fold(value.text()); word != "" {
-		open := openWord.MatchString(word)
+		open := openWord().MatchString(word)
 		h.open = h.open || open
-		h.oauth = h.oauth || !open && oauthWord.MatchString(word)
-		h.token = h.token || !open && tokenWord.MatchString(word)
+		h.oauth = h.oauth || !open && oauthWord().MatchString(word)
+		h.token = h.token || !open && tokenWord().MatchString(word)
 		return
 	}
 	if depth == 0 && (value.get("required").says(false) || value.get("optional").says(true)) {
@@ -60,8 +60,8 @@ func (h *authHint) read(value node, depth int) {
 		if depth == maxDepth || member.Type == gjson.Null || member.says(false) {
 			continue
 		}
-		h.oauth = h.oauth || oauthWord.MatchString(key)
-		h.token = h.token || tokenWord.MatchString(key)
+		h.oauth = h.oauth || oauthWord().MatchString(key)
+		h.token = h.token || tokenWord().MatchString(key)
 		if member.Type == gjson.JSON || value.IsArray() || slices.Contains([]string{"type", "scheme", "schemes", "method", "mode"}, key) {
 			h.read(member, depth+1)
 		}
@@ -120,8 +120,8 @@ func headersOf(holder node) []header {
 			one.Name = item.key
 		}
 		if declared.IsObject() && !item.IsObject() {
-			one.Value = standIn.ReplaceAllLiteralString(item.text(), "{"+notInName.ReplaceAllString(item.key, "_")+"}")
-			one.IsSecret = secretHeader.MatchString(item.key) && len(Variables(one.Value)) > 0
+			one.Value = standIn().ReplaceAllLiteralString(item.text(), "{"+notInName().ReplaceAllString(item.key, "_")+"}")
+			one.IsSecret = secretHeader().MatchString(item.key) && len(Variables(one.Value)) > 0
 		}
 		headers = append(headers, one)
 	}

@@ -3,12 +3,12 @@ package format
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const (
@@ -18,8 +18,8 @@ const (
 )
 
 var (
-	cardName     = regexp.MustCompile(`^[a-zA-Z0-9.-]+/[a-zA-Z0-9._-]+$`)
-	versionRange = regexp.MustCompile(`^[\^~<>=]|\|\|| - |(^|\.)[xX*](\.|$)`)
+	cardName     = lazyregexp.New(`^[a-zA-Z0-9.-]+/[a-zA-Z0-9._-]+$`)
+	versionRange = lazyregexp.New(`^[\^~<>=]|\|\|| - |(^|\.)[xX*](\.|$)`)
 	errNoRemote  = errors.New("it names no remote endpoint, and a local command is never installed from an offer")
 )
 
@@ -128,10 +128,10 @@ func (r *reader) checkCard(card node) {
 	if schema := card.get("$schema"); schema.Exists() && schema.Str != cardSchema {
 		r.problem(schema, "this must be %s", cardSchema)
 	}
-	if name := card.get("name"); name.Exists() && !cardName.MatchString(name.Str) {
+	if name := card.get("name"); name.Exists() && !cardName().MatchString(name.Str) {
 		r.problem(name, "this must be a reversed domain, a slash and a name, such as com.example/shop")
 	}
-	if version := card.get("version"); versionRange.MatchString(version.text()) {
+	if version := card.get("version"); versionRange().MatchString(version.text()) {
 		r.problem(version, "this must be one version, not the range %s", version.text())
 	}
 	for _, text := range []node{card.get("title"), card.get("description")} {

@@ -4,22 +4,23 @@ import (
 	"cmp"
 	"encoding/json"
 	"mime"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/mod/semver"
+
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 var (
-	knownVersion = regexp.MustCompile(`^(0\.9|1\.\d+)$`)
-	laterMajor   = regexp.MustCompile(`^v?([2-9]|[1-9]\d)(\.|$)`)
-	cardAddress  = regexp.MustCompile(`(?i)(server-?cards?(\.json)?|/mcp\.json|/server\.json)/?($|\?)`)
-	indexAddress = regexp.MustCompile(`(?i)skills/index\.json($|\?)`)
-	skillAddress = regexp.MustCompile(`(?i)(^|/)skill\.md($|\?)`)
+	knownVersion = lazyregexp.New(`^(0\.9|1\.\d+)$`)
+	laterMajor   = lazyregexp.New(`^v?([2-9]|[1-9]\d)(\.|$)`)
+	cardAddress  = lazyregexp.New(`(?i)(server-?cards?(\.json)?|/mcp\.json|/server\.json)/?($|\?)`)
+	indexAddress = lazyregexp.New(`(?i)skills/index\.json($|\?)`)
+	skillAddress = lazyregexp.New(`(?i)(^|/)skill\.md($|\?)`)
 	// catalogAddress matches the two well-known names.
-	catalogAddress = regexp.MustCompile(`(?i)/(ai-catalog|ard)\.json($|\?)`)
+	catalogAddress = lazyregexp.New(`(?i)/(ai-catalog|ard)\.json($|\?)`)
 )
 
 // listsEntries recognises a home-made catalog that has a server or a skill.
@@ -36,11 +37,11 @@ func entriesOf(catalog node) node {
 func (r *reader) readCatalog(catalog node, from Entry) {
 	isARD := r.base != nil && strings.HasSuffix(r.base.Path, "/ard.json")
 	version := catalog.get("specVersion")
-	if major := laterMajor.FindStringSubmatch(version.text()); major != nil {
+	if major := laterMajor().FindStringSubmatch(version.text()); major != nil {
 		r.problem(version, "version %s of the format is not supported, so no entry is read", major[1])
 		return
 	}
-	if version.Exists() && !knownVersion.MatchString(version.Str) {
+	if version.Exists() && !knownVersion().MatchString(version.Str) {
 		r.problem(version, `"specVersion" must be a string such as "1.0"`)
 	} else if !isARD {
 		r.require(catalog, "specVersion")
@@ -112,14 +113,14 @@ func kindOf(entry node) EntryKind {
 	switch {
 	case isOpenAPI(entry):
 		return KindOther
-	case strings.Contains(label, "ai-catalog"), strings.Contains(label, "/ard+"), isGeneric && catalogAddress.MatchString(address):
+	case strings.Contains(label, "ai-catalog"), strings.Contains(label, "/ard+"), isGeneric && catalogAddress().MatchString(address):
 		return KindCatalog
-	case strings.Contains(label, "skill"), !isPage && (skillAddress.MatchString(address) || indexAddress.MatchString(address)):
+	case strings.Contains(label, "skill"), !isPage && (skillAddress().MatchString(address) || indexAddress().MatchString(address)):
 		return KindSkill
 	case strings.Contains(label, "webmcp"), strings.Contains(label, "mcpb"):
 		return KindOther
 	case strings.Contains(label, "mcp"), fold(entry.get("protocol").text()) == "mcp",
-		isGeneric && (cardAddress.MatchString(address) || LooksLikeEndpoint(address) || isCard(entry.get("data"))):
+		isGeneric && (cardAddress().MatchString(address) || LooksLikeEndpoint(address) || isCard(entry.get("data"))):
 		return KindServer
 	}
 	return KindOther
@@ -185,7 +186,7 @@ func (r *reader) namesEndpoint(item node, entry Entry) bool {
 		return len(remotesOf(item)) > 0
 	}
 	label := item.first("type", "mediaType").text()
-	isDocument := cardAddress.MatchString(entry.URL) || documentAddress.MatchString(entry.URL)
+	isDocument := cardAddress().MatchString(entry.URL) || documentAddress().MatchString(entry.URL)
 	if isDocument || !LooksLikeEndpoint(entry.URL) && (strings.Contains(label, "/") || len(remotesOf(item)) == 0) {
 		return false
 	}

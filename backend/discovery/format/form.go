@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 	maxTemplate = 8 << 10
 )
 
-var notInName = regexp.MustCompile(`[^\w.-]`)
+var notInName = lazyregexp.New(`[^\w.-]`)
 
 // input is a card's description of a variable or a header.
 type input struct {
@@ -130,7 +130,7 @@ func (f *form) addHeader(header header, shared map[string]input) error {
 	maps.Copy(variables, shared)
 	maps.Copy(variables, header.Variables)
 	if header.Value == "" {
-		variable := notInName.ReplaceAllString(strings.TrimSpace(header.Name), "_")
+		variable := notInName().ReplaceAllString(strings.TrimSpace(header.Name), "_")
 		variables[variable] = header.input
 		header.Value = "{" + variable + "}"
 	}

@@ -4,21 +4,21 @@ import (
 	"cmp"
 	"errors"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 var (
-	endpointAddress = regexp.MustCompile(`(?i)(/(mcp([-_]server)?|sse)(/(v\d+|http|stream|rpc))?/?($|\?)|^https?://mcp[.-][^/]+/?($|\?))`)
-	documentAddress = regexp.MustCompile(`(?i)\.(json|ya?ml|txt|md|html?|xml)($|\?)`)
-	homePage        = regexp.MustCompile(`^(https?://[^/]+)?/?$`)
-	httpTransport   = regexp.MustCompile(`streamable|^https?($|[+/:]|stream|json|sse|post)|^remote|^jsonrpc|^mcp$`)
-	localTransport  = regexp.MustCompile(`stdio|webmcp|browser|socket|^wss?$|static|none|local`)
+	endpointAddress = lazyregexp.New(`(?i)(/(mcp([-_]server)?|sse)(/(v\d+|http|stream|rpc))?/?($|\?)|^https?://mcp[.-][^/]+/?($|\?))`)
+	documentAddress = lazyregexp.New(`(?i)\.(json|ya?ml|txt|md|html?|xml)($|\?)`)
+	homePage        = lazyregexp.New(`^(https?://[^/]+)?/?$`)
+	httpTransport   = lazyregexp.New(`streamable|^https?($|[+/:]|stream|json|sse|post)|^remote|^jsonrpc|^mcp$`)
+	localTransport  = lazyregexp.New(`stdio|webmcp|browser|socket|^wss?$|static|none|local`)
 )
 
 // A remote is one way, in any dialect, to reach a card's server.
@@ -29,11 +29,11 @@ type remote struct {
 }
 
 // LooksLikeEndpoint reports whether an address has the host or path usual for an MCP server.
-func LooksLikeEndpoint(address string) bool { return endpointAddress.MatchString(address) }
+func LooksLikeEndpoint(address string) bool { return endpointAddress().MatchString(address) }
 
 func isDocumentPath(pathAndQuery string) bool {
 	path, _, _ := strings.Cut(pathAndQuery, "?")
-	return documentAddress.MatchString(path)
+	return documentAddress().MatchString(path)
 }
 
 // remotesOf returns a card's remotes, the most trustworthy first.
@@ -56,7 +56,7 @@ func remotesOf(card node) []remote {
 			switch kind := fold(item.key); {
 			case member.IsArray():
 				found = append(found, remotesIn(item, "", certain)...)
-			case kind == "sse" || httpTransport.MatchString(kind): // A map by transport.
+			case kind == "sse" || httpTransport().MatchString(kind): // A map by transport.
 				found = append(found, remotesIn(item, kind, false)...)
 			}
 		}
@@ -78,7 +78,7 @@ func rank(r remote) int {
 func transportOf(object node) string {
 	transport := object.get("transport", "transportType", "transports")
 	if all := transport.list(); len(all) > 0 {
-		transport = all[max(0, slices.IndexFunc(all, func(one node) bool { return httpTransport.MatchString(fold(one.text())) }))]
+		transport = all[max(0, slices.IndexFunc(all, func(one node) bool { return httpTransport().MatchString(fold(one.text())) }))]
 	}
 	return fold(cmp.Or(transport.text(), transport.get("type").text(), object.get("type").text()))
 }
@@ -92,17 +92,17 @@ func remotesIn(holder node, inherited string, certain bool) []remote {
 		address = holder
 	}
 	text := address.text()
-	declared := kind == "sse" || httpTransport.MatchString(kind)
+	declared := kind == "sse" || httpTransport().MatchString(kind)
 	generic := slices.Contains([]string{"url", "uri", "baseurl"}, fold(address.key)) || holder.Type == gjson.String
 	switch {
-	case text == "", localTransport.MatchString(kind) && !declared:
+	case text == "", localTransport().MatchString(kind) && !declared:
 		return nil
 	case certain, LooksLikeEndpoint(text):
-	case documentAddress.MatchString(text), !strings.Contains(text, "/"):
+	case documentAddress().MatchString(text), !strings.Contains(text, "/"):
 		return nil
-	case !declared && (generic || kind != "" || homePage.MatchString(text)):
+	case !declared && (generic || kind != "" || homePage().MatchString(text)):
 		return nil
-	case generic && homePage.MatchString(text) && (kind != transportOf(holder) || holder.get("transport").IsObject()):
+	case generic && homePage().MatchString(text) && (kind != transportOf(holder) || holder.get("transport").IsObject()):
 		return nil
 	}
 	return []remote{{holder: holder, address: address, legacy: kind == "sse" || strings.HasSuffix(text, "/sse")}}

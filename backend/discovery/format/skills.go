@@ -4,18 +4,18 @@ import (
 	"cmp"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 const skillsSchema = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
 
-var skillName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+var skillName = lazyregexp.New(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 
 // listSkill completes a catalog's entry for a skill, or for an index of skills.
 func (r *reader) listSkill(entry *Entry, label string, data node) {
@@ -27,7 +27,7 @@ func (r *reader) listSkill(entry *Entry, label string, data node) {
 		skill.Inline, entry.Skill = data.Str, skill
 	case address == "":
 		entry.Note = "it has no address"
-	case strings.EqualFold(path.Ext(address), ".json"), strings.Contains(strings.ToLower(label), "json") && !skillFile.MatchString(file):
+	case strings.EqualFold(path.Ext(address), ".json"), strings.Contains(strings.ToLower(label), "json") && !skillFile().MatchString(file):
 		entry.Follow = true
 	case !mayBeSkill(file, label):
 		entry.Kind, entry.Note = KindOther, notASkill
@@ -77,7 +77,7 @@ func (r *reader) readSkillsIndex(index node, from Entry) {
 
 func (r *reader) checkSkillName(name node) {
 	const maxLength = 64
-	if name.Exists() && (!skillName.MatchString(name.Str) || len(name.Str) > maxLength) {
+	if name.Exists() && (!skillName().MatchString(name.Str) || len(name.Str) > maxLength) {
 		r.problem(name, "the name %q must be at most %d lower-case letters, digits and single hyphens between them", Plain(name.text(), maxTitle), maxLength)
 	}
 }

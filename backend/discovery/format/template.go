@@ -3,27 +3,27 @@ package format
 import (
 	"errors"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/netguard"
+	"github.com/dowser-app/dowser/internal/lazyregexp"
 )
 
 var (
-	placeholder = regexp.MustCompile(`\{[\w.-]+\}`)
+	placeholder = lazyregexp.New(`\{[\w.-]+\}`)
 	// pathVariable matches a host with a variable run on to it: example.com{path}.
-	pathVariable = regexp.MustCompile(`^(.*[^.:-])(\{[\w.-]+\})$`)
-	hostTemplate = regexp.MustCompile(`^[\w.:{}-]+$`)
+	pathVariable = lazyregexp.New(`^(.*[^.:-])(\{[\w.-]+\})$`)
+	hostTemplate = lazyregexp.New(`^[\w.:{}-]+$`)
 )
 
 // Expand replaces each {name} in template, in one pass.
 func Expand(template string, value func(name string) string) string {
-	return placeholder.ReplaceAllStringFunc(template, func(match string) string { return value(match[1 : len(match)-1]) })
+	return placeholder().ReplaceAllStringFunc(template, func(match string) string { return value(match[1 : len(match)-1]) })
 }
 
 // Variables lists the names that template has in braces.
 func Variables(template string) []string {
-	names := placeholder.FindAllString(template, -1)
+	names := placeholder().FindAllString(template, -1)
 	for i, match := range names {
 		names[i] = match[1 : len(match)-1]
 	}
@@ -32,7 +32,7 @@ func Variables(template string) []string {
 
 // IsVariable reports whether template is one variable and nothing else.
 func IsVariable(template string) bool {
-	return template != "" && placeholder.FindString(template) == template
+	return template != "" && placeholder().FindString(template) == template
 }
 
 // SplitEndpoint cuts a URL template into its scheme with "://", its host and
@@ -45,7 +45,7 @@ func SplitEndpoint(template string) (scheme, host, rest string) {
 	if i := strings.IndexAny(host, "/?#"); i >= 0 {
 		host, rest = host[:i], host[i:]
 	}
-	if match := pathVariable.FindStringSubmatch(host); match != nil {
+	if match := pathVariable().FindStringSubmatch(host); match != nil {
 		host, rest = match[1], match[2]+rest
 	}
 	return scheme, host, rest
@@ -67,7 +67,7 @@ func shownHost(template string) (string, error) {
 	if len(Variables(host)) == 0 {
 		return netguard.Site(address), nil
 	}
-	if !hostTemplate.MatchString(host) {
+	if !hostTemplate().MatchString(host) {
 		return "", invalid
 	}
 	return host, nil
