@@ -1,8 +1,8 @@
 // Package apps serves MCP Apps: their identity, state, frames, grants and
-// requests. An App is that of a call in a transcript, or stands alone.
+// requests. An App is that of a call in a transcript, or a pinned copy of one.
 //
 // Its methods may be called concurrently. The rates, the running requests and the
-// standalone Apps have a lock each; none is held across SQL, the network or another.
+// refreshes have a lock each; none is held across SQL, the network or another.
 package apps
 
 import (
@@ -35,10 +35,10 @@ type Service struct {
 	toolbox  *toolbox.Toolbox
 	models   *models.Service
 
-	sandbox    *lifetime.Lazy[*mcpapps.Sandbox]
-	rates      rates
-	running    runningRequests
-	standalone standaloneApps
+	sandbox   *lifetime.Lazy[*mcpapps.Sandbox]
+	rates     rates
+	running   runningRequests
+	refreshes refreshes
 }
 
 // New returns a service whose sandbox starts when it is first needed.

@@ -99,7 +99,7 @@ func (s *Service) storedApp(ctx context.Context, appID int64) (storedApp, error)
 	}
 	// The App of a server that is gone gets the stricter policy, and an origin to itself.
 	app := storedApp{AppInstance: instance, meta: page.Meta, owner: instance.Server + " " + instance.Page, discovered: true}
-	if server, err := s.journal.Server(instance.Server); err == nil {
+	if server, err := s.serverOf(instance); err == nil {
 		identity := fmt.Appendf(nil, "%q %q %q %q", server.Name, server.URL, server.Command, server.Args)
 		app.owner, app.discovered = fmt.Sprintf("%x", sha256.Sum256(identity)), server.Source != ""
 	}

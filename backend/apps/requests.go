@@ -35,6 +35,11 @@ func (s *Service) Request(ctx context.Context, appID int64, method string, param
 		if method == "sampling/createMessage" {
 			return s.sample(ctx, app, params)
 		}
+		if isPinned(appID) {
+			if err := s.checkLink(appID); err != nil {
+				return nil, err
+			}
+		}
 		return s.toolbox.RequestFromApp(ctx, app, method, params)
 	})
 }
@@ -51,8 +56,8 @@ func (s *Service) Message(appID int64, params json.RawMessage) (chat.Item, error
 		return chat.Item{}, err
 	case text == "":
 		return chat.Item{}, errors.New("the message is empty")
-	case app.ChatID == "":
-		return chat.Item{}, errors.New("this App is in no chat, so it cannot send a message")
+	case isPinned(appID):
+		return chat.Item{}, errors.New("this App is pinned and in no chat, so it cannot send a message; the user can take it into a chat")
 	case !s.rates.allow(app, "message"):
 		return chat.Item{}, errTooOften
 	}
@@ -74,8 +79,12 @@ func (s *Service) Unmount(appID int64) {
 	s.toolbox.CloseApps(func(id int64) bool { return id == appID })
 }
 
-// UnmountAll closes every App, for a page that has loaded anew.
-func (s *Service) UnmountAll() { s.toolbox.CloseApps(func(int64) bool { return true }) }
+// UnmountAll closes every App and stops every refresh, for a page that has loaded anew.
+func (s *Service) UnmountAll() {
+	all := func(int64) bool { return true }
+	s.refreshes.stop(all)
+	s.toolbox.CloseApps(all)
+}
 
 // AnswerCall ends a chat.AppCall with a result, or with failure if that is not empty.
 func (s *Service) AnswerCall(id string, result json.RawMessage, failure string) {

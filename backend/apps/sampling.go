@@ -22,7 +22,11 @@ func (s *Service) sample(ctx context.Context, app chat.AppInstance, params json.
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := s.models.ForChat(app.ChatID)
+	chatID := app.ChatID
+	if isPinned(app.ID) {
+		chatID = "" // It gets the model of a new chat.
+	}
+	chosen, err := s.models.ForChat(chatID)
 	if errors.Is(err, models.ErrNoModel) {
 		return nil, err
 	} else if err != nil {
@@ -40,7 +44,7 @@ func (s *Service) sample(ctx context.Context, app chat.AppInstance, params json.
 	err = s.models.Use(chosen, func(model llm.Model) error {
 		_, err := model.Reply(ctx, request, llm.Listener{
 			Text:  func(delta string) { text.WriteString(delta) },
-			Usage: func(usage llm.Usage) { _ = s.models.Charge(app.ChatID, usage.Cost) }, // The answer matters more than its cost.
+			Usage: func(usage llm.Usage) { _ = s.models.Charge(chatID, usage.Cost) }, // The answer matters more than its cost.
 		})
 		return err
 	})

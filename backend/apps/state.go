@@ -49,9 +49,13 @@ func (s *Service) Context(chatID string) (string, error) {
 	return strings.TrimSpace(text.String()), err
 }
 
+// states returns what is kept of the Apps of a chat, or of a pin's scope.
 func (s *Service) states(chatID string) ([]chat.AppState, error) {
-	states, err := s.journal.AppStates(chatID)
-	return append(states, s.standalone.states(chatID)...), err
+	if appID, ok := chat.PinOf(chatID); ok {
+		pinned, err := s.Pinned(appID)
+		return []chat.AppState{pinned.State}, err
+	}
+	return s.journal.AppStates(chatID)
 }
 
 func (s *Service) changeState(appID int64, change func(*chat.AppState)) error {
@@ -59,12 +63,8 @@ func (s *Service) changeState(appID int64, change func(*chat.AppState)) error {
 	if err != nil {
 		return err
 	}
-	if hasItem(appID) {
-		return s.journal.ChangeAppState(app.ChatID, app.Ref(), change)
+	if isPinned(appID) {
+		return s.journal.Pins.ChangeState(app.Ref(), change)
 	}
-	s.standalone.change(appID, func(one *standaloneApp) {
-		change(&one.state)
-		s.journal.Publish(chat.Event{Type: chat.EventAppState, ChatID: app.ChatID, AppState: new(one.state)})
-	})
-	return nil
+	return s.journal.ChangeAppState(app.ChatID, app.Ref(), change)
 }

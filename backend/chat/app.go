@@ -21,11 +21,11 @@ type AppPage struct {
 	Meta json.RawMessage
 }
 
-// AppInstance is one App that can be shown: that of a call in a transcript, or one opened on its own.
+// AppInstance is one App that can be shown: that of a call in a transcript, or a pinned one.
 type AppInstance struct {
-	// ID is that of the call's item. An App with no item has a negative one.
+	// ID is that of the call's item. A pinned App has a negative one.
 	ID int64
-	// ChatID is empty for an App outside any chat.
+	// ChatID is the PinScope of a pinned App.
 	ChatID                     string
 	Server, CatalogName, Title string
 	App

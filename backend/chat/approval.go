@@ -11,7 +11,7 @@ type Approval struct {
 	ID     string `json:"id"`
 	ChatID string `json:"chatId"`
 	// Kind is empty for a tool call.
-	Kind ApprovalKind `json:"kind,omitempty" ts_type:"'sampling' | 'form' | 'link' | 'signIn' | 'agentSignIn' | 'pin'"`
+	Kind ApprovalKind `json:"kind,omitempty" ts_type:"'sampling' | 'form' | 'link' | 'signIn' | 'agentSignIn' | 'pin' | 'refresh'"`
 	// ItemID is the call's own item or, for an App's call, the App's item.
 	ItemID int64 `json:"itemId"`
 	// Caller is model or app. A yes to an App covers its server in this chat,
@@ -84,7 +84,7 @@ func NewShellCall(command, folder string, arguments json.RawMessage, member stri
 // ApprovalKind says what is asked, if not to run a tool.
 type ApprovalKind string
 
-// The kinds of Approval. But for sampling, none is remembered, and DecisionOnce accepts.
+// The kinds of Approval. But for sampling and refresh, none is remembered, and DecisionOnce accepts.
 const (
 	// ApprovalSampling asks to let an App use the model; Arguments is its
 	// request. DecisionAlways covers that server's Apps in this chat.
@@ -99,11 +99,13 @@ const (
 	ApprovalAgentSignIn ApprovalKind = "agentSignIn"
 	// ApprovalPin asks to pin Server to the protocol version in Scope, and to run its tool again.
 	ApprovalPin ApprovalKind = "pin"
+	// ApprovalRefresh asks to make a pinned App's call again. DecisionAlways covers that pin.
+	ApprovalRefresh ApprovalKind = "refresh"
 )
 
 // Grant is a remembered yes.
 type Grant struct {
-	// ChatID is empty for a grant that holds in every chat.
+	// ChatID is empty for a grant that holds in every chat. It may be a PinScope.
 	ChatID string `json:"chatId"`
 	Server string `json:"server"`
 	// Subject is a tool's catalog name, or something that Apps may do. Scope narrows it.

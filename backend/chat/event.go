@@ -25,6 +25,8 @@ const (
 	EventAppState EventType = "appState"
 	// EventAppCall carries AppCall, which waits for its answer.
 	EventAppCall EventType = "appCall"
+	// EventPins says that a pinned App was added, changed or removed.
+	EventPins EventType = "pins"
 	// EventQueue carries Queue, which is left out when empty.
 	EventQueue EventType = "queue"
 	// EventSignIn carries SignIn: begun or over.
@@ -44,7 +46,7 @@ const (
 // Event is one change. Seq counts up from 1 without gaps within a process.
 type Event struct {
 	Seq      int64     `json:"seq"`
-	Type     EventType `json:"type" ts_type:"'chat' | 'chatDeleted' | 'item' | 'rewound' | 'switched' | 'approval' | 'approvalClosed' | 'nudge' | 'appState' | 'appCall' | 'queue' | 'signIn' | 'servers' | 'sites' | 'directory' | 'skills' | 'settings'"`
+	Type     EventType `json:"type" ts_type:"'chat' | 'chatDeleted' | 'item' | 'rewound' | 'switched' | 'approval' | 'approvalClosed' | 'nudge' | 'appState' | 'appCall' | 'pins' | 'queue' | 'signIn' | 'servers' | 'sites' | 'directory' | 'skills' | 'settings'"`
 	ChatID   string    `json:"chatId,omitempty"`
 	Chat     *Chat     `json:"chat,omitempty"`
 	Item     *Item     `json:"item,omitempty"`

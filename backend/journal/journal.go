@@ -28,6 +28,7 @@ type Journal struct {
 	Memos store.Memos
 	Loans *Loans
 	Due   *Due
+	Pins  Pins
 
 	store *store.Store
 	// listeners is complete before the journal is shared.
@@ -44,7 +45,9 @@ type Journal struct {
 
 // New returns a journal that writes to s.
 func New(s *store.Store) *Journal {
-	return &Journal{Reader: &s.Reader, Bus: newBus(), Memos: s.Memos(), Loans: &Loans{}, Due: newDue(), store: s, printing: map[int64]printing{}}
+	j := &Journal{Reader: &s.Reader, Bus: newBus(), Memos: s.Memos(), Loans: &Loans{}, Due: newDue(), store: s, printing: map[int64]printing{}}
+	j.Pins = Pins{j, s.Pins()}
+	return j
 }
 
 // record runs a write and, if it works, publishes the events that it returns.

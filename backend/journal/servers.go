@@ -16,8 +16,11 @@ func (j *Journal) Server(name string) (chat.Server, error) {
 	return server, err
 }
 
-// ChatServers returns the servers active in a chat, those on loan last.
+// ChatServers returns the servers active in a chat, those on loan last. It takes a [chat.PinScope] too.
 func (j *Journal) ChatServers(chatID string) ([]chat.Server, error) {
+	if appID, ok := chat.PinOf(chatID); ok {
+		return j.Pins.servers(appID)
+	}
 	stored, err := j.Reader.ChatServers(chatID)
 	return j.Loans.addTo(stored, chatID), err
 }

@@ -9,7 +9,7 @@ import (
 
 // AddApproval stores a question that this process waits on.
 func (s *Store) AddApproval(approval chat.Approval) error {
-	if approval.ChatID == "" {
+	if !chat.IsChat(approval.ChatID) {
 		return nil // Nothing is kept of a call outside any chat.
 	}
 	_, err := s.db.Exec("INSERT INTO approvals (id, chat_id, owner, body) VALUES (?, ?, ?, ?)",

@@ -34,11 +34,13 @@ func scanChat(rows *sql.Rows) (chat.Chat, error) {
 func NewChatID() string { return strings.ToLower(rand.Text()[:chatIDLength]) }
 
 // AddChat stores a new chat, and gives it its times and, if it has none, an ID.
-func (s *Store) AddChat(draft chat.Chat) (chat.Chat, error) {
+func (s *Store) AddChat(draft chat.Chat) (chat.Chat, error) { return addChat(s.db, draft) }
+
+func addChat(q querier, draft chat.Chat) (chat.Chat, error) {
 	draft.ID = cmp.Or(draft.ID, NewChatID())
 	draft.CreatedAt = now()
 	draft.UpdatedAt = draft.CreatedAt
-	_, err := s.db.Exec("INSERT INTO chats (id, title, created_at, updated_at, demo, shelf, setup) VALUES (?, ?, ?, ?, ?, ?, ?)",
+	_, err := q.Exec("INSERT INTO chats (id, title, created_at, updated_at, demo, shelf, setup) VALUES (?, ?, ?, ?, ?, ?, ?)",
 		draft.ID, draft.Title, draft.CreatedAt, draft.UpdatedAt, draft.Demo, draft.Shelf, asJSON{draft.Setup})
 	return draft, err
 }
@@ -130,7 +132,7 @@ func (s *Store) Purge(before time.Time) error {
 				AND (title != '' OR EXISTS (SELECT 1 FROM items WHERE chat_id = ?1)
 				OR EXISTS (SELECT 1 FROM memos WHERE key = '` + DraftPrefix + `' || ?1 AND value != ''))`,
 				`DELETE FROM app_pages WHERE digest IN (SELECT page FROM items WHERE chat_id = ?1)
-				AND NOT EXISTS (SELECT 1 FROM items WHERE page = digest AND chat_id != ?1)`,
+				AND NOT EXISTS (SELECT 1 FROM items WHERE page = digest AND chat_id != ?1) AND NOT EXISTS (SELECT 1 FROM pins WHERE page = digest)`,
 				"DELETE FROM grants WHERE chat_id = ?", "DELETE FROM memos WHERE key = '" + DraftPrefix + "' || ?", "DELETE FROM chats WHERE id = ?",
 			} {
 				if _, err := tx.Exec(statement, id); err != nil {

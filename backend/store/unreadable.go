@@ -54,7 +54,7 @@ func checkRows(db database) error {
 	var selects []string
 	for _, place := range []string{
 		"chats.setup", "items.call", "items.from_app", "items.attachments", "items.plan", "items.summary", "items.changes", "items.author",
-		"queue.body", "app_states.body", "nudges.body", "sites.body", "servers.body", "agents.agent",
+		"queue.body", "app_states.body", "nudges.body", "sites.body", "servers.body", "agents.agent", "pins.call", "pins.attachments", "pin_states.body",
 	} {
 		table, column, _ := strings.Cut(place, ".")
 		selects = append(selects, fmt.Sprintf("SELECT '%s row ' || rowid FROM %[1]s WHERE NOT json_valid(%s)", table, column))

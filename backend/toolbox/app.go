@@ -3,7 +3,6 @@ package toolbox
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"time"
 
 	"github.com/dowser-app/dowser/backend/chat"
@@ -59,18 +58,6 @@ func (t *Toolbox) storePage(ctx context.Context, conn *mcpconn.Conn, uri string)
 		return "", err
 	}
 	return t.options.Journal.AddPage(page)
-}
-
-// FindApp returns a tool's App without calling the tool. The caller gives it an ID.
-func (t *Toolbox) FindApp(ctx context.Context, chatID, catalogName string) (chat.AppInstance, error) {
-	tool, err := t.find(ctx, chatID, catalogName, chat.CallerUser)
-	if err != nil {
-		return chat.AppInstance{}, err
-	}
-	if !tool.HasApp {
-		return chat.AppInstance{}, fmt.Errorf("%s has no App", catalogName)
-	}
-	return chat.AppInstance{ChatID: chatID, Server: tool.Server, CatalogName: catalogName, Title: tool.Title, App: *t.readApp(ctx, tool)}, nil
 }
 
 // ReadPage stores the page of an App whose page could not be read at first, and returns its digest.

@@ -41,7 +41,10 @@ func (t *Toolbox) Call(ctx context.Context, request Request) (chat.Item, error) 
 	}
 	if err == nil {
 		call.Server, call.Title, err = tool.Server, tool.Title, badArguments
-		call.ReadOnly = tool.conn != nil && tool.definition.Annotations != nil && tool.definition.Annotations.ReadOnlyHint
+		call.ReadOnly = tool.conn != nil && isReadOnly(tool.definition)
+	}
+	if err == nil && request.approve != nil {
+		err = request.approve(ctx, tool)
 	}
 	if err == nil {
 		err = t.run(ctx, &item, tool, request)
@@ -117,7 +120,7 @@ func (t *Toolbox) run(ctx context.Context, item *chat.Item, tool entry, request 
 	if request.Started != nil {
 		request.Started()
 	}
-	if chatID != "" {
+	if chat.IsChat(chatID) {
 		name := tool.Name
 		if tool.builtin != nil && tool.builtin.InFolder {
 			name = tool.builtin.Group // Light discovery would take search_files for a web search.

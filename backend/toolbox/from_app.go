@@ -78,7 +78,9 @@ func (t *Toolbox) callFromApp(ctx context.Context, app chat.AppInstance, toolNam
 			return nil, fmt.Errorf("%s: %w", tool.Name, err)
 		}
 	}
-	t.options.Observe(app.ChatID, tool.Name, arguments)
+	if chat.IsChat(app.ChatID) {
+		t.options.Observe(app.ChatID, tool.Name, arguments)
+	}
 	return t.callServer(ctx, appAsker(app), tool, arguments, nil)
 }
 

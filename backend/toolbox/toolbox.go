@@ -59,6 +59,7 @@ type Options struct {
 // Toolbox runs tool calls for all chats.
 type Toolbox struct {
 	Confinements *Confinements
+	Repeats      Repeats
 
 	options Options
 	recent  recentPages
@@ -81,6 +82,7 @@ func New(options Options) *Toolbox {
 		options: options, questions: map[string]*question{}, refusedApps: map[int64]time.Time{}, signIns: map[string]*signInRound{},
 		recent: recentPages{pages: map[string]recentPage{}}, mounted: map[int64]mounted{}, appCalls: map[string]*appCall{},
 	}
+	t.Repeats = Repeats{t}
 	options.Journal.Listen(journal.Listener{ChatDeleted: t.withdrawFromChat, ServersChanged: t.withdrawFromGoneServers})
 	return t
 }
@@ -88,7 +90,7 @@ func New(options Options) *Toolbox {
 // Request is a call by a model or a person.
 type Request struct {
 	chat.CallRequest
-	// ChatID is empty for a call outside any chat, which is not recorded.
+	// ChatID is empty or a [chat.PinScope] for a call outside any chat, which is not recorded.
 	ChatID string
 	Caller chat.Caller
 	// Shared calls come through the gateway. Those ByClient are approved and
@@ -98,6 +100,8 @@ type Request struct {
 	Progress func(chat.Progress)
 	// Draft, if set, is the item that Draft began for this call.
 	Draft *chat.Item
+	// approve, if set, must return nil before the tool that was found may run.
+	approve func(context.Context, entry) error
 }
 
 func (r Request) item() chat.Item {
@@ -105,7 +109,7 @@ func (r Request) item() chat.Item {
 		r.Draft.Call.Partial, r.Draft.Call.Replay = "", r.Replay
 		return *r.Draft
 	}
-	if r.ByClient {
+	if r.ByClient || !chat.IsChat(r.ChatID) {
 		r.ChatID = ""
 	}
 	return chat.Item{ChatID: r.ChatID, Kind: chat.KindTool, Status: chat.StatusRunning, Call: &chat.ToolCall{

@@ -1,0 +1,101 @@
+package apps
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/toolbox"
+)
+
+var errRefreshing = errors.New("this App is being refreshed already")
+
+// Refresh makes a pinned App's call again, which may wait for the user's approval.
+// If the call fails, is denied or is stopped, the last result stays. A no is no error.
+func (s *Service) Refresh(ctx context.Context, appID int64) error {
+	if err := s.checkLink(appID); err != nil {
+		return err
+	}
+	return s.refresh(ctx, appID, s.toolbox.Repeats.OnRequest)
+}
+
+// RefreshIfHarmless is Refresh for an App that has just been opened. It does nothing unless the tool is
+// declared read-only and needs no approval, whatever approval_mode says.
+func (s *Service) RefreshIfHarmless(ctx context.Context, appID int64) error {
+	if link, err := s.PinLink(appID); link != chat.PinLinked {
+		return err
+	}
+	return s.refresh(ctx, appID, s.toolbox.Repeats.Unasked)
+}
+
+// StopRefresh ends a pinned App's call, or withdraws the question about it.
+func (s *Service) StopRefresh(appID int64) {
+	s.refreshes.stop(func(id int64) bool { return id == appID })
+}
+
+func (s *Service) refresh(ctx context.Context, appID int64, repeat func(context.Context, chat.AppInstance, json.RawMessage) (chat.Item, error)) error {
+	return s.lifetime.Do(ctx, func(ctx context.Context) error {
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		if !s.refreshes.begin(appID, stop) {
+			return errRefreshing
+		}
+		defer s.refreshes.end(appID)
+		pinned, err := s.Pinned(appID)
+		if err != nil {
+			return err
+		}
+		fresh, err := repeat(ctx, pinned.Instance(), pinned.Item.Call.Arguments)
+		switch {
+		case errors.Is(err, toolbox.ErrNotRepeated), errors.Is(err, toolbox.ErrDenied), errors.Is(err, context.Canceled):
+			return nil
+		case err != nil:
+			return err
+		}
+		return s.journal.Pins.ChangeCall(appID, func(item *chat.Item) {
+			if old := item.Call.App; fresh.Call.App.Page == "" && fresh.Call.App.ResourceURI == old.ResourceURI {
+				fresh.Call.App.Page = old.Page // The new one could not be read.
+			}
+			item.Call, item.Attachments, item.CreatedAt = fresh.Call, fresh.Attachments, time.Now().UnixMilli()
+		})
+	})
+}
+
+// refreshes holds the way to stop each pinned App's call that is under way.
+type refreshes struct {
+	mu    sync.Mutex
+	stops map[int64]context.CancelFunc
+}
+
+// begin reports whether the App had no call under way.
+func (r *refreshes) begin(appID int64, stop context.CancelFunc) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.stops[appID] != nil {
+		return false
+	}
+	if r.stops == nil {
+		r.stops = map[int64]context.CancelFunc{}
+	}
+	r.stops[appID] = stop
+	return true
+}
+
+func (r *refreshes) end(appID int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.stops, appID)
+}
+
+func (r *refreshes) stop(chosen func(appID int64) bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for appID, stop := range r.stops {
+		if chosen(appID) {
+			stop()
+		}
+	}
+}
