@@ -2,12 +2,14 @@ import { Command as Menu } from "cmdk";
 import { Search } from "lucide-react";
 import { useState } from "react";
 import { chatTitle, shelfNotes, useChats } from "@/shared/chats";
+import { usePins } from "@/shared/pins";
 import { bestFirst, fold, rankOf } from "@/shared/rank";
 import { Dialog, DialogTitle } from "@/shared/ui/Dialog";
 import { type Command, currentCommands } from "./commands";
 import { shortcutLabel } from "./shortcuts";
 
 const chatsAtFirst = 4;
+const pinsAtFirst = 3;
 const chatsFound = 30;
 
 /** A row of the palette. One with a note is of a chat outside the main list. */
@@ -25,7 +27,14 @@ function chatCommands(): Entry[] {
     }));
 }
 
-/** Finds a command or a chat by the words of its name. */
+function pinCommands(): Entry[] {
+  const { pins, openId } = usePins.getState();
+  return pins
+    .filter(({ id }) => id !== openId)
+    .map(({ id, scope, name }) => ({ id: scope, label: name, run: ({ showPin }) => showPin(id) }));
+}
+
+/** Finds a command, a pinned App or a chat by the words of its name. */
 export default function Palette({
   onRun,
   onClose,
@@ -36,6 +45,7 @@ export default function Palette({
   const [query, setQuery] = useState("");
   const [commands] = useState(() => currentCommands().filter(({ id }) => id !== "palette"));
   const [chats] = useState(chatCommands);
+  const [pins] = useState(pinCommands);
   const [opener] = useState(() => document.activeElement);
 
   const words = fold(query).split(/\s+/).filter(Boolean);
@@ -50,9 +60,12 @@ export default function Palette({
   const foundCommands = { heading: "Commands", found: find(commands) };
   const isExact = ({ found: [best] }: { found: Command[] }) => best && rankOf(best.label, query) === 0;
   const chatsFirst = !query || (isExact(foundChats) && !isExact(foundCommands));
-  const groups = (chatsFirst ? [foundChats, foundCommands] : [foundCommands, foundChats]).filter(
-    ({ found }) => found.length,
-  );
+  const foundPins = { heading: "Pinned Apps", found: query ? find(pins) : pins.slice(0, pinsAtFirst) };
+  const others = chatsFirst ? [foundChats, foundCommands] : [foundCommands, foundChats];
+  // The latest chat stays first until something is typed, and an exact match always does.
+  const pinsFirst = query && (isExact(foundPins) || !others.some(isExact));
+  const ordered = pinsFirst ? [foundPins, ...others] : [...others.slice(0, 1), foundPins, ...others.slice(1)];
+  const groups = ordered.filter(({ found }) => found.length);
 
   const choose = (command: Command) => {
     // The command starts from where the user was, and may then move the focus itself.

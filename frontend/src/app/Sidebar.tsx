@@ -1,8 +1,11 @@
 import { Command, Radar, Settings, SquarePen } from "lucide-react";
-import type { ComponentProps } from "react";
+import { type ComponentProps, lazy, Suspense } from "react";
 import { ChatList } from "@/features/chatList";
+import { usePins } from "@/shared/pins";
 import type { SettingsTab } from "./SettingsDialog";
 import { shortcutLabel } from "./shortcuts";
+
+const PinList = lazy(() => import("@/features/pins/PinList"));
 
 function SidebarButton({ shortcut, children, ...rest }: ComponentProps<"button"> & { shortcut?: string }) {
   return (
@@ -24,12 +27,20 @@ function SidebarButton({ shortcut, children, ...rest }: ComponentProps<"button">
 interface SidebarProps {
   onOpenPalette: () => void;
   onOpenChat: (id: string) => void;
+  onOpenPin: (id: number) => void;
   onOpenDiscovered: () => void;
   onOpenSettings: (tab: SettingsTab) => void;
 }
 
-/** New chat, the chat list, Discovered and Settings. */
-export function Sidebar({ onOpenChat, onOpenDiscovered, onOpenSettings, onOpenPalette }: SidebarProps) {
+/** New chat, the pinned Apps, the chat list, Discovered and Settings. */
+export function Sidebar({
+  onOpenChat,
+  onOpenPin,
+  onOpenDiscovered,
+  onOpenSettings,
+  onOpenPalette,
+}: SidebarProps) {
+  const hasPins = usePins(({ pins, problem }) => pins.length > 0 || problem !== "");
   return (
     <aside className="flex w-48 shrink-0 flex-col border-r border-line bg-panel min-[900px]:w-60">
       <div className="flex h-11 shrink-0 items-center px-2">
@@ -38,7 +49,9 @@ export function Sidebar({ onOpenChat, onOpenDiscovered, onOpenSettings, onOpenPa
           New chat
         </SidebarButton>
       </div>
-      <ChatList onOpen={onOpenChat} />
+      <ChatList onOpen={onOpenChat}>
+        <Suspense>{hasPins && <PinList onOpen={onOpenPin} />}</Suspense>
+      </ChatList>
       <div className="border-t border-line p-2">
         <SidebarButton data-testid="open-palette" shortcut="K" onClick={onOpenPalette}>
           <Command className="text-soft" />

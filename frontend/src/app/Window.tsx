@@ -16,6 +16,8 @@ import { closeAddBox, openAddBox, useAddBox } from "@/shared/addBox";
 import { api, type Tool } from "@/shared/api";
 import { onLinks, onShowChat } from "@/shared/api/window";
 import { openChat, runTool, useChats } from "@/shared/chats";
+import { isPinScope } from "@/shared/pinIds";
+import { openPin, pinOfScope, usePins, watchPins } from "@/shared/pins";
 import { Button, Callout } from "@/shared/ui";
 import { ChatPane } from "./ChatPane";
 import type { Controls } from "./commands";
@@ -28,10 +30,12 @@ import { useSidebarHidden } from "./useSidebarHidden";
 const DiscoveredDialog = lazy(() => import("@/features/discovery/DiscoveredDialog"));
 const ImportDialog = lazy(() => import("@/features/servers/ImportDialog"));
 const Palette = lazy(() => import("./Palette"));
+const PinPane = lazy(() => import("./PinPane"));
 const SettingsDialog = lazy(() => import("./SettingsDialog"));
 const ToolForm = lazy(() => import("@/features/servers/ToolForm"));
+const UnpinDialog = lazy(() => import("@/features/pins/UnpinDialog"));
 
-/** The whole window: the sidebar, the open chat and the dialogs over them. */
+/** The whole window: the sidebar, the open chat or pinned App, and the dialogs over them. */
 export function Window() {
   const composer = useRef<HTMLTextAreaElement>(null);
   const [settingsTab, setSettingsTab] = useState<SettingsTab>();
@@ -40,6 +44,8 @@ export function Window() {
   const [paletteOpen, setPaletteOpen] = useState(false);
   const [sidebarHidden, setSidebarHidden] = useSidebarHidden();
   const adding = useAddBox(({ waiting }) => waiting[0]);
+  const pinIsOpen = usePins(({ openId }) => openId !== 0);
+  const unpinning = usePins((state) => state.unpinning);
   const fullscreen = useAppIsFullscreen();
 
   const focusComposer = useCallback(() => composer.current?.focus(), []);
@@ -56,11 +62,19 @@ export function Window() {
   const showChat = useCallback(
     (id: string) => {
       // A frame that has been removed cannot hear that it is closing, so Apps are told first.
-      if (id !== useChats.getState().activeId) void teardownApps().then(() => openChat(id));
+      if (id !== useChats.getState().activeId || usePins.getState().openId) {
+        void teardownApps().then(() => {
+          openPin(0);
+          return openChat(id);
+        });
+      }
       focusComposer();
     },
     [focusComposer],
   );
+  const showPin = useCallback((id: number) => {
+    if (id !== usePins.getState().openId) void teardownApps().then(() => openPin(id));
+  }, []);
 
   // Before the first paint, so that no key pressed from here on is lost.
   useLayoutEffect(() => {
@@ -68,7 +82,19 @@ export function Window() {
     void api.Ready();
   }, [focusComposer]);
 
-  useEffect(() => onShowChat(showChat), [showChat]);
+  useEffect(watchPins, []);
+  // The composer comes back as a pinned App leaves.
+  useEffect(() => {
+    if (!pinIsOpen) focusComposer();
+  }, [pinIsOpen, focusComposer]);
+
+  useEffect(() => {
+    return onShowChat((id) => {
+      const pin = pinOfScope(id);
+      if (pin) showPin(pin.id);
+      else if (!isPinScope(id)) showChat(id);
+    });
+  }, [showChat, showPin]);
 
   useEffect(() => {
     async function previewLinks() {
@@ -81,6 +107,7 @@ export function Window() {
   const controls = useMemo<Controls>(
     () => ({
       showChat,
+      showPin,
       focusComposer,
       openSettings,
       openDiscovered: (tab) => startTransition(() => setDiscoveredTab(tab)),
@@ -94,7 +121,7 @@ export function Window() {
         document.getElementById("chat-search")?.focus();
       },
     }),
-    [showChat, focusComposer, openSettings, setSidebarHidden],
+    [showChat, showPin, focusComposer, openSettings, setSidebarHidden],
   );
   const { run, error, clearError } = useCommandRunner(controls);
 
@@ -103,17 +130,24 @@ export function Window() {
       <div className={fullscreen || sidebarHidden ? "hidden" : "contents"}>
         <Sidebar
           onOpenChat={showChat}
+          onOpenPin={showPin}
           onOpenDiscovered={() => controls.openDiscovered("directory")}
           onOpenSettings={openSettings}
           onOpenPalette={controls.openPalette}
         />
       </div>
-      <ChatPane
-        composer={composer}
-        focusComposer={focusComposer}
-        onOpenSettings={openSettings}
-        onPickTool={pickTool}
-      />
+      {pinIsOpen ? (
+        <Suspense>
+          <PinPane onOpenChat={showChat} />
+        </Suspense>
+      ) : (
+        <ChatPane
+          composer={composer}
+          focusComposer={focusComposer}
+          onOpenSettings={openSettings}
+          onPickTool={pickTool}
+        />
+      )}
       {error && (
         <div className="fixed top-14 right-4 z-10 flex max-w-sm flex-col items-end gap-2 rounded-lg border border-edge bg-surface p-2 shadow-popover">
           <Callout tone="danger">{error}</Callout>
@@ -127,6 +161,7 @@ export function Window() {
         {discoveredTab && (
           <DiscoveredDialog initialTab={discoveredTab} onClose={() => setDiscoveredTab(undefined)} />
         )}
+        {unpinning && <UnpinDialog pin={unpinning} />}
         {tool && (
           <ToolForm
             tool={tool}

@@ -1,5 +1,6 @@
 import { api, type Chat, onEvents } from "@/shared/api";
 import { chatTitle, useChats } from "@/shared/chats";
+import { pinOfScope, usePins } from "@/shared/pins";
 
 // Parallel calls ask together, and one notification is enough for them.
 const quietTime = 5000;
@@ -16,7 +17,7 @@ export function watchForAttention(): void {
     last = { about, at: Date.now() };
     const chat = running.get(chatId) ?? useChats.getState().chats?.find(({ id }) => id === chatId);
     // Where the system shows none, the mark in the chat list remains.
-    api.Notify(chatId, headline, chatTitle(chat)).catch(console.warn);
+    api.Notify(chatId, headline, pinOfScope(chatId)?.name ?? chatTitle(chat)).catch(console.warn);
   };
 
   onEvents((batch) => {
@@ -24,7 +25,9 @@ export function watchForAttention(): void {
     for (const event of batch) {
       if (event.type === "approval") {
         const { chatId } = event.approval;
-        if (away || chatId !== useChats.getState().activeId) notify(chatId, "A chat needs your answer");
+        const pin = pinOfScope(chatId);
+        const shown = pin ? pin.id === usePins.getState().openId : chatId === useChats.getState().activeId;
+        if (away || !shown) notify(chatId, pin ? "An App needs your answer" : "A chat needs your answer");
       } else if (event.type === "chat") {
         if (event.chat.running) running.set(event.chat.id, event.chat);
         else if (running.delete(event.chat.id) && away) notify(event.chat.id, "A chat has finished");

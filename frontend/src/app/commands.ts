@@ -2,14 +2,16 @@ import { teardownApps } from "@/features/apps";
 import type { DiscoveredTab } from "@/features/discovery/DiscoveredDialog";
 import { showInstructions } from "@/features/instructions/dialog";
 import { openAddBox } from "@/shared/addBox";
-import { api, type Chat } from "@/shared/api";
+import { api, type Chat, type Pin } from "@/shared/api";
 import { shelfOf, startDemo, useChats } from "@/shared/chats";
+import { askToUnpin, refreshPin, usePins } from "@/shared/pins";
 import { saveSetting } from "@/shared/settings";
 import type { SettingsTab } from "./SettingsDialog";
 
 /** What commands may do to the window. */
 export interface Controls {
   showChat: (id: string) => void;
+  showPin: (id: number) => void;
   focusComposer: () => void;
   focusSearch: () => void;
   openSettings: (tab: SettingsTab) => void;
@@ -56,6 +58,26 @@ function chatCommands({ id, pinned, running, shelf }: Chat): Command[] {
   ];
 }
 
+function pinCommands(pin: Pin): Command[] {
+  return [
+    { id: "refresh-app", label: "Refresh this App", run: () => refreshPin(pin.id) },
+    { id: "unpin-app", label: "Unpin this App", run: () => askToUnpin(pin) },
+  ];
+}
+
+// These two need a chat on screen, if only a new one.
+const compose: Command = {
+  id: "compose",
+  key: "l",
+  label: "Write a message",
+  run: (controls) => controls.focusComposer(),
+};
+const instructions: Command = {
+  id: "instructions",
+  label: "Instructions for this chat",
+  run: () => showInstructions(true),
+};
+
 const settingsPages: [SettingsTab, string][] = [
   ["model", "Model and API key"],
   ["agents", "Agents"],
@@ -77,11 +99,13 @@ const discoveredPages: [DiscoveredTab, string][] = [
 /** The commands that make sense now. */
 export function currentCommands(): Command[] {
   const chat = useChats.getState().snapshot?.chat;
+  const { pins, openId } = usePins.getState();
+  const pin = pins.find(({ id }) => id === openId);
   return [
     { id: "new-chat", key: "n", label: "New chat", run: (controls) => controls.showChat("") },
     { id: "search", key: "f", label: "Search chats", run: (controls) => controls.focusSearch() },
     ...(chat ? chatCommands(chat) : []),
-    { id: "compose", key: "l", label: "Write a message", run: (controls) => controls.focusComposer() },
+    ...(pin ? pinCommands(pin) : [compose]),
     { id: "previous-chat", key: "[", label: "Previous chat", run: (controls) => step(controls, -1) },
     { id: "next-chat", key: "]", label: "Next chat", run: (controls) => step(controls, 1) },
     {
@@ -94,7 +118,7 @@ export function currentCommands(): Command[] {
     { id: "zoom-out", key: "-", label: "Zoom out", overDialogs: true, run: () => api.Zoom(-1) },
     { id: "zoom-reset", key: "0", label: "Zoom to actual size", overDialogs: true, run: () => api.Zoom(0) },
     { id: "palette", key: "k", label: "Command palette", run: (controls) => controls.openPalette() },
-    { id: "instructions", label: "Instructions for this chat", run: () => showInstructions(true) },
+    ...(pin ? [] : [instructions]),
     { id: "add-server", label: "Add a server", run: () => openAddBox() },
     { id: "demo", label: "Try the demo", run: () => teardownApps().then(startDemo) },
     ...discoveredPages.map(

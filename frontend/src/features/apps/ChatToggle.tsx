@@ -10,6 +10,7 @@ import { IconButton } from "@/shared/ui";
 export function ChatToggle() {
   const holder = useRef<HTMLDivElement>(null);
   const lastSent = useChats(({ snapshot }) => snapshot?.items.findLast(({ kind }) => kind === "user")?.id);
+  const inChat = useChats(({ activeId }) => activeId !== "");
   const [seen, setSeen] = useState(lastSent);
   const [shown, setShown] = useState(false);
   if (lastSent !== seen) {
@@ -22,6 +23,7 @@ export function ChatToggle() {
     if (shown) transcript?.scrollTo({ top: transcript.scrollHeight });
   }, [shown]);
 
+  if (!inChat) return null;
   return (
     <div ref={holder} className="shrink-0 [&_.lucide]:size-3.5">
       <IconButton

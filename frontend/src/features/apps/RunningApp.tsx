@@ -1,11 +1,12 @@
 import { useRef, useState } from "react";
 import { useServerTitle } from "@/shared/serverTitles";
-import { cx, Spinner } from "@/shared/ui";
+import { Callout, cx, Spinner, useAction } from "@/shared/ui";
 import { AppInspector } from "./AppInspector";
 import { AppPrompts } from "./AppPrompts";
 import { AppStage } from "./AppStage";
 import { AppToolbar } from "./AppToolbar";
 import { DeviceConsent } from "./DeviceConsent";
+import { PinButton } from "./PinButton";
 import { type AppOptions, useAppSession } from "./useAppSession";
 
 /** One load of an App, from its first byte to its teardown. */
@@ -14,6 +15,7 @@ export function RunningApp(options: AppOptions) {
   const iframe = useRef<HTMLIFrameElement>(null);
   const { ready, frame, height, mode, modes, chooseMode, restart } = useAppSession(options, iframe);
   const [inspecting, setInspecting] = useState(false);
+  const pinning = useAction();
   const titleOf = useServerTitle();
   const title = `${item.call?.title} (App from ${titleOf(item.call?.server)})`;
 
@@ -31,10 +33,13 @@ export function RunningApp(options: AppOptions) {
             onMode={chooseMode}
             inspecting={inspecting}
             onInspect={() => setInspecting(!inspecting)}
-          />
+          >
+            <PinButton item={item} run={pinning.run} />
+          </AppToolbar>
         }
         panels={
           <>
+            {pinning.error && <Callout tone="danger">{pinning.error}</Callout>}
             <AppPrompts itemId={item.id} />
             {frame?.asks?.length ? (
               <DeviceConsent item={item} devices={frame.asks} onAllowed={restart} />

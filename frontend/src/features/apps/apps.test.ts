@@ -58,9 +58,10 @@ test("only the Apps that were in use most recently stay alive", () => {
 });
 
 test("an App is offered the modes that it declares", () => {
-  expect(modesFor(["fullscreen"])).toEqual(["inline", "fullscreen"]);
-  expect(modesFor(["inline"])).toEqual(["inline"]);
-  expect(modesFor(undefined)).toEqual(["inline", "pip", "fullscreen"]);
+  expect(modesFor(1, ["fullscreen"])).toEqual(["inline", "fullscreen"]);
+  expect(modesFor(1, ["inline"])).toEqual(["inline"]);
+  expect(modesFor(1, undefined)).toEqual(["inline", "pip", "fullscreen"]);
+  expect(modesFor(-1, undefined)).toEqual(["inline", "fullscreen"]);
 });
 
 test("a floating App stays inside its area, at a usable size", () => {

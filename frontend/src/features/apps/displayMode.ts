@@ -1,8 +1,11 @@
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { create } from "zustand";
+import { isPinnedApp } from "@/shared/pinIds";
 
-/** The ways in which Dowser can show an App. */
-export const displayModes: readonly McpUiDisplayMode[] = ["inline", "pip", "fullscreen"];
+/** The ways in which Dowser can show an App. A pinned one has no chat to float over. */
+export function displayModes(itemId: number): McpUiDisplayMode[] {
+  return isPinnedApp(itemId) ? ["inline", "fullscreen"] : ["inline", "pip", "fullscreen"];
+}
 
 // Only one App at a time is full screen or picture-in-picture.
 const useRaised = create<{ itemId?: number; mode: McpUiDisplayMode }>(() => ({ mode: "inline" }));
@@ -29,6 +32,11 @@ export function setDisplayMode(itemId: number, mode: McpUiDisplayMode): void {
 }
 
 /** The modes for an App that has declared these. One that declares none may be shown in any. */
-export function modesFor(declared: readonly McpUiDisplayMode[] | undefined): McpUiDisplayMode[] {
-  return displayModes.filter((mode) => mode === "inline" || !declared?.length || declared.includes(mode));
+export function modesFor(
+  itemId: number,
+  declared: readonly McpUiDisplayMode[] | undefined,
+): McpUiDisplayMode[] {
+  return displayModes(itemId).filter(
+    (mode) => mode === "inline" || !declared?.length || declared.includes(mode),
+  );
 }

@@ -46,7 +46,7 @@ export function hostContext(item: Item, mode: McpUiDisplayMode, iframe: HTMLIFra
     theme: document.documentElement.dataset.theme === "dark" ? "dark" : "light",
     styles: { variables: readTokens() },
     displayMode: mode,
-    availableDisplayModes: [...displayModes],
+    availableDisplayModes: displayModes(item.id),
     // Inline, the current height is left out: an App that answered it with a new one would never settle.
     containerDimensions: mode === "inline" ? { width, maxHeight: MAX_HEIGHT } : { width, height },
     // Nothing of the window lies over an App.

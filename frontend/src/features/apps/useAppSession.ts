@@ -76,7 +76,7 @@ export function useAppSession(options: AppOptions, iframeRef: RefObject<HTMLIFra
 
   const start = useEffectEvent((iframe: HTMLIFrameElement) => {
     const heights = new HeightFollower(height);
-    let allowedModes = modesFor(undefined);
+    let allowedModes = modesFor(item.id, undefined);
     let step = steps.page;
     let timer: number | undefined;
     let stopped = false;
@@ -119,7 +119,7 @@ export function useAppSession(options: AppOptions, iframeRef: RefObject<HTMLIFra
         onSandboxReady: () => waitFor(steps.handshake),
         onReady: (declared) => {
           clearTimeout(timer);
-          allowedModes = modesFor(declared);
+          allowedModes = modesFor(item.id, declared);
           setModes(allowedModes);
           setReady(true);
         },

@@ -1,5 +1,5 @@
 import { Search, X } from "lucide-react";
-import { type KeyboardEvent, useCallback, useEffect, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useRef, useState } from "react";
 import type { Shelf } from "@/shared/api";
 import { loadChats } from "@/shared/chats";
 import { errorText } from "@/shared/errors";
@@ -22,8 +22,8 @@ function moveWithArrows(event: KeyboardEvent<HTMLElement>) {
   stops[at + step]?.focus();
 }
 
-/** The search field and the chats, pinned first and then newest first. The arrow keys move among them. */
-export function ChatList({ onOpen }: { onOpen: (id: string) => void }) {
+/** The search field, `children`, and the chats, pinned first and then newest first. The arrow keys move among them. */
+export function ChatList({ onOpen, children }: { onOpen: (id: string) => void; children: ReactNode }) {
   const list = useRef<HTMLDivElement>(null);
   const [query, setQuery] = useState("");
   const [error, setError] = useState("");
@@ -76,6 +76,7 @@ export function ChatList({ onOpen }: { onOpen: (id: string) => void }) {
           </button>
         )}
       </label>
+      {!query.trim() && children}
       <div ref={list} className="flex min-h-0 flex-1 flex-col">
         {query.trim() ? (
           <SearchResults query={query} onOpen={onOpen} />

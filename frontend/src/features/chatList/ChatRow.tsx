@@ -12,7 +12,8 @@ import {
 import { flushSync } from "react-dom";
 import { api, type Chat } from "@/shared/api";
 import { chatTitle } from "@/shared/chats";
-import { cx, IconButton, Input, Spinner } from "@/shared/ui";
+import { cx, IconButton, Spinner } from "@/shared/ui";
+import { TitleField } from "@/shared/ui/TitleField";
 import type { ChatAction } from "./ChatMenu";
 
 const ChatMenu = lazy(() => import("./ChatMenu"));
@@ -34,34 +35,6 @@ function Signal({ signal }: { signal: RowSignal }) {
       {signal === "unsaved" && <SaveOff className="size-3.5 text-warning" />}
       {signal === "unread" && <span className="size-1.5 rounded-full bg-accent" />}
     </span>
-  );
-}
-
-function TitleField({ title, onDone }: { title: string; onDone: (typed: string, byKey: boolean) => void }) {
-  const done = useRef(false);
-  const finish = (typed: string, byKey: boolean) => {
-    if (done.current) return;
-    done.current = true;
-    onDone(typed.trim(), byKey);
-  };
-  return (
-    <Input
-      autoFocus
-      aria-label="Title"
-      data-testid="chat-title"
-      className="h-7.5! px-1.75!"
-      maxLength={200}
-      defaultValue={title}
-      onFocus={(event) => event.target.select()}
-      onBlur={(event) => finish(event.target.value, false)}
-      onKeyDown={(event) => {
-        event.stopPropagation();
-        if (event.nativeEvent.isComposing || event.keyCode === 229) return;
-        if (event.key !== "Enter" && event.key !== "Escape") return;
-        event.preventDefault();
-        finish(event.key === "Enter" ? event.currentTarget.value : title, true);
-      }}
-    />
   );
 }
 

@@ -1,5 +1,6 @@
 import type { Approval, Confinability } from "@/shared/api";
 import { asArray, asRecord, asString } from "@/shared/json";
+import { isPinScope } from "@/shared/pinIds";
 import { reveal } from "@/shared/reveal";
 import { requestText } from "./Request";
 
@@ -26,21 +27,31 @@ function samplingText({ systemPrompt, messages }: Approval["arguments"]): string
 /** What an approval's card says. */
 export function wordsFor(approval: Approval): Words {
   const name = approval.title || approval.catalogName;
+  const place = isPinScope(approval.chatId) ? "while it is pinned" : "in this chat";
   if (approval.kind === "sampling") {
     return {
       question: `Let the App “${name}” use your model?`,
       detail: "The model gets only this text, and the App gets its answer",
       request: samplingText(approval.arguments),
       once: "Allow once",
-      always: "Allow in this chat",
+      always: `Allow ${place}`,
     };
   }
   const call = { detail: `Tool: ${approval.catalogName}`, request: requestText(approval) };
   if (approval.caller === "app") {
     return {
       ...call,
-      question: "Let this App call its server’s tools in this chat?",
-      once: "Allow in this chat",
+      question: `Let this App call its server’s tools ${place}?`,
+      once: `Allow ${place}`,
+    };
+  }
+  if (approval.kind === "refresh") {
+    return {
+      ...call,
+      question: `Run “${name}” again?`,
+      once: "Run once",
+      // Only a tool that may change something comes with a warning.
+      always: approval.warning ? "Run without asking when I click" : "Run whenever I open this App",
     };
   }
   if (approval.needs) return { ...call, ...beyondConfinement(approval) };

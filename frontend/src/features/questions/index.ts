@@ -1,2 +1,2 @@
-export { Approvals } from "./Approvals";
+export { Approvals, PinApprovals } from "./Approvals";
 export { ConfinementButton } from "./ConfinementButton";

@@ -1,4 +1,5 @@
 import { api } from "@/shared/api";
+import { pinOfScope } from "@/shared/pins";
 import { useServerTitle } from "@/shared/serverTitles";
 import { Button, Callout, Empty, Section, Spinner, useAction } from "@/shared/ui";
 import { useData } from "@/shared/useData";
@@ -7,10 +8,12 @@ import { grantTitle } from "./words";
 async function readGrants() {
   const [grants, chats] = await Promise.all([api.Grants(), api.Chats()]);
   const titles = new Map(chats.map(({ id, title }) => [id, title]));
-  return grants.map((grant) => ({
-    grant,
-    where: grant.chatId ? `In the chat “${titles.get(grant.chatId) || "New chat"}”` : "In every chat",
-  }));
+  const placeOf = (chatId: string) => {
+    const pin = pinOfScope(chatId);
+    if (pin) return `In the pinned App “${pin.name}”`;
+    return chatId ? `In the chat “${titles.get(chatId) || "New chat"}”` : "In every chat";
+  };
+  return grants.map((grant) => ({ grant, where: placeOf(grant.chatId) }));
 }
 
 /** The remembered approvals, each of which can be revoked. */

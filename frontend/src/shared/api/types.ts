@@ -49,6 +49,7 @@ export type ImportPreview = serverimport.Preview;
 export type Instruction = chat.Instruction;
 export type Item = chat.Item;
 export type Launch = chat.Launch;
+export type Pin = chat.Pin;
 export type Page = chat.Page;
 export type ModelChoice = models.Choice;
 export type ProviderView = models.ProviderView;
@@ -101,5 +102,5 @@ export type HostEvent = { seq: number; chatId?: string } & (
   | { type: "appCall"; appCall: AppCall }
   | { type: "signIn"; signIn: SignIn }
   | { type: "queue"; queue?: Item[] }
-  | { type: "chatDeleted" | "directory" | "servers" | "settings" | "sites" | "skills" }
+  | { type: "chatDeleted" | "directory" | "pins" | "servers" | "settings" | "sites" | "skills" }
 );
