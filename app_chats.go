@@ -88,8 +88,13 @@ func (a *App) ReadAttachment(path string) ([]chat.Attachment, error) {
 // Drafts returns the unsent text by chat ID, and under "" that of a new chat.
 func (a *App) Drafts() (map[string]string, error) { return a.host.Chats.Drafts() }
 
-// SaveDraft keeps a chat's unsent text.
-func (a *App) SaveDraft(chatID, text string) error { return a.host.Chats.SaveDraft(chatID, text) }
+// SaveDraft keeps a chat's unsent text, and gets ready to send it.
+func (a *App) SaveDraft(chatID, text string) error {
+	if text != "" {
+		a.host.Turns.Prepare(chatID)
+	}
+	return a.host.Chats.SaveDraft(chatID, text)
+}
 
 // LoadImage fetches an image of a reply, and returns it as a data: address.
 func (a *App) LoadImage(address string) (string, error) {

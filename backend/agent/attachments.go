@@ -44,6 +44,9 @@ func attached(item chat.Item, room budget) (text string, images []llm.Image) {
 
 // firstParts shares the room out among an item's attachments. What a short one leaves goes to the longer ones.
 func (b budget) firstParts(item chat.Item) []documents.Part {
+	if len(item.Attachments) == 0 {
+		return nil
+	}
 	left := b.attachedBytes
 	if item.Call != nil {
 		left = min(left, b.resultBytes)

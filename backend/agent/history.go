@@ -14,7 +14,7 @@ import (
 // ran appears as one of the model's own, so that its result arrives as a
 // tool's words and never as the user's.
 func history(items []chat.Item, room budget) []llm.Message {
-	var messages []llm.Message
+	messages := make([]llm.Message, 0, len(items)+2) // With room for a summary and the Apps' context.
 	var batch string
 	for _, item := range items {
 		switch item.Kind {

@@ -112,11 +112,16 @@ func fitImage(image imageWithin) fittedImage {
 
 func latestFirst(messages []llm.Message) []imageList {
 	var lists []imageList
+	add := func(images *[]llm.Image, text *string) {
+		if len(*images) > 0 {
+			lists = append(lists, imageList{images, text})
+		}
+	}
 	for i := range messages {
 		message := &messages[i]
-		lists = append(lists, imageList{&message.Images, &message.Text})
+		add(&message.Images, &message.Text)
 		for j := range message.Calls {
-			lists = append(lists, imageList{&message.Calls[j].Images, &message.Calls[j].Result})
+			add(&message.Calls[j].Images, &message.Calls[j].Result)
 		}
 	}
 	slices.Reverse(lists)

@@ -19,6 +19,7 @@ type Session interface {
 	// Items returns the whole transcript so far.
 	Items(ctx context.Context) ([]Item, error)
 	// Recent returns the latest summary, or the zero one, and the items that it does not cover.
+	// They are shared, and must not be changed.
 	Recent() (Summary, []Item, error)
 	// Summarized records a summary, which Recent returns from then on.
 	Summarized(summary Summary) error

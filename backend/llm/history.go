@@ -26,7 +26,7 @@ var (
 // joined to its next message. Each call has an ID of its own that fits validID,
 // an object for arguments, and a result.
 func wellFormed(messages []Message, validID *regexp.Regexp) []Message {
-	var shaped []Message
+	shaped := make([]Message, 0, len(messages))
 	usedIDs := map[string]bool{}
 	for _, message := range messages {
 		if isBlank(message.Text) {
@@ -78,7 +78,7 @@ func wellFormedCalls(calls []Call, validID *regexp.Regexp, usedIDs map[string]bo
 // first. Mistral and many chat templates refuse one that follows a user's or a tool's.
 // Joining them instead would run an App's or a summary's words into the user's own.
 func alternating(messages []Message) []Message {
-	var shaped []Message
+	shaped := make([]Message, 0, len(messages))
 	for i, message := range messages {
 		if i > 0 && message.Role == RoleUser && !isAnswer(messages[i-1]) {
 			shaped = append(shaped, Message{Role: RoleAssistant, Text: noReply})
@@ -90,7 +90,7 @@ func alternating(messages []Message) []Message {
 
 // oneCallEach gives each call a message of its own, for the templates that take no more.
 func oneCallEach(messages []Message) []Message {
-	var shaped []Message
+	shaped := make([]Message, 0, len(messages))
 	for _, message := range messages {
 		for len(message.Calls) > 1 {
 			shaped = append(shaped, Message{Role: RoleAssistant, Text: message.Text, Calls: message.Calls[:1]})
@@ -104,7 +104,7 @@ func oneCallEach(messages []Message) []Message {
 // imagesAsUsers moves the images of results into a user's message, for the APIs
 // in which a tool's message holds only text.
 func imagesAsUsers(messages []Message) []Message {
-	var shaped []Message
+	shaped := make([]Message, 0, len(messages))
 	for _, message := range messages {
 		shaped = append(shaped, message)
 		var ids []string

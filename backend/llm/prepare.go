@@ -68,15 +68,20 @@ type imageSlot struct {
 // imageSlots returns the places in the request that hold images, the latest first.
 func (a *attempt) imageSlots() []imageSlot {
 	var slots []imageSlot
+	add := func(images *[]Image, text *string) {
+		if len(*images) > 0 {
+			slots = append(slots, imageSlot{images, text})
+		}
+	}
 	messages := a.request.Messages
 	for i := range slices.Backward(messages) {
 		message := &messages[i]
 		for j := range slices.Backward(message.Calls) {
-			slots = append(slots, imageSlot{&message.Calls[j].Images, &message.Calls[j].Result})
+			add(&message.Calls[j].Images, &message.Calls[j].Result)
 		}
-		slots = append(slots, imageSlot{&message.Images, &message.Text})
+		add(&message.Images, &message.Text)
 	}
-	return slices.DeleteFunc(slots, func(slot imageSlot) bool { return len(*slot.images) == 0 })
+	return slots
 }
 
 func (a *attempt) prepareImages() {

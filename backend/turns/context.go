@@ -31,22 +31,9 @@ func (s *Service) backwards(chatID string) iter.Seq2[chat.Item, error] {
 	}
 }
 
-// Recent reads backwards, so what a summary covers is never read.
-func (s *session) Recent() (summary chat.Summary, items []chat.Item, _ error) {
-	for item, err := range s.service.backwards(s.chatID) {
-		if err != nil {
-			return summary, nil, err
-		}
-		if item.ID <= summary.Through {
-			break
-		}
-		if item.Summary != nil && summary.Through == 0 {
-			summary = *item.Summary
-		}
-		items = append(items, item)
-	}
-	slices.Reverse(items)
-	return summary, items, nil
+func (s *session) Recent() (chat.Summary, []chat.Item, error) {
+	now, err := s.service.history(s.chatID)
+	return now.summary, now.items, err
 }
 
 func (s *session) Summarized(summary chat.Summary) error {

@@ -6,7 +6,7 @@
 // state, and is held across no SQL; only the lock of [journal.Due] is taken under
 // it. Within one turn, the reply's lock is taken before the recorder's, and that
 // before the journal's: they keep the turn's writes in order, and no other turn,
-// nor Stop, waits for them.
+// nor Stop, waits for them. The kept histories have a lock of their own, under which nothing is called.
 package turns
 
 import (
@@ -62,6 +62,7 @@ type Service struct {
 	instructions *instructions.Service
 	observe      func(chatID, text string)
 	modelTitles  bool
+	histories    histories
 
 	mu     sync.Mutex
 	states map[string]*chatState
@@ -86,7 +87,7 @@ func New(o Options) *Service {
 		agents: o.Agents, apps: o.Apps, prompts: o.Prompts, undo: o.Undo, folders: o.Folders, instructions: o.Instructions,
 		observe: o.Observe, modelTitles: o.ModelTitles, states: map[string]*chatState{},
 	}
-	o.Journal.Listen(journal.Listener{ChatDeleted: s.stopAndWait})
+	o.Journal.Listen(journal.Listener{ChatDeleted: s.forget})
 	return s
 }
 
@@ -142,10 +143,12 @@ func (s *Service) stop(chatID string) (stopped *Turn) {
 	return stopped
 }
 
-func (s *Service) stopAndWait(chatID string) {
+// forget ends the turn of a deleted chat, and frees its history.
+func (s *Service) forget(chatID string) {
 	if turn := s.stop(chatID); turn != nil {
 		<-turn.Done()
 	}
+	s.histories.forget(chatID)
 }
 
 // hold keeps all that is queued, or on its way there, from running unasked. It reports whether any was due.
