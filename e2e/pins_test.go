@@ -67,6 +67,7 @@ func TestAPinnedAppOpensOnItsOwnAfterARestart(t *testing.T) {
 	w.Quit()
 	w.Start()
 	w.Wait("@pin-row")
+	hands := w.hands()
 	w.runFromPalette("sales")
 	shows("Result 1.", "1")
 	w.WaitText("@pin-age", "Updated")
@@ -105,7 +106,7 @@ func TestAPinnedAppOpensOnItsOwnAfterARestart(t *testing.T) {
 	w.Click("@app-mode-inline")
 
 	t.Log("a double click takes it into one chat, with no call")
-	w.hands().doubleClick("@pin-take")
+	hands.doubleClick("@pin-take")
 	w.Wait("@item[data-kind=tool] @app-view[data-state=ready]")
 	shows("Result 2.", "2")
 	w.Wait("#composer:focus")

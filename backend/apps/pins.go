@@ -121,6 +121,10 @@ func linkError(link chat.PinLink) error {
 // TakeIntoChat returns a new chat that has a copy of a pinned App, with its result and its state.
 // It calls no tool and no model, and the pin stays.
 func (s *Service) TakeIntoChat(appID int64) (chat.Chat, error) {
+	// In a chat, the App would pass for one of the server that has the name now.
+	if link, _ := s.PinLink(appID); link == chat.PinServerReplaced { // CopyToChat reports a pin that cannot be read.
+		return chat.Chat{}, fmt.Errorf("%w; choose to use that server first", linkError(link))
+	}
 	draft := chat.Chat{Setup: chat.Setup{Agent: chat.AgentID(s.config.Settings().Agent)}}
 	// Providers want a message ahead of a call. It is in the user's voice, so it has none of a server's words.
 	return s.journal.Pins.CopyToChat(appID, draft, func(pin chat.Pin) string {

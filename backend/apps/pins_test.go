@@ -157,7 +157,7 @@ func TestAFailedRefreshKeepsTheLastResult(t *testing.T) {
 	require.ErrorContains(t, f.refresh(), "out of order")
 
 	started := make(chan struct{})
-	f.redefine(boardTool("Slow", true), func(ctx context.Context, _ string) *mcp.CallToolResult {
+	f.redefine(boardTool("Slow", false), func(ctx context.Context, _ string) *mcp.CallToolResult {
 		close(started)
 		<-ctx.Done()
 		return testserver.Text("late")
@@ -166,7 +166,7 @@ func TestAFailedRefreshKeepsTheLastResult(t *testing.T) {
 	hosttest.Receive(t, started)
 	require.ErrorContains(t, f.refresh(), "already", "a double click makes one call")
 	f.Apps.StopRefresh(f.id)
-	require.ErrorContains(t, hosttest.Receive(t, ended), "Whether it took effect is unknown")
+	require.ErrorContains(t, hosttest.Receive(t, ended), "whether it took effect is unknown")
 
 	f.redefine(&mcp.Tool{Name: "board", Title: "Plain"}, f.run)
 	require.ErrorContains(t, f.refresh(), "no longer has an App")
@@ -198,10 +198,8 @@ func TestAPinReachesOnlyTheServerThatItCameFrom(t *testing.T) {
 	other := f.AddServer()
 	other.Add(boardTool("Board", true), f.run)
 	expect(chat.PinServerReplaced, "replaced")
-	taken, err := f.Apps.TakeIntoChat(f.id)
-	require.NoError(t, err)
-	f.ChatID = taken.ID
-	require.ErrorContains(t, callFromApp(f.Fixture, f.Last(), "refresh"), "no server named")
+	_, err := f.Apps.TakeIntoChat(f.id)
+	require.ErrorContains(t, err, "replaced")
 	require.Empty(t, other.Calls())
 
 	require.NoError(t, f.Apps.LinkPin(f.id))

@@ -14,7 +14,7 @@ import (
 var errRefreshing = errors.New("this App is being refreshed already")
 
 // Refresh makes a pinned App's call again, which may wait for the user's approval.
-// If the call fails, is denied or is stopped, the last result stays. A no is no error.
+// If the call does not work, the last result stays. A no is no error, nor is a stop that can have changed nothing.
 func (s *Service) Refresh(ctx context.Context, appID int64) error {
 	if err := s.checkLink(appID); err != nil {
 		return err

@@ -170,9 +170,7 @@ func (p Pins) CopyToChat(appID int64, draft chat.Chat, message func(chat.Pin) st
 		if _, err := tx.Exec("INSERT INTO app_states (item_id, chat_id, body) VALUES (?, ?, ?)", items[1].ID, added.ID, asJSON{app.State}); err != nil {
 			return err
 		}
-		// A later server of that name is switched off, since the person has not given it to this App.
-		_, err = tx.Exec(`INSERT INTO chat_servers (chat_id, server, active, since)
-			SELECT ?, name, coalesce(iif(json_valid(body), body ->> 'id', NULL) = ?, 0), 0 FROM servers WHERE name = ?`, added.ID, app.Pin.ServerID, app.Pin.Server)
+		_, err = tx.Exec("INSERT INTO chat_servers (chat_id, server, active, since) SELECT ?, name, 1, 0 FROM servers WHERE name = ?", added.ID, app.Pin.Server)
 		return err
 	})
 	return added, err

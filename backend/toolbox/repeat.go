@@ -71,7 +71,9 @@ func (r Repeats) allowed(scope string, tool entry) (bool, error) {
 func (r Repeats) call(ctx context.Context, app chat.AppInstance, arguments json.RawMessage, approve func(context.Context, entry) error) (chat.Item, error) {
 	var found entry
 	var refusal error
+	var started bool
 	request := Request{CallRequest: chat.CallRequest{CatalogName: app.CatalogName, Arguments: arguments}, ChatID: app.ChatID, Caller: chat.CallerUser}
+	request.Started = func() { started = true }
 	request.approve = func(ctx context.Context, tool entry) error {
 		found = tool
 		if !tool.HasApp {
@@ -86,6 +88,10 @@ func (r Repeats) call(ctx context.Context, app chat.AppInstance, arguments json.
 		return item, err
 	case refusal != nil:
 		return item, refusal
+	case item.Status == chat.StatusCancelled && started && !item.Call.ReadOnly:
+		return item, errors.New("the call was stopped, and whether it took effect is unknown")
+	case item.Status == chat.StatusCancelled:
+		return item, context.Canceled
 	case item.Status != chat.StatusDone:
 		return item, fmt.Errorf("%.2000s", strings.TrimSpace(toolresult.Text(item.Call.Result)))
 	}
