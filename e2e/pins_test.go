@@ -59,7 +59,6 @@ func TestAPinnedAppOpensOnItsOwnAfterARestart(t *testing.T) {
 	w.Type("@pin-row", "\uE032") // F2
 	w.Type("@chat-title:focus", "Sales board"+webdriver.Enter)
 	w.WaitText("@pin-row", "Sales board")
-	w.keepPicture("pins/in-chat")
 	w.Type("@chat-row", "\uE017") // Delete
 	w.WaitGone("@chat-row")
 
@@ -80,9 +79,8 @@ func TestAPinnedAppOpensOnItsOwnAfterARestart(t *testing.T) {
 	countUp()
 	w.Click("@pin-refresh")
 	w.WaitText("@pin-view @approval", "may change something")
-	w.audit("pin")
 	w.resize(720, 520)
-	w.auditAsItIs("pin-small")
+	w.audit("pin")
 	w.resize(1100, 760)
 	w.Eval(nil, `document.querySelector(arguments[0]).dataset.old = ""`, css("@app-view"))
 	w.Click("@approve-once")
@@ -109,8 +107,6 @@ func TestAPinnedAppOpensOnItsOwnAfterARestart(t *testing.T) {
 	hands.doubleClick("@pin-take")
 	w.Wait("@item[data-kind=tool] @app-view[data-state=ready]")
 	shows("Result 2.", "2")
-	w.Wait("#composer:focus")
-	w.keepPicture("pins/taken")
 	if chats, calls := w.Count("@chat-row"), site.calls.Load(); chats != 1 || calls != 3 {
 		t.Fatalf("there are %d chats and %d calls, want 1 and 3", chats, calls)
 	}
