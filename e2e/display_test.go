@@ -186,12 +186,18 @@ func TestDisplaySizeAndTheme(t *testing.T) {
 
 func TestDisplayKeepsABoundedNumberOfApps(t *testing.T) {
 	t.Parallel()
-	const apps = 16
+	const apps, untouched = 16, 5
 	w := open(t)
 	server := w.connectPage("page", displayPage, map[string]any{})
 	for row := range apps {
 		w.showPage("page", row)
-		w.inAppAt(row, func() { w.Eval(nil, `note.value = "kept"`) })
+		if row == untouched-1 {
+			// Of the Apps that have only shown a result, one is kept out of view.
+			w.waitTrue(`[3, 4].includes(document.querySelectorAll('@app-frame').length)`)
+		}
+		if row >= untouched {
+			w.inAppAt(row, func() { w.Eval(nil, `note.value = "kept"; note.dispatchEvent(new KeyboardEvent("keydown"))`) })
+		}
 	}
 	// Two or three are on screen or next to it, and eight more are kept.
 	w.waitTrue(`[10, 11].includes(document.querySelectorAll('@app-frame').length)`)

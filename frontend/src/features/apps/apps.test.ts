@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { modesFor } from "./displayMode";
 import { fitHeight, HeightFollower, MAX_HEIGHT } from "./height";
 import { styleVariables } from "./hostContext";
-import { type LiveApps, MAX_APPS_AWAY, moveApp } from "./liveApps";
+import { describeApp, type LiveApp, moveApp } from "./liveApps";
 import { DEFAULT_PIP, moveBox, resizeBox } from "./pipBox";
 
 test("the style variables are exactly those that an App's handshake accepts", () => {
@@ -46,15 +46,30 @@ test.each([1, 3, 20])("an App that really grows by %d at a time is never cut off
   }
 });
 
-test("only the Apps that were in use most recently stay alive", () => {
-  let live: LiveApps = moveApp({ inUse: [], away: [] }, 1000, "inUse");
-  for (let id = 0; id < 100; id++) live = moveApp(moveApp(live, id, "inUse"), id, "away");
-  expect(live).toEqual({
-    inUse: [1000],
-    away: Array.from({ length: MAX_APPS_AWAY }, (_, n) => 100 - MAX_APPS_AWAY + n),
-  });
+/** The Apps that are alive once 100 have passed through the view, beside one that stays in it. */
+function afterHundredApps(describe: (id: number) => Partial<LiveApp>): LiveApp[] {
+  let live = moveApp([], 1000, "inUse");
+  for (let id = 0; id < 100; id++) {
+    live = describeApp(moveApp(live, id, "inUse"), id, describe(id));
+    live = moveApp(live, id, "away");
+  }
+  return live;
+}
+
+test.each<[string, (id: number) => Partial<LiveApp>, number[]]>([
+  ["the last of those that only showed a result", () => ({}), [99]],
+  ["the last eight that changed", () => ({ changed: true }), [92, 93, 94, 95, 96, 97, 98, 99]],
+  ["one that changed long ago", (id) => ({ changed: id === 3 }), [3, 99]],
+  ["the newest of each kind that offers tools", (id) => ({ toolsFrom: id < 50 ? "a" : "b" }), [49, 99]],
+])("out of view, these Apps stay alive: %s", (_, describe, away) => {
+  expect(afterHundredApps(describe).map(({ id }) => id)).toEqual([1000, ...away]);
+});
+
+test("an App that returns to view is still known to have changed, until it has gone", () => {
+  const live = afterHundredApps((id) => ({ changed: id === 3 }));
   expect(moveApp(live, 5, "away")).toBe(live);
-  expect(moveApp(live, 99, "gone").away).not.toContain(99);
+  expect(moveApp(live, 3, "inUse").at(-1)).toEqual({ id: 3, inUse: true, changed: true });
+  expect(moveApp(moveApp(live, 3, "gone"), 3, "inUse").at(-1)).toEqual({ id: 3, inUse: true });
 });
 
 test("an App is offered the modes that it declares", () => {

@@ -10,6 +10,7 @@ import { offerAppTools } from "./appTools";
 import { callDelivery } from "./delivery";
 import { hostCapabilities, serveRequests } from "./handlers";
 import { fitHeight } from "./height";
+import { noteWorthKeeping } from "./liveApps";
 import { forgetTraffic } from "./traffic";
 import { WatchedTransport } from "./transport";
 
@@ -115,6 +116,7 @@ export class AppSession {
     this.deliver(this.item);
     this.withdrawTools?.();
     this.withdrawTools = offerAppTools(this.bridge, this.item.id);
+    if (this.withdrawTools) noteWorthKeeping(this.item.id, { toolsFrom: this.item.call?.catalogName });
     this.options.onReady(this.bridge.getAppCapabilities()?.availableDisplayModes);
   }
 
