@@ -107,7 +107,10 @@ static void schedule_zoom(double level) { g_idle_add(zoom_page, GINT_TO_POINTER(
 */
 import "C"
 
-import "context"
+import (
+	"context"
+	"os"
+)
 
 func setZoom(_ context.Context, level float64) error {
 	C.schedule_zoom(C.double(level))
@@ -127,4 +130,19 @@ func restartPage() { C.schedule_restart() }
 //
 // This file has the tags under which Wails opens a window, so no Linux build
 // has a window without it.
-func prepareWebview() { C.schedule_isolation() }
+func prepareWebview() {
+	limitHeapGrowth()
+	C.schedule_isolation()
+}
+
+// limitHeapGrowth makes WebKit collect the pages of unloaded Apps once its script heap has
+// grown by half. Left alone, it waits until the heap has doubled or, with 16 GiB of memory,
+// quadrupled. The web process reads these options from its environment as it starts, and a
+// value that the user has set stays.
+func limitHeapGrowth() {
+	for name, value := range map[string]string{"JSC_smallHeapGrowthFactor": "1.5", "JSC_heapGrowthMaxIncrease": "0.5"} {
+		if os.Getenv(name) == "" {
+			_ = os.Setenv(name, value) // It fails only for a malformed name.
+		}
+	}
+}
