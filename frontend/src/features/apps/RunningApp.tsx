@@ -53,15 +53,19 @@ export function RunningApp(options: AppOptions) {
           </>
         }
       >
-        <iframe
-          ref={iframe}
-          data-testid="app-frame"
-          title={title}
-          sandbox="allow-scripts allow-same-origin allow-forms"
-          referrerPolicy="no-referrer"
-          inert={!ready}
-          className={cx("block size-full", !ready && "opacity-0")}
-        />
+        {/* A loading App is unseen, yet each of its changes would repaint the window, so it waits to one side.
+            One pixel stays in place, because web views slow down a frame that is wholly out of sight. */}
+        <div className={cx("size-full", !ready && "overflow-hidden")}>
+          <iframe
+            ref={iframe}
+            data-testid="app-frame"
+            title={title}
+            sandbox="allow-scripts allow-same-origin allow-forms"
+            referrerPolicy="no-referrer"
+            inert={!ready}
+            className={cx("block size-full", !ready && "relative left-[calc(100%-1px)] opacity-0")}
+          />
+        </div>
         {!ready && (
           <p
             role="status"
