@@ -16,6 +16,7 @@ type eventJSON struct {
 	ChatID       string               `json:"chat_id,omitempty"`
 	CallID       int64                `json:"call_id,omitempty"`
 	Tool         string               `json:"tool,omitempty"`
+	HasApp       bool                 `json:"has_app,omitempty"`
 	Arguments    json.RawMessage      `json:"arguments,omitempty"`
 	Status       string               `json:"status,omitempty"`
 	Text         *string              `json:"text,omitempty"`
@@ -77,7 +78,7 @@ func (v jsonView) toolResult(item chat.Item) {
 		exitCode = item.Call.Output.ExitCode
 	}
 	v.emit(eventJSON{
-		Type: "tool_result", CallID: item.ID, Tool: item.Call.CatalogName, Status: string(item.Status),
+		Type: "tool_result", CallID: item.ID, Tool: item.Call.CatalogName, HasApp: item.Call.App != nil, Status: string(item.Status),
 		Text: new(toolresult.ForModel(item.Call)), Result: item.Call.Result, Diffs: diffs, ExitCode: exitCode, Access: string(item.Call.Access),
 	})
 }

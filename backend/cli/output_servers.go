@@ -60,10 +60,11 @@ type toolJSON struct {
 	Description string `json:"description"`
 	Tokens      int    `json:"tokens"`
 	Enabled     bool   `json:"enabled"`
+	HasApp      bool   `json:"has_app"`
 }
 
 func newToolJSON(tool chat.Tool) toolJSON {
-	return toolJSON{Name: tool.CatalogName, Description: tool.Description, Tokens: tool.Tokens, Enabled: !tool.Off}
+	return toolJSON{Name: tool.CatalogName, Description: tool.Description, Tokens: tool.Tokens, Enabled: !tool.Off, HasApp: tool.HasApp}
 }
 
 type logLineJSON struct {

@@ -192,13 +192,17 @@ func (p *program) reportTools(_ *host.Host, statuses []chat.ServerStatus, asJSON
 		return err
 	}
 	return listing[chat.Tool, toolJSON]{
-		empty: "It has no tools.", toJSON: newToolJSON, heading: []string{"TOOL", "SWITCH", "TOKENS", "DESCRIPTION"},
+		empty: "It has no tools.", toJSON: newToolJSON, heading: []string{"TOOL", "SWITCH", "TOKENS", "APP", "DESCRIPTION"},
 		row: func(tool chat.Tool) []string {
 			position := "on"
 			if tool.Off {
 				position = "off"
 			}
-			return []string{tool.CatalogName, position, strconv.Itoa(tool.Tokens), console.OneLine(cmp.Or(tool.Description, tool.Title), nameLimit)}
+			app := "-"
+			if tool.HasApp {
+				app = "App"
+			}
+			return []string{tool.CatalogName, position, strconv.Itoa(tool.Tokens), app, console.OneLine(cmp.Or(tool.Description, tool.Title), nameLimit)}
 		},
 	}.print(p, statuses[0].Tools, asJSON)
 }

@@ -1,0 +1,29 @@
+package cli_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/dowser-app/dowser/internal/scriptedmodel"
+	"github.com/dowser-app/dowser/internal/testserver"
+)
+
+func TestTheTerminalSaysWhichToolsHaveApps(t *testing.T) {
+	u := newUser(t)
+	server := testserver.New()
+	u.run("", "server", "add", "test", server.Listen(t, server.Handler("")).URL).expect(0)
+
+	table := u.run("", "server", "tools", "test").expect(0, "APP").stdout
+	require.Regexp(t, `test__chart +on +\d+ +App `, table)
+	require.Regexp(t, `test__impostor +on +\d+ +- `, table)
+	listed := u.run("", "server", "tools", "test", "--json").expect(0, `"has_app":false`).stdout
+	require.JSONEq(t, `["test__chart"]`, gjson.Get(listed, "#(has_app==true)#.name").Raw)
+
+	u.useModel(map[string]scriptedmodel.Reply{"draw": {Calls: []scriptedmodel.Call{
+		{Name: "test__impostor", Arguments: "{}"}, {Name: "test__chart", Arguments: "{}"},
+	}}})
+	events := u.run("", "run", "--json", "--approval-mode=auto", "draw").expect(0, `"text":"not an App`).stdout
+	require.JSONEq(t, `["test__chart"]`, gjson.Get(events, "..#(has_app==true)#.tool").Raw)
+}
