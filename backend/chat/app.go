@@ -12,6 +12,8 @@ type App struct {
 	Tool json.RawMessage `json:"tool" ts_type:"unknown"`
 	// Page is the digest of the stored AppPage; empty if it could not be read.
 	Page string `json:"page,omitempty"`
+	// DataForModel is set if the model reads the result's structured content too, as ChatGPT's Apps expect.
+	DataForModel bool `json:"dataForModel,omitempty"`
 }
 
 // AppPage is an App's resource as its server gave it.

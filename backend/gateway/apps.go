@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -28,12 +27,7 @@ func separatePages(tools []*mcp.Tool) {
 		if owner, taken := owners[uri]; !taken {
 			owners[uri] = serverOf(tool)
 		} else if uri != "" && owner != serverOf(tool) {
-			ui := map[string]any{}
-			if declared, ok := tool.Meta["ui"].(map[string]any); ok {
-				maps.Copy(ui, declared)
-			}
-			ui["resourceUri"] = uri + serverMark + serverOf(tool)
-			tool.Meta = mcp.Meta{"ui": ui}
+			tool.Meta = mcpapps.MetaWithURI(tool, uri+serverMark+serverOf(tool))
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/mcpapps"
 	"github.com/dowser-app/dowser/backend/toolbox"
+	"github.com/dowser-app/dowser/backend/toolresult"
 )
 
 func (g *Gateway) callTool(ctx context.Context, request *mcp.CallToolRequest) (mcp.Result, error) {
@@ -63,13 +64,18 @@ func (g *Gateway) run(ctx context.Context, c *call, request toolbox.Request) (js
 		return nil, err
 	}
 	g.noteLinks(item.Call)
+	// Another host may show a page or structured data itself. An agent hands all to its model.
+	toModel := !g.servesHost() || c.client.readsOnlyText
+	result := item.Call.Result
+	if toModel {
+		result = toolresult.WithoutPages(result)
+	}
 	needs := resultNeeds{linksAsText: c.client.readsOnlyText}
 	if tool := g.definitionOf(request.CatalogName, c.client); tool != nil {
-		// An App's data is for the App alone.
-		needs.dataAsText = (!g.servesHost() || c.client.readsOnlyText) && mcpapps.ResourceURI(tool) == ""
+		needs.dataAsText = toModel && mcpapps.DataIsForModel(tool)
 		if item.Status == chat.StatusDone {
 			needs.schema = g.fitOutputSchema(tool.OutputSchema, c.client)
 		}
 	}
-	return fitResult(item.Call.Result, c.client.version, needs), nil
+	return fitResult(result, c.client.version, needs), nil
 }

@@ -33,6 +33,8 @@ type pageMeta struct {
 	CSP           Domains        `json:"csp"`
 	Permissions   map[string]any `json:"permissions"`
 	PrefersBorder *bool          `json:"prefersBorder"`
+	// ChatGPT is Dowser's own note, under chatGPTMark, that the page needs window.openai.
+	ChatGPT bool `json:"dowser/chatGPT"`
 }
 
 func parseMeta(raw json.RawMessage) (pageMeta, error) {
@@ -45,6 +47,10 @@ func parseMeta(raw json.RawMessage) (pageMeta, error) {
 	}
 	if meta.CSP.count() > maxDomains {
 		return meta, fmt.Errorf("the App's _meta.ui.csp names more than %d domains", maxDomains)
+	}
+	// ChatGPT has no list for <base>, which its Apps that are built with Next.js need.
+	if meta.ChatGPT && len(meta.CSP.BaseURIDomains) == 0 {
+		meta.CSP.BaseURIDomains = meta.CSP.ResourceDomains
 	}
 	return meta, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"mime"
 	"slices"
 	"strings"
@@ -20,7 +21,8 @@ const (
 )
 
 // ReadPage reads an App's page from its server. The page's Meta is the content
-// item's _meta.ui or, if that has none, the one in resources/list.
+// item's _meta.ui or, if that has none, the one in resources/list, together with
+// what the page declares in ChatGPT's terms.
 func ReadPage(ctx context.Context, session *mcp.ClientSession, uri string) (chat.AppPage, error) {
 	result, err := session.ReadResource(ctx, &mcp.ReadResourceParams{URI: uri})
 	if err != nil {
@@ -40,11 +42,16 @@ func ReadPage(ctx context.Context, session *mcp.ClientSession, uri string) (chat
 	if len(page.HTML) > maxPageBytes {
 		return chat.AppPage{}, fmt.Errorf("%s is larger than %d MiB", uri, maxPageBytes>>20)
 	}
-	ui := content.Meta["ui"]
-	if ui == nil {
-		ui = listedMeta(ctx, session, uri)["ui"]
+	meta := mcp.Meta{}
+	if content.Meta["ui"] == nil {
+		maps.Copy(meta, listedMeta(ctx, session, uri))
 	}
-	if ui != nil {
+	for key, value := range content.Meta {
+		if value != nil {
+			meta[key] = value
+		}
+	}
+	if ui := uiOf(meta, content.MIMEType, page.HTML); ui != nil {
 		if page.Meta, err = json.Marshal(ui); err != nil {
 			return chat.AppPage{}, fmt.Errorf("_meta.ui of %s: %w", uri, err)
 		}
@@ -52,19 +59,24 @@ func ReadPage(ctx context.Context, session *mcp.ClientSession, uri string) (chat
 	return page, nil
 }
 
-// pageContent picks the page among a resource's contents, preferring the one
-// that carries the URI asked for.
+// pageContent picks the page among a resource's contents, preferring the standard's
+// type, and then the one that carries the URI asked for.
 func pageContent(contents []*mcp.ResourceContents, uri string) (*mcp.ResourceContents, error) {
-	var pages []*mcp.ResourceContents
+	var pages, forChatGPT []*mcp.ResourceContents
 	var otherTypes []string
 	for _, content := range contents {
 		switch {
 		case content == nil:
 		case isAppType(content.MIMEType):
 			pages = append(pages, content)
+		case isChatGPTType(content.MIMEType):
+			forChatGPT = append(forChatGPT, content)
 		default:
 			otherTypes = append(otherTypes, content.MIMEType)
 		}
+	}
+	if len(pages) == 0 {
+		pages = forChatGPT
 	}
 	if len(pages) > 0 {
 		exact := slices.IndexFunc(pages, func(page *mcp.ResourceContents) bool { return page.URI == uri })

@@ -95,6 +95,8 @@ type mount struct {
 	policy    string
 	devices   []string
 	isPreview bool
+	// forChatGPT gives the page window.openai.
+	forChatGPT bool
 
 	// Sandbox.mu guards the rest.
 	loads  int
@@ -124,7 +126,7 @@ func (s *Sandbox) Mount(guest Guest) (Frame, error) {
 	frame := Frame{PrefersBorder: meta.PrefersBorder, Granted: map[string]any{}}
 	frame.CSP, frame.Blocked = approve(meta.CSP, guest.Discovered)
 	frame.Policy = guestPolicy(frame.CSP, s.Origin())
-	m := &mount{id: rand.Text(), html: guest.HTML, policy: frame.Policy}
+	m := &mount{id: rand.Text(), html: guest.HTML, policy: frame.Policy, forChatGPT: meta.ChatGPT}
 	for _, name := range meta.devices() {
 		if slices.Contains(guest.Agreed, name) {
 			m.devices, frame.Granted[name] = append(m.devices, name), struct{}{}

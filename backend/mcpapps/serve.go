@@ -99,7 +99,11 @@ func (s *Sandbox) serveGuest(w http.ResponseWriter, r *http.Request) {
 		send(w, withPrelude(html, previewScript)...)
 		return
 	}
-	send(w, withPrelude(html)...)
+	prepare := withPrelude
+	if m.forChatGPT {
+		prepare = withOpenAI
+	}
+	send(w, prepare(html)...)
 }
 
 func setPolicy(w http.ResponseWriter, policy string) {

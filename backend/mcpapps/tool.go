@@ -4,6 +4,7 @@
 package mcpapps
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -30,11 +31,28 @@ func ResourceURI(tool *mcp.Tool) string {
 	if declared == nil {
 		declared = tool.Meta[flatURIKey]
 	}
+	if declared == nil {
+		declared = tool.Meta[templateKey]
+	}
 	uri, _ := declared.(string)
 	if len(uri) <= len(uriPrefix) || !strings.EqualFold(uri[:len(uriPrefix)], uriPrefix) {
 		return ""
 	}
 	return uri
+}
+
+// MetaWithURI returns a copy of a tool's _meta in which uri is its App's resource, under each key that named it.
+func MetaWithURI(tool *mcp.Tool, uri string) mcp.Meta {
+	meta, old := maps.Clone(tool.Meta), ResourceURI(tool)
+	for _, key := range []string{flatURIKey, templateKey} {
+		if meta[key] == old {
+			meta[key] = uri
+		}
+	}
+	if DataIsForModel(tool) {
+		return meta // It declares no App in the standard's way.
+	}
+	return withUIField(meta, "resourceUri", uri)
 }
 
 // VisibleTo reports whether caller may see and call tool. The user sees what
@@ -45,7 +63,11 @@ func VisibleTo(tool *mcp.Tool, caller chat.Caller) bool {
 	if caller == chat.CallerApp {
 		audience = "app"
 	}
-	switch visibility := uiField(tool, "visibility").(type) {
+	declared := uiField(tool, "visibility")
+	if declared == nil {
+		declared = chatGPTAudiences(tool)
+	}
+	switch visibility := declared.(type) {
 	case nil:
 		return true
 	case []string:
@@ -60,4 +82,16 @@ func VisibleTo(tool *mcp.Tool, caller chat.Caller) bool {
 func uiField(tool *mcp.Tool, name string) any {
 	ui, _ := tool.Meta["ui"].(map[string]any)
 	return ui[name]
+}
+
+// withUIField returns a copy of meta with one member of _meta.ui set.
+func withUIField(meta mcp.Meta, name string, value any) mcp.Meta {
+	ui := map[string]any{}
+	if declared, ok := meta["ui"].(map[string]any); ok {
+		maps.Copy(ui, declared)
+	}
+	ui[name] = value
+	meta = maps.Clone(meta)
+	meta["ui"] = ui
+	return meta
 }

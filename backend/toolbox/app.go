@@ -22,7 +22,7 @@ const (
 // readApp stores the page of a tool's App, for replay.
 func (t *Toolbox) readApp(ctx context.Context, tool entry) *chat.App {
 	definition, _ := json.Marshal(tool.definition) // Cannot fail: it was decoded from JSON.
-	app := &chat.App{ResourceURI: mcpapps.ResourceURI(tool.definition), Tool: definition}
+	app := &chat.App{ResourceURI: mcpapps.ResourceURI(tool.definition), Tool: definition, DataForModel: mcpapps.DataIsForModel(tool.definition)}
 	var err error
 	app.Page, err = t.pageOf(ctx, tool)
 	if err != nil {

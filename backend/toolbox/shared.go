@@ -8,6 +8,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/builtin"
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/backend/mcpapps"
 	"github.com/dowser-app/dowser/backend/toolsearch"
 )
 
@@ -41,6 +42,7 @@ func (t *Toolbox) Definitions(chatID string) ([]*mcp.Tool, error) {
 			if !server.IsToolOff(tool.Name) {
 				named := *tool
 				named.Name = chat.CatalogName(server.Name, tool.Name)
+				named.Meta = mcpapps.StandardMeta(tool)
 				definitions = append(definitions, &named)
 			}
 		}

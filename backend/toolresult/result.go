@@ -34,13 +34,14 @@ func Text(result json.RawMessage) string {
 
 // ForModel is the call's result as a model gets it. The structured content of
 // an App's result is for the App alone, as the specification of Apps says,
-// and that of a built-in tool is for Dowser.
+// and that of a built-in tool is for Dowser. Embedded pages are left out.
 func ForModel(c *chat.ToolCall) string {
 	isBuiltIn := c.Server == "" && c.Agent == ""
-	if c.App == nil && !isBuiltIn {
-		return Text(c.Result)
+	result := WithoutPages(c.Result)
+	if !isBuiltIn && (c.App == nil || c.App.DataForModel) {
+		return Text(result)
 	}
-	parts, structured := resultParts(c.Result)
+	parts, structured := resultParts(result)
 	if c.App != nil && len(parts) == 0 && structured != "" {
 		return "The result is shown to the user in the tool's App."
 	}
