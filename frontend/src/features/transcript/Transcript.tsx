@@ -1,6 +1,14 @@
 import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown } from "lucide-react";
-import { type ComponentType, type ReactNode, useCallback, useLayoutEffect, useMemo, useRef } from "react";
+import {
+  type ComponentType,
+  type ReactNode,
+  useCallback,
+  useDeferredValue,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+} from "react";
 import type { Item } from "@/shared/api";
 import { useChats } from "@/shared/chats";
 import type { Found } from "@/shared/found";
@@ -57,6 +65,8 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
   const { held, hold } = useHeldRows();
   const { expanded, unfolded, reveal, toggleItem, toggleFold } = useOpenRows();
   const rows = useMemo(() => rowsOf(items, unfolded), [items, unfolded]);
+  // The rows just out of view may be long replies, so a chat opens without them. They follow in the background.
+  const overscan = useDeferredValue(4, 0);
 
   const list = useVirtualizer({
     count: rows.length,
@@ -67,7 +77,7 @@ export function Transcript({ items, running, AppView }: TranscriptProps) {
     // The rows in view stay put when a page is added above. Following the end is usePinnedToBottom's job.
     anchorTo: "end",
     scrollEndThreshold: -1,
-    overscan: 4,
+    overscan,
     paddingStart: 12,
     rangeExtractor: useCallback(
       (range: Range) => withHeldRows(defaultRangeExtractor(range), held, rows),
