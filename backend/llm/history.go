@@ -78,12 +78,17 @@ func wellFormedCalls(calls []Call, validID *regexp.Regexp, usedIDs map[string]bo
 // first. Mistral and many chat templates refuse one that follows a user's or a tool's.
 // Joining them instead would run an App's or a summary's words into the user's own.
 func alternating(messages []Message) []Message {
-	shaped := make([]Message, 0, len(messages))
-	for i, message := range messages {
-		if i > 0 && message.Role == RoleUser && !isAnswer(messages[i-1]) {
+	lacksAnswer := func(i int) bool { return i > 0 && messages[i].Role == RoleUser && !isAnswer(messages[i-1]) }
+	first := 0
+	for first < len(messages) && !lacksAnswer(first) {
+		first++
+	}
+	shaped := slices.Clip(messages[:first]) // A long chat is copied only if it changes.
+	for i := first; i < len(messages); i++ {
+		if lacksAnswer(i) {
 			shaped = append(shaped, Message{Role: RoleAssistant, Text: noReply})
 		}
-		shaped = append(shaped, message)
+		shaped = append(shaped, messages[i])
 	}
 	return shaped
 }
@@ -104,13 +109,17 @@ func oneCallEach(messages []Message) []Message {
 // imagesAsUsers moves the images of results into a user's message, for the APIs
 // in which a tool's message holds only text.
 func imagesAsUsers(messages []Message) []Message {
+	hasImages := func(call Call) bool { return len(call.Images) > 0 }
+	if !slices.ContainsFunc(messages, func(message Message) bool { return slices.ContainsFunc(message.Calls, hasImages) }) {
+		return messages
+	}
 	shaped := make([]Message, 0, len(messages))
 	for _, message := range messages {
 		shaped = append(shaped, message)
 		var ids []string
 		var images []Image
 		for _, call := range message.Calls {
-			if len(call.Images) > 0 {
+			if hasImages(call) {
 				ids, images = append(ids, call.ID), append(images, call.Images...)
 			}
 		}

@@ -29,7 +29,7 @@ type history struct {
 
 // Prepare reads a chat's history in the background, so that the message that is being typed need not wait for it.
 func (s *Service) Prepare(chatID string) {
-	if _, isKept := s.histories.get(chatID); isKept || chatID == "" {
+	if chatID == "" || s.histories.has(chatID) {
 		return
 	}
 	s.histories.keep(history{chatID: chatID}) // So that the next key starts no second reading.
@@ -42,7 +42,7 @@ func (s *Service) Prepare(chatID string) {
 
 // history returns a chat's history as it is stored now. Of one that is kept, it reads only what is new or has changed.
 func (s *Service) history(chatID string) (history, error) {
-	kept, _ := s.histories.get(chatID)
+	kept := s.histories.take(chatID)
 	if len(kept.items) == 0 {
 		kept.mark = math.MaxInt64 // No rewrite matters.
 	}
@@ -50,7 +50,10 @@ func (s *Service) history(chatID string) (history, error) {
 	if err != nil {
 		return history{}, err
 	}
-	now, err := s.readOn(chatID, kept.items[:indexFrom(kept.items, rewrites.FirstID)])
+	if valid := indexFrom(kept.items, rewrites.FirstID); valid < len(kept.items) {
+		kept.items = slices.Clip(kept.items[:valid]) // Others may still read the rest.
+	}
+	now, err := s.readOn(chatID, kept.items)
 	// A summary that has left the transcript covered items that were not kept.
 	if err == nil && (len(now.items) == 0 || now.summary.Through < kept.summary.Through) {
 		now, err = s.readHistory(chatID)
@@ -60,6 +63,7 @@ func (s *Service) history(chatID string) (history, error) {
 	}
 	now.chatID, now.mark = chatID, rewrites.Mark
 	s.histories.keep(now)
+	now.items = slices.Clip(now.items)
 	return now, nil
 }
 
@@ -68,18 +72,22 @@ func (s *Service) readOn(chatID string, start []chat.Item) (now history, _ error
 	if len(start) == 0 {
 		return now, nil
 	}
+	now.items = start
 	rest, err := s.journal.ItemsAfter(chatID, start[len(start)-1].ID)
 	if err != nil {
 		return now, err
 	}
-	items := slices.Concat(start, rest)
-	for i := range slices.Backward(items) {
-		if summary := items[i].Summary; summary != nil {
-			// A copy, so that what the summary covers can be freed.
-			return history{summary: *summary, items: slices.Clone(items[indexFrom(items, summary.Through+1):])}, nil
+	now.items = append(now.items, rest...)
+	for i := range slices.Backward(now.items) {
+		if summary := now.items[i].Summary; summary != nil {
+			now.summary = *summary
+			break
 		}
 	}
-	return history{items: items}, nil
+	if covered := indexFrom(now.items, now.summary.Through+1); covered > 0 {
+		now.items = slices.Clone(now.items[covered:]) // A copy, so that what the summary covers can be freed.
+	}
+	return now, nil
 }
 
 // readHistory reads backwards, so what a summary covers is never read.
@@ -113,15 +121,23 @@ type histories struct {
 	kept []history
 }
 
-func (h *histories) get(chatID string) (_ history, isKept bool) {
+func (h *histories) has(chatID string) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for _, kept := range h.kept {
+	return slices.ContainsFunc(h.kept, func(kept history) bool { return kept.chatID == chatID })
+}
+
+// take returns a kept history, or the zero one. Only its first taker gets the spare capacity of its items, and so may append to them.
+func (h *histories) take(chatID string) history {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for i, kept := range h.kept {
 		if kept.chatID == chatID {
-			return kept, true
+			h.kept[i].items = slices.Clip(kept.items)
+			return kept
 		}
 	}
-	return history{}, false
+	return history{}
 }
 
 // keep takes a history as far as there is room, and up to its first unfinished item, whose changes are not noted as rewrites.

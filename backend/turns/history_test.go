@@ -13,6 +13,7 @@ import (
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/journal"
 	"github.com/dowser-app/dowser/backend/store"
+	"github.com/dowser-app/dowser/internal/lifetime"
 )
 
 // twoProcesses returns a service that keeps histories, and another handle on its database.
@@ -43,14 +44,17 @@ func TestAKeptHistoryIsWhatIsStoredWhateverAnotherProcessDoes(t *testing.T) {
 	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		chatID := addChat(t, other, "first")
+		var got, want history
 		for step := range 50 {
 			require.NoError(t, changeAtRandom(other, chatID, random))
 			if random.IntN(3) == 0 {
 				continue
 			}
-			got, err := service.history(chatID)
+			next, err := service.history(chatID)
 			require.NoError(t, err)
-			want, err := service.readHistory(chatID)
+			require.Equal(t, want.items, got.items, "what was returned earlier has changed")
+			got = next
+			want, err = service.readHistory(chatID)
 			require.NoError(t, err)
 			require.Equal(t, want.summary, got.summary, "seed %d, step %d", seed, step)
 			require.Equal(t, want.items, got.items, "seed %d, step %d", seed, step)
@@ -108,6 +112,17 @@ func TestOnlyWhatIsNewOrChangedIsReadAgain(t *testing.T) {
 	require.NotSame(t, before.items[1].Call, after.items[1].Call)
 }
 
+func TestTypingReadsTheHistoryAhead(t *testing.T) {
+	t.Parallel()
+	service, other := twoProcesses(t)
+	service.lifetime = lifetime.New()
+	chatID := addChat(t, other, "first", "second")
+
+	service.Prepare(chatID)
+	service.lifetime.End()
+	require.Len(t, service.histories.take(chatID).items, 2)
+}
+
 func TestKeptHistoriesAreBounded(t *testing.T) {
 	t.Parallel()
 	service, other := twoProcesses(t)
@@ -124,6 +139,5 @@ func TestKeptHistoriesAreBounded(t *testing.T) {
 	whole, err := service.history(chatID)
 	require.NoError(t, err)
 	require.Len(t, whole.items, 2)
-	kept, _ := service.histories.get(chatID)
-	require.Len(t, kept.items, 1)
+	require.Len(t, service.histories.take(chatID).items, 1)
 }
