@@ -100,7 +100,6 @@ func TestAPinnedAppOpensOnItsOwnAfterARestart(t *testing.T) {
 	})
 	w.Click("@app-mode-fullscreen")
 	w.Wait("@app-stage[data-mode=fullscreen]")
-	w.keepPicture("pins/fullscreen")
 	w.Click("@app-mode-inline")
 
 	t.Log("a double click takes it into one chat, with no call")
@@ -116,7 +115,6 @@ func TestAPinnedAppOpensOnItsOwnAfterARestart(t *testing.T) {
 	w.Eval(nil, `return window.go.main.Servers.RemoveServer("board")`)
 	w.Wait("@pin-server[data-link=removed]")
 	shows("Result 2.", "2")
-	w.keepPicture("pins/removed")
 	w.Click("@pin-actions")
 	w.Click("@pin-unpin")
 	w.Click("@confirm")

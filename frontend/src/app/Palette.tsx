@@ -58,12 +58,14 @@ export default function Palette({
     found: query ? [...find(listed), ...find(shelved)].slice(0, chatsFound) : listed.slice(0, chatsAtFirst),
   };
   const foundCommands = { heading: "Commands", found: find(commands) };
-  const isExact = ({ found: [best] }: { found: Command[] }) => best && rankOf(best.label, query) === 0;
+  const bestRank = ({ found: [best] }: { found: Command[] }) =>
+    best ? rankOf(best.label, query) : Number.POSITIVE_INFINITY;
+  const isExact = (group: { found: Command[] }) => bestRank(group) === 0;
   const chatsFirst = !query || (isExact(foundChats) && !isExact(foundCommands));
   const foundPins = { heading: "Pinned Apps", found: query ? find(pins) : pins.slice(0, pinsAtFirst) };
   const others = chatsFirst ? [foundChats, foundCommands] : [foundCommands, foundChats];
-  // The latest chat stays first until something is typed, and an exact match always does.
-  const pinsFirst = query && (isExact(foundPins) || !others.some(isExact));
+  // The latest chat stays first until something is typed.
+  const pinsFirst = query && others.every((group) => bestRank(foundPins) <= bestRank(group));
   const ordered = pinsFirst ? [foundPins, ...others] : [...others.slice(0, 1), foundPins, ...others.slice(1)];
   const groups = ordered.filter(({ found }) => found.length);
 

@@ -6,6 +6,8 @@ import { errorText } from "./errors";
 // Session storage outlives the web process, which Go ends when an App hangs the page.
 const OPEN_KEY = "openPin";
 
+const MAX_UNSENT_LENGTH = 500;
+
 interface PinState {
   pins: Pin[];
   /** Why the list could not be read. */
@@ -14,6 +16,8 @@ interface PinState {
   openId: number;
   /** The latest refresh of each pin. */
   refreshes: Record<number, { running?: boolean; error?: string }>;
+  /** The start of the last message that the open pin had no chat for. */
+  unsent: string;
   /** The pin that the user is asked about before it is erased. */
   unpinning?: Pin;
 }
@@ -24,6 +28,7 @@ export const usePins = create<PinState>(() => ({
   problem: "",
   openId: Number(sessionStorage.getItem(OPEN_KEY)),
   refreshes: {},
+  unsent: "",
 }));
 const { getState: get, setState: set } = usePins;
 
@@ -36,12 +41,23 @@ export function pinOfScope(chatId: string): Pin | undefined {
 export function openPin(id: number): void {
   if (id) void openChat("");
   sessionStorage.setItem(OPEN_KEY, String(id));
-  set({ openId: id });
+  set({ openId: id, unsent: "" });
+}
+
+/** Tells the user of a message that an App tried to send, if that App is the open pin. */
+export function noteUnsent(appId: number, text: string): void {
+  if (appId === get().openId) set({ unsent: text.trim().slice(0, MAX_UNSENT_LENGTH) });
 }
 
 /** Asks whether to erase a pin, or with none stops asking. */
 export function askToUnpin(pin?: Pin): void {
   set({ unpinning: pin });
+}
+
+/** Takes an erased pin out of the window, ahead of the event that says so. */
+export function forgetPin(id: number): void {
+  set({ pins: get().pins.filter((pin) => pin.id !== id), unpinning: undefined });
+  if (id === get().openId) openPin(0);
 }
 
 /** Makes a pin's call again with one of Go's ways to do so, unless that is under way. */

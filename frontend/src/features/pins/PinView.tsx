@@ -4,6 +4,7 @@ import { type AppState, api, type Item, type Pin } from "@/shared/api";
 import { useChats } from "@/shared/chats";
 import { askToUnpin, refreshPin, usePins } from "@/shared/pins";
 import { Button, Callout, IconButton, useAction } from "@/shared/ui";
+import { useFileDrop } from "@/shared/useFileDrop";
 import { useAge } from "./age";
 import { ServerNotice, useBrokenLink } from "./ServerNotice";
 import { usePinnedApp } from "./usePinnedApp";
@@ -49,10 +50,13 @@ interface PinViewProps {
 export function PinView({ pin, AppView, teardown, questions, onOpenChat }: PinViewProps) {
   const { item, load, state, error, restart } = usePinnedApp(pin, teardown);
   const refresh = usePins(({ refreshes }) => refreshes[pin.id]);
+  const unsent = usePins((pins) => pins.unsent);
   const brokenLink = useBrokenLink(pin);
   const taking = useAction();
   const pane = useRef<HTMLElement>(null);
   const focusPane = () => pane.current?.focus();
+  // There is nothing to attach a file to, but the web view must not open it in place of the page.
+  useFileDrop(() => undefined);
 
   useEffect(() => {
     pane.current?.focus();
@@ -83,19 +87,19 @@ export function PinView({ pin, AppView, teardown, questions, onOpenChat }: PinVi
         <Button
           variant="ghost"
           data-testid="pin-refresh"
-          title={refreshLabel}
           busy={refresh?.running}
           disabled={Boolean(brokenLink)}
           onClick={() => refreshPin(pin.id)}
         >
           {!refresh?.running && <RefreshCw className="size-3.5" />}
-          <span className="max-[899px]:sr-only">{refreshLabel}</span>
+          {refreshLabel}
         </Button>
         <Button
           variant="ghost"
           data-testid="pin-take"
           title="Take into a chat"
           busy={taking.busy}
+          disabled={brokenLink === "replaced"}
           onClick={() => taking.run(take)}
         >
           {!taking.busy && <MessageSquarePlus className="size-3.5" />}
@@ -114,6 +118,17 @@ export function PinView({ pin, AppView, teardown, questions, onOpenChat }: PinVi
             The App was not refreshed, and shows its last result. {refresh.error}
           </Callout>
         )}
+        {unsent && (
+          <Callout role="status" data-testid="pin-message">
+            <p>
+              This App’s message was not sent, since a pinned App is in no chat. Take it into a chat and try
+              again.
+            </p>
+            <p dir="auto" className="line-clamp-2 text-faint">
+              {unsent}
+            </p>
+          </Callout>
+        )}
         {taking.error && <Callout tone="danger">{taking.error}</Callout>}
       </div>
       <div className="app-area min-h-0 flex-1">
@@ -128,7 +143,9 @@ export function PinView({ pin, AppView, teardown, questions, onOpenChat }: PinVi
           )}
         </div>
       </div>
-      <div className="column max-h-4/5 shrink-0 overflow-y-auto">{questions(focusPane)}</div>
+      <div className="max-h-4/5 shrink-0 overflow-y-auto px-5 has-[[aria-label=Approval]]:py-2">
+        {questions(focusPane)}
+      </div>
     </main>
   );
 }

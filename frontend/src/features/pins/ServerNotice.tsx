@@ -38,12 +38,13 @@ export function ServerNotice({ pin, link, onLinked }: ServerNoticeProps) {
 
   return (
     <Callout tone="warning" role="status" data-testid="pin-server" data-link={link}>
-      <div className="flex flex-wrap items-start gap-x-4 gap-y-2">
+      <div className="flex flex-wrap items-start gap-x-4 gap-y-3">
         <p className="min-w-48 flex-1">
-          The server {server} {notice?.cause ?? "was removed"}, so the App only shows its last result. {error}
+          The server “{server}” {notice?.cause ?? "was removed"}, so the App only shows its last result.{" "}
+          {error}
         </p>
         {notice && (
-          <Button busy={busy} onClick={() => run(() => notice.act().then(onLinked))}>
+          <Button className="-my-1" busy={busy} onClick={() => run(() => notice.act().then(onLinked))}>
             {notice.action}
           </Button>
         )}
