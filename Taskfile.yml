@@ -128,7 +128,7 @@ tasks:
     cmd: go run -tags bindings . -tsoutputtype interfaces >/dev/null
 
   screenshots:
-    desc: Retake the pictures in docs/images (Linux)
+    desc: Retake the recordings in docs/images (Linux)
     platforms: [linux]
     deps: [e2e:setup]
     cmd: go test -tags e2e -count=1 ./e2e -run TestScreenshots -images ../docs/images

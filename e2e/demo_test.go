@@ -2,13 +2,7 @@
 
 package e2e
 
-import (
-	"flag"
-	"path/filepath"
-	"testing"
-)
-
-var images = flag.String("images", "", "folder for TestScreenshots to write to")
+import "testing"
 
 // planInDemo goes from the welcome screen to the planner App, with no model.
 func planInDemo(w *window, budget string) {
@@ -57,18 +51,4 @@ func TestTheModelSeesAndMovesTheDemosSliders(t *testing.T) {
 	w.Send("and now?")
 	w.WaitText("@item", "You said: and now?")
 	must(t, contains(lastRequest(model).Body, "reports its state"))
-}
-
-func TestScreenshots(t *testing.T) {
-	if *images == "" {
-		t.Skip("run by build/task screenshots")
-	}
-	w := open(t)
-	planInDemo(w, "50000")
-	for _, theme := range []string{"light", "dark"} {
-		w.SetTheme(theme)
-		w.InApp(func() { w.WaitText("html[data-theme="+theme+"] #total", "$50,000") })
-		w.Click("@composer")
-		w.Screenshot(filepath.Join(*images, "demo-"+theme+".png"))
-	}
 }

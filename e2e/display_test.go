@@ -26,10 +26,15 @@ func (w *window) inAppAt(row int, steps func()) {
 	must(w.t, w.session.LeaveFrames())
 }
 
+func (w *window) waitPainted() {
+	w.t.Helper()
+	w.Eval(nil, `return new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done())))`)
+}
+
 // keepPicture leaves a screenshot in e2e/out, for a person to look at.
 func (w *window) keepPicture(name string) {
 	w.t.Helper()
-	w.Eval(nil, `return new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done())))`)
+	w.waitPainted()
 	w.Screenshot(filepath.Join("out", name+".png"))
 }
 
