@@ -3,13 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/cli/console"
 	"github.com/dowser-app/dowser/backend/host"
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 // earlierChat is what --resume and --continue ask for. The zero value asks for a new chat.
@@ -70,17 +70,10 @@ func (p *program) latestChat(h *host.Host) (chat.Chat, error) {
 func (p *program) folderToContinue(h *host.Host) (fits func(folder string) bool, where string, err error) {
 	switch {
 	case !p.folderGiven:
-		return func(folder string) bool { return folder == "" || isSameFolder(folder, ".") }, "in this folder", nil
+		return func(folder string) bool { return folder == "" || filetree.Same(folder, ".") }, "in this folder", nil
 	case p.setup.Folder == "":
 		return func(folder string) bool { return folder == "" }, "that has no folder", nil
 	}
 	given, err := h.Folders.Check(p.setup.Folder)
-	return func(folder string) bool { return isSameFolder(folder, given) }, "in " + given, err
-}
-
-// isSameFolder sees through links and, where the disk does, letter case.
-func isSameFolder(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	return func(folder string) bool { return filetree.Same(folder, given) }, "in " + given, err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dowser-app/dowser/internal/filetree"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 // explainLimit is how much of the end of a command's output is read for a cause.
@@ -59,7 +60,7 @@ func needsNetwork() *Denial {
 // denialOf says why the command could not use a path, if confinement is the cause.
 func (p *plan) denialOf(path string, refused bool) *Denial {
 	resolved := filetree.RealPath(path)
-	if inHome, err := filepath.Rel(p.home, resolved); err == nil && filepath.IsLocal(inHome) && !refused && !exists(resolved) {
+	if inHome, err := filepath.Rel(p.home, resolved); err == nil && filepath.IsLocal(inHome) && !refused && !userpath.Exists(resolved) {
 		// It asked for ~/NAME, and its home folder is not the person's.
 		resolved = filetree.RealPath(filepath.Join(p.userHome, inHome))
 	}
@@ -70,7 +71,7 @@ func (p *plan) denialOf(path string, refused bool) *Denial {
 		return nil
 	case refused && slices.ContainsFunc(p.borrowed, func(folder string) bool { return filetree.Within(resolved, folder) }):
 		return needsNetwork()
-	case kind == hidden && (refused || exists(resolved)):
+	case kind == hidden && (refused || userpath.Exists(resolved)):
 		return &Denial{Path: resolved, Reason: fmt.Sprintf("The command tried to use %s, which is outside the folders of a confined command.", name)}
 	case !refused:
 		return nil
@@ -78,7 +79,7 @@ func (p *plan) denialOf(path string, refused bool) *Denial {
 		return &Denial{Path: resolved, Reason: "The command tried to change the git repository. A confined command can only read it, since git runs what its hooks and settings name."}
 	case kind == guarded:
 		return &Denial{Path: resolved, Reason: fmt.Sprintf("The command tried to change %s. A confined command can only read it, since other programs run what it holds.", name)}
-	case !exists(resolved) || !isProgram(resolved):
+	case !userpath.Exists(resolved) || !isProgram(resolved):
 		return &Denial{Path: resolved, Reason: fmt.Sprintf("The command tried to change %s, which a confined command can only read.", name)}
 	}
 	return nil

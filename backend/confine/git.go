@@ -12,6 +12,7 @@ import (
 
 	"github.com/dowser-app/dowser/internal/envvar"
 	"github.com/dowser-app/dowser/internal/filetree"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 const (
@@ -127,7 +128,7 @@ func (p *plan) namedByGit(tree string) []string {
 // workingTree returns the top of the repository that folder is part of, or "".
 func workingTree(folder string) string {
 	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if exists(filepath.Join(folder, ".git")) {
+		if userpath.Exists(filepath.Join(folder, ".git")) {
 			return folder
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/dowser-app/dowser/internal/filetree"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 const (
@@ -100,7 +101,7 @@ func (p *plan) addGuarded(found map[string]string) {
 
 func (s *survey) note(paths ...string) {
 	for _, path := range paths {
-		if exists(path) {
+		if userpath.Exists(path) {
 			s.found[path], _ = os.Readlink(path) // It is "" for all but a link.
 		}
 	}
@@ -157,7 +158,7 @@ func (p *plan) setAside(folder string) (notes []string) {
 		wasUnread := slices.ContainsFunc(before.unread, func(unread string) bool { return filetree.Within(path, unread) }) &&
 			!slices.Contains(before.named, path) && !slices.Contains(before.submodules, filepath.Dir(path))
 		isPlain := filepath.Base(path) == ".git" && p.isPlainRepository(path)
-		if existed && target == after.found[path] || wasUnread || isPlain || !p.canWrite(path) || !exists(path) {
+		if existed && target == after.found[path] || wasUnread || isPlain || !p.canWrite(path) || !userpath.Exists(path) {
 			continue
 		}
 		name, _ := filepath.Rel(folder, path) // Cannot fail: both are absolute.
@@ -184,7 +185,7 @@ func renameAside(folder, name string) (string, error) {
 	defer root.Close()
 	allowChanges(root.Chmod, filepath.Dir(name), filepath.Join(folder, filepath.Dir(name)))
 	aside := name + asideSuffix
-	for n := 2; exists(filepath.Join(folder, aside)); n++ {
+	for n := 2; userpath.Exists(filepath.Join(folder, aside)); n++ {
 		aside = fmt.Sprintf("%s.%d%s", name, n, asideSuffix)
 	}
 	return aside, root.Rename(name, aside)
@@ -205,7 +206,7 @@ func Guarded(folder, name string) bool {
 	// Beside a HEAD that a command has left, these complete a repository, whose settings git would obey.
 	for i, part := range parts {
 		isOfRepository := slices.Contains([]string{"objects", "refs", "commondir"}, strings.ToLower(part))
-		if isOfRepository && exists(filepath.Join(folder, filepath.Join(parts[:i]...), "HEAD")) {
+		if isOfRepository && userpath.Exists(filepath.Join(folder, filepath.Join(parts[:i]...), "HEAD")) {
 			return true
 		}
 	}
@@ -222,6 +223,6 @@ func Guarded(folder, name string) bool {
 
 // isRepositoryHead reports whether git would take path's folder for a repository, and read its config.
 func isRepositoryHead(path string) bool {
-	has := func(name string) bool { return exists(filepath.Join(filepath.Dir(path), name)) }
+	has := func(name string) bool { return userpath.Exists(filepath.Join(filepath.Dir(path), name)) }
 	return strings.EqualFold(filepath.Base(path), "HEAD") && (has("objects") && has("refs") || has("commondir"))
 }

@@ -186,11 +186,6 @@ func absolute(path, folder string) string {
 	return filepath.Join(folder, path)
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 func (p *plan) canWrite(path string) bool {
 	kind, _ := p.accessTo(path)
 	return kind == writable

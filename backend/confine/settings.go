@@ -15,6 +15,7 @@ import (
 
 	"github.com/dowser-app/dowser/internal/envvar"
 	"github.com/dowser-app/dowser/internal/filetree"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 const (
@@ -53,7 +54,7 @@ func (p *plan) copySettings(users []string) {
 	}{
 		{".npmrc", npmrc, keepLines(`^\s*(@[\w.-]+:)?(registry|cafile|strict-ssl|proxy|https-proxy|noproxy|ignore-scripts|legacy-peer-deps|min-release-age)\s*=`)},
 		{goSettingsFile(), p.goSettings(users), keepLines(`^(GO(PROXY|NOPROXY|PRIVATE|SUMDB|NOSUMDB|FLAGS|TOOLCHAIN|EXPERIMENT)|CGO_\w+|CC|CXX)=`)},
-		{".config/pip/pip.conf", pip[max(0, slices.IndexFunc(pip, exists))], keepLines(`^\s*(\[|(index[-_]url|extra[-_]index[-_]url|trusted[-_]host|cert|proxy|timeout)\s*[=:])`)},
+		{".config/pip/pip.conf", pip[max(0, slices.IndexFunc(pip, userpath.Exists))], keepLines(`^\s*(\[|(index[-_]url|extra[-_]index[-_]url|trusted[-_]host|cert|proxy|timeout)\s*[=:])`)},
 		{".config/uv/uv.toml", filepath.Join(config, "uv/uv.toml"), cleanTOML},
 		{".cargo/config.toml", filepath.Join(cargo, "config.toml"), cleanTOML},
 		{".config/mise/config.toml", filepath.Join(config, "mise/config.toml"), cleanTOML},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dowser-app/dowser/internal/envvar"
 	"github.com/dowser-app/dowser/internal/filetree"
+	"github.com/dowser-app/dowser/internal/userpath"
 )
 
 // managers maps the variable by which a version manager finds its installs to their usual folder in the home folder.
@@ -58,7 +59,7 @@ func (p *plan) addToolchains(command *exec.Cmd) {
 	p.setenv("NODE_COMPILE_CACHE", filepath.Join(p.home, ".cache", "node-compile-cache"))
 	for name, usual := range managers() {
 		folder := cmp.Or(envvar.Get(users, name), filepath.Join(p.userHome, usual))
-		if exists(folder) {
+		if userpath.Exists(folder) {
 			p.addShared(folder)
 			p.setenv(name, folder)
 		}
@@ -72,7 +73,7 @@ func (p *plan) addToolchains(command *exec.Cmd) {
 		p.addLinkedPrograms(folder)
 	}
 	p.addProgram(command.Path)
-	if userBase := filepath.Join(p.userHome, ".local"); exists(filepath.Join(userBase, "lib")) {
+	if userBase := filepath.Join(p.userHome, ".local"); userpath.Exists(filepath.Join(userBase, "lib")) {
 		p.setenv("PYTHONUSERBASE", cmp.Or(envvar.Get(users, "PYTHONUSERBASE"), userBase))
 	}
 	p.copySettings(users)
@@ -115,7 +116,7 @@ func (p *plan) addProgramFolder(folder string) {
 	if filepath.Base(folder) != "bin" || filetree.RealPath(prefix) == p.userHome {
 		return
 	}
-	isWholeInstall := exists(filepath.Join(prefix, "pkg", "tool")) || exists(filepath.Join(prefix, "conda-meta"))
+	isWholeInstall := userpath.Exists(filepath.Join(prefix, "pkg", "tool")) || userpath.Exists(filepath.Join(prefix, "conda-meta"))
 	if isWholeInstall {
 		p.addShared(prefix)
 	}
@@ -126,10 +127,10 @@ func (p *plan) addProgramFolder(folder string) {
 // the person has downloaded. It only reads them, so it cannot poison them. A
 // command with the network downloads to its own home folder, and keeps to that afterwards.
 func (p *plan) lendDownloads(users []string) {
-	borrows := func(own string) bool { return !p.network && !exists(filepath.Join(p.home, own)) }
+	borrows := func(own string) bool { return !p.network && !userpath.Exists(filepath.Join(p.home, own)) }
 
 	cargo := cmp.Or(envvar.Get(users, "CARGO_HOME"), filepath.Join(p.userHome, ".cargo"))
-	if borrows(".cargo/registry") && exists(filepath.Join(cargo, "registry")) {
+	if borrows(".cargo/registry") && userpath.Exists(filepath.Join(cargo, "registry")) {
 		p.addShared(below(cargo, "bin registry git")...)
 		if settings := filepath.Join(cargo, "config.toml"); !mayHoldSecret(settings) {
 			p.addShared(settings)
@@ -143,7 +144,7 @@ func (p *plan) lendDownloads(users []string) {
 	modules := cmp.Or(goValue("GOMODCACHE"), filepath.Join(goPath, "pkg", "mod"))
 	downloads := filepath.Join(modules, "cache", "download")
 	switch {
-	case !exists(downloads):
+	case !userpath.Exists(downloads):
 	case borrows("go/pkg/mod/cache/download"):
 		p.addShared(modules)
 		p.borrow("GOMODCACHE", modules)
@@ -156,7 +157,7 @@ func (p *plan) lendDownloads(users []string) {
 
 	for name, usual := range map[string]string{"UV_PYTHON_INSTALL_DIR": ".local/share/uv/python", "COREPACK_HOME": ".cache/node/corepack"} {
 		folder := cmp.Or(envvar.Get(users, name), filepath.Join(p.userHome, usual))
-		if borrows(usual) && exists(folder) {
+		if borrows(usual) && userpath.Exists(folder) {
 			p.addShared(folder)
 			p.borrow(name, folder)
 		}

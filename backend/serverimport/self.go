@@ -1,12 +1,12 @@
 package serverimport
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/dowser-app/dowser/backend/chat"
+	"github.com/dowser-app/dowser/internal/filetree"
 )
 
 // isDowser reports whether a launch is `dowser mcp`, with no data folder but the one that the import goes to.
@@ -16,11 +16,5 @@ func (r Request) isDowser(launch chat.Launch) bool {
 		return false
 	}
 	home := launch.Env["DOWSER_HOME"]
-	return home == "" || isSameFolder(home, r.DataDir)
-}
-
-func isSameFolder(a, b string) bool {
-	first, firstErr := os.Stat(filepath.Clean(a))
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+	return home == "" || filetree.Same(filepath.Clean(home), r.DataDir)
 }

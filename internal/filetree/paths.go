@@ -1,6 +1,7 @@
 package filetree
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -9,6 +10,13 @@ import (
 func Within(path, folder string) bool {
 	const separator = string(filepath.Separator)
 	return path == folder || strings.HasPrefix(path, strings.TrimSuffix(folder, separator)+separator)
+}
+
+// Same reports whether two paths lead to one file or folder. It sees through links and, where the disk does, letter case.
+func Same(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // RealPath resolves the links in as much of path as exists.

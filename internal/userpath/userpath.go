@@ -48,7 +48,7 @@ func Shorten(path, home string) string {
 // Read returns the path that typed means: without the spaces and quotes around it, with ~ expanded,
 // and with a file: address or a terminal's backslashes decoded. A file that has the very name wins.
 func Read(typed, home string) string {
-	if path := Expand(typed, home); exists(path) {
+	if path := Expand(typed, home); Exists(path) {
 		return path
 	}
 	// Windows puts U+202A before a path that is copied from a file's properties.
@@ -59,7 +59,7 @@ func Read(typed, home string) string {
 		}
 		return address.Path
 	}
-	if plain := escaped().ReplaceAllString(path, "$1"); runtime.GOOS != "windows" && !exists(path) && exists(plain) {
+	if plain := escaped().ReplaceAllString(path, "$1"); runtime.GOOS != "windows" && !Exists(path) && Exists(plain) {
 		return plain
 	}
 	return path
@@ -76,7 +76,8 @@ func unquote(text string) string {
 	return text
 }
 
-func exists(path string) bool {
+// Exists reports whether anything is at path, even a link that leads nowhere.
+func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
