@@ -11,9 +11,12 @@ import (
 // page to evaluate, and thousands of small ones would stall it.
 const frame = 16 * time.Millisecond
 
-// gathering lets the events that one action sets off arrive together, so that
-// the page draws once for them and not twice.
-const gathering = 4 * time.Millisecond
+// The events that one action sets off go together, so that the page draws once for them
+// and not twice. A batch is closed by a lull, or once it has gathered for maxGathering.
+const (
+	lull         = 3 * time.Millisecond
+	maxGathering = 8 * time.Millisecond
+)
 
 // eventSource is the part of a journal.Subscription that forward reads.
 type eventSource interface {
@@ -30,10 +33,26 @@ func forward(ctx context.Context, source eventSource, emit func([]chat.Event)) {
 			return
 		case <-source.Ready():
 		}
-		time.Sleep(gathering)
+		began := time.Now()
+		awaitLull(source)
+		gathered := time.Since(began)
 		if batch := source.Take(); len(batch) > 0 {
 			emit(batch)
-			time.Sleep(frame - gathering)
+			time.Sleep(frame - gathered)
+		}
+	}
+}
+
+// awaitLull returns once events have stopped coming, or after maxGathering.
+func awaitLull(source eventSource) {
+	limit := time.After(maxGathering)
+	for {
+		select {
+		case <-source.Ready():
+		case <-time.After(lull):
+			return
+		case <-limit:
+			return
 		}
 	}
 }

@@ -2,6 +2,7 @@ package window
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -79,6 +80,26 @@ func TestForwardBatchesByFrame(t *testing.T) {
 		})
 		if next != frames*perFrame || batches < frames || batches > frames+1 {
 			t.Errorf("%d events came in %d batches over %d frames", next, batches, frames)
+		}
+	})
+}
+
+func TestForwardKeepsABurstTogether(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		source := &queue{ready: make(chan struct{}, 1)}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		go func() {
+			for _, pause := range []time.Duration{0, lull / 2, lull / 2, lull / 2, 2 * lull} {
+				time.Sleep(pause)
+				source.push(chat.Event{})
+			}
+		}()
+
+		var sizes []int
+		forward(ctx, source, func(batch []chat.Event) { sizes = append(sizes, len(batch)) })
+		if !slices.Equal(sizes, []int{4, 1}) {
+			t.Errorf("four events in a burst and a later one came in batches of %v", sizes)
 		}
 	})
 }
