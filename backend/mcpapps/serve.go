@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 )
 
 const (
@@ -111,7 +112,13 @@ func setPolicy(w http.ResponseWriter, policy string) {
 	w.Header().Set("Content-Security-Policy", policy)
 }
 
-func send(w io.Writer, parts ...string) {
+// send states the page's length. WebKitGTK takes half as long again to read a large page that has none.
+func send(w http.ResponseWriter, parts ...string) {
+	length := 0
+	for _, part := range parts {
+		length += len(part)
+	}
+	w.Header().Set("Content-Length", strconv.Itoa(length))
 	for _, part := range parts {
 		_, _ = io.WriteString(w, part) // It fails only if the frame has gone.
 	}
