@@ -31,18 +31,24 @@ func officialPage(b *testing.B, name string) string {
 // BenchmarkAppStart compares the time from a tool's result to its App's
 // "initialized" with that of the same HTML in a bare iframe, in alternate rounds.
 // An App starts loading while its tool runs, so an instant tool is the worst case.
+// The bare iframe's server sends the page in chunks, as Go's does by default, or
+// with its length, as Dowser's does, which is quicker.
 func BenchmarkAppStart(b *testing.B) {
 	for _, delay := range []time.Duration{0, 50 * time.Millisecond} {
-		b.Run(fmt.Sprint("tool=", delay), func(b *testing.B) { benchmarkAppStart(b, delay) })
+		b.Run(fmt.Sprint("tool=", delay), func(b *testing.B) { benchmarkAppStart(b, delay, false) })
 	}
+	b.Run("bare=sized", func(b *testing.B) { benchmarkAppStart(b, 0, true) })
 }
 
-func benchmarkAppStart(b *testing.B, toolDelay time.Duration) {
+func benchmarkAppStart(b *testing.B, toolDelay time.Duration, bareHasLength bool) {
 	const rounds = 15
 	page := officialPage(b, "budget-allocator")
 	bare := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.Header().Set("Cache-Control", "no-store")
+		if bareHasLength {
+			w.Header().Set("Content-Length", strconv.Itoa(len(page)))
+		}
 		_, _ = io.WriteString(w, page) // It fails only if the client has gone.
 	}))
 	b.Cleanup(bare.Close)
@@ -91,26 +97,48 @@ func benchmarkAppStart(b *testing.B, toolDelay time.Duration) {
 	b.ReportMetric(median(hosted)/median(baseline), "x-bare")
 }
 
-// BenchmarkHundredApps reports memory as one chat grows to 100 Apps. Each figure is the
+// BenchmarkHundredApps reports memory as one chat grows to 100 Apps, against that of an idle Dowser.
+// It goes on with Apps that each get a key press, and so are kept out of view. Each figure is the
 // median of twenty readings, because the web view collects garbage when it chooses.
 func BenchmarkHundredApps(b *testing.B) {
-	const apps, stretch = 100, 20
+	const apps, used, stretch = 100, 30, 20
+	idle := idleMiB(b)
 	w := open(b)
 	w.connectPage("page", officialPage(b, "budget-allocator"), map[string]any{})
-	pid, err := os.ReadFile(filepath.Join(w.dir, "pid"))
+	noted, err := os.ReadFile(filepath.Join(w.dir, "pid"))
 	must(b, err)
+	pid := strings.TrimSpace(string(noted))
 
 	var memory []float64
 	for row := range apps {
 		w.showPage("page", row)
-		memory = append(memory, treeMiB(strings.TrimSpace(string(pid))))
+		memory = append(memory, treeMiB(pid))
 	}
 	b.ReportMetric(0, "ns/op")
 	for end := stretch; end <= apps; end += stretch {
 		b.ReportMetric(median(memory[end-stretch:end]), fmt.Sprintf("MiB-to-%03d", end))
 	}
+	b.ReportMetric(idle, "idle-MiB")
+	b.ReportMetric(median(memory[apps-stretch:])/idle, "x-idle")
 	b.ReportMetric(median(memory[apps-stretch:])/median(memory[stretch:2*stretch]), "x-growth")
 	b.ReportMetric(float64(w.Count("@app-frame")), "live-Apps")
+
+	for row := apps; row < apps+used; row++ {
+		w.showPage("page", row)
+		w.inAppAt(row, func() { w.Eval(nil, `dispatchEvent(new KeyboardEvent("keydown"))`) })
+		memory = append(memory, treeMiB(pid))
+	}
+	b.ReportMetric(median(memory[len(memory)-stretch:]), "used-MiB")
+	b.ReportMetric(median(memory[len(memory)-stretch:])/idle, "used-x-idle")
+	b.ReportMetric(float64(w.Count("@app-frame")), "used-live-Apps")
+}
+
+// idleMiB is the memory of an idle Dowser, as BenchmarkLaunch reads it.
+func idleMiB(b *testing.B) float64 {
+	pid, _, stop := launch(b, built(b, "dowser-desktop"), launchEnviron(b))
+	defer stop()
+	time.Sleep(settling + watching)
+	return treeMiB(pid)
 }
 
 // treeMiB is the proportional set size of a process and its descendants. One that has just ended counts as nothing.

@@ -70,14 +70,22 @@ func launch(b *testing.B, program string, environ []string) (pid string, millise
 	return "", 0, nil
 }
 
+// An idle window is left to settle, then its CPU time is watched, and then its memory is read.
+const settling, watching = 10 * time.Second, 5 * time.Second
+
+// launchEnviron returns the environment of a Dowser with 1,000 chats, 10 servers and a display of its own.
+func launchEnviron(b *testing.B) []string {
+	w := &window{t: b}
+	w.startDisplay()
+	return append(usedHome(b, scriptedmodel.Start(b, scriptedmodel.ByPrompt(nil)), 1000, 10),
+		"DISPLAY="+w.display, "DBUS_SESSION_BUS_ADDRESS=disabled:", "NO_AT_BRIDGE=1", "GSETTINGS_BACKEND=memory")
+}
+
 // BenchmarkLaunch compares Dowser, with 1,000 chats and 10 servers, with an empty
 // window, in alternate launches: the time to "window ready", and then idle memory and CPU.
 func BenchmarkLaunch(b *testing.B) {
-	const rounds, idleRounds, settling, watching = 11, 3, 10 * time.Second, 5 * time.Second
-	w := &window{t: b}
-	w.startDisplay()
-	environ := append(usedHome(b, scriptedmodel.Start(b, scriptedmodel.ByPrompt(nil)), 1000, 10),
-		"DISPLAY="+w.display, "DBUS_SESSION_BUS_ADDRESS=disabled:", "NO_AT_BRIDGE=1", "GSETTINGS_BACKEND=memory")
+	const rounds, idleRounds = 11, 3
+	environ := launchEnviron(b)
 	var start, memory, cpu [2][]float64
 	for round := range rounds {
 		for i, name := range []string{"empty-window", "dowser-desktop"} {
