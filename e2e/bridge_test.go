@@ -208,11 +208,13 @@ func TestBridgeModelWorksTheApp(t *testing.T) {
 	w.answer(1, `"viewState":{"tab":"private"}`)
 	w.hears("show ran on own")
 
+	w.inAppRun(`ask("ui/update-model-context", {structuredContent: {step: "last"}})`)
+	w.Wait("@app-context")
 	w.inAppRun(`notify("ui/notifications/request-teardown", {})`)
 	w.WaitGone("@app-frame")
-	w.Wait("@app-context")
+	w.WaitGone("@app-context")
 	body = say("Anyone there", "Anyone there")
-	must(t, contains(body, "Torn down"))
+	lacks(t, body, "reports its state")
 	lacks(t, body, "private")
 	if name := lastRequest(w.model).Tool("set_level"); name != "" {
 		t.Errorf("%s is offered after its App has gone", name)

@@ -53,6 +53,8 @@ type client struct {
 	// unproven holds from then until the session has answered a prompt.
 	unproven         bool
 	saidWithoutTools bool
+	// toldAppContext says that the last prompt had an App's context, which the session remembers.
+	toldAppContext bool
 
 	// delivering keeps updates in order while a turn begins or ends. It is taken before mu.
 	delivering sync.Mutex

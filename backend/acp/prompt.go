@@ -24,10 +24,6 @@ func (c *client) compose(ctx context.Context, host Chat, toolsAreStale bool) ([]
 	if err != nil {
 		return nil, err
 	}
-	appContext, err := host.AppContext()
-	if err != nil {
-		return nil, err
-	}
 	at := len(items) - 1
 	for !items[at].Kind.OpensTurn() { // Notices may follow the message.
 		at--
@@ -39,7 +35,12 @@ func (c *client) compose(ctx context.Context, host Chat, toolsAreStale bool) ([]
 		}
 	}
 	add(recap(items[:at], c.told))
+	if c.toldAppContext {
+		add("[The states that Apps reported with earlier messages no longer hold.]")
+	}
+	appContext := host.AppContext()
 	add(appContext)
+	c.toldAppContext = appContext != ""
 	if toolsAreStale {
 		add("[The tools of " + serverName + " have changed since you listed them. Its search_tools finds the new ones, and its call_tool runs them.]")
 	}

@@ -120,10 +120,7 @@ func (a *Agent) tell(session chat.Session, text string) {
 }
 
 func (a *Agent) ask(ctx context.Context, session chat.Session, tools []chat.Tool, offered offer, summary chat.Summary, items []chat.Item) (requests []chat.CallRequest, silent bool, _ error) {
-	appContext, err := session.AppContext()
-	if err != nil {
-		return nil, false, err
-	}
+	appContext := session.AppContext()
 	if offered.isReduced {
 		a.tell(session, "The model's context has no room for all of the tools. It is offered some, and can search for the rest.")
 	}

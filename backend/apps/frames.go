@@ -41,6 +41,10 @@ func (s *Service) Mount(ctx context.Context, appID int64) (mcpapps.Frame, error)
 			page, err := s.journal.Page(app.Page)
 			return page.HTML, err
 		}}
+		guest.Storage, err = s.storageOf(app.AppInstance)
+		if err != nil {
+			return mcpapps.Frame{}, err
+		}
 		for _, device := range app.devices {
 			agreed, err := s.journal.Granted(app.grant(device))
 			if err != nil {

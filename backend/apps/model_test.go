@@ -58,7 +58,6 @@ func TestOnlyTheLatestContextReachesTheModelUntilRemoved(t *testing.T) {
 	require.NoError(t, f.Apps.SetContext(app.ID, hosttest.TextContent("zoom=1")))
 	require.NoError(t, f.Apps.SetContext(app.ID, []byte(`{"structuredContent":{"zoom":2}}`)))
 	require.NoError(t, f.Apps.SetViewState(app.ID, []byte(`"scrolled"`)))
-	f.Restart()
 	f.Say("well?")
 	require.Contains(t, f.LastRequest().Body, `{\"zoom\":2}`)
 	require.NotRegexp(t, "zoom=1|scrolled", f.LastRequest().Body)

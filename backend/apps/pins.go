@@ -39,6 +39,13 @@ func (s *Service) Pin(itemID int64) (chat.Pin, error) {
 	if err != nil && !errors.Is(err, chat.ErrNotFound) {
 		return chat.Pin{}, err
 	}
+	earlier, err := s.journal.FromEarlierServer(itemID, item.Call.Server)
+	if err != nil {
+		return chat.Pin{}, err
+	}
+	if earlier {
+		server.ID = "" // Only LinkPin gives an App to a server that has taken the name of its own.
+	}
 	others, err := s.Pins()
 	if err != nil {
 		return chat.Pin{}, err

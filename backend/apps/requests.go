@@ -74,9 +74,10 @@ func (s *Service) SetTools(appID int64, tools json.RawMessage) error {
 	return s.toolbox.SetAppTools(app, tools)
 }
 
-// Unmount withdraws the tools and the open questions of an App that has left the page.
+// Unmount withdraws the tools, the open questions and the context of an App that has left the page.
 func (s *Service) Unmount(appID int64) {
 	s.toolbox.CloseApps(func(id int64) bool { return id == appID })
+	s.journal.AppContexts.Leave(appID)
 }
 
 // UnmountAll closes every App and stops every refresh, for a page that has loaded anew.
@@ -84,6 +85,7 @@ func (s *Service) UnmountAll() {
 	all := func(int64) bool { return true }
 	s.refreshes.stop(all)
 	s.toolbox.CloseApps(all)
+	s.journal.AppContexts.DropAll()
 }
 
 // AnswerCall ends a chat.AppCall with a result, or with failure if that is not empty.

@@ -33,7 +33,7 @@ type Session interface {
 	// Tools returns what the model may call now.
 	Tools(ctx context.Context) ([]Tool, error)
 	// AppContext returns what the chat's Apps want the model to know, or "".
-	AppContext() (string, error)
+	AppContext() string
 	// Preview shows a call whose arguments are still arriving, if it has an App
 	// and needs no approval. Call then continues it. Each preview is saved, so keep to [SaveInterval].
 	Preview(ctx context.Context, request CallRequest)

@@ -71,12 +71,16 @@ func (i Item) Prompt() string {
 // AppState is what is kept of an App beside its call.
 type AppState struct {
 	App AppRef `json:"app"`
-	// Context is the App's latest model context, exactly as a model gets it.
-	Context string `json:"context,omitempty"`
 	// View is the App's own saved state, which no model sees.
 	View json.RawMessage `json:"view,omitempty" ts_type:"unknown"`
 	// Paused Apps have hung the window, and load only when the user asks.
 	Paused bool `json:"paused,omitempty"`
+}
+
+// AppContext is what a running App tells the model of its state.
+type AppContext struct {
+	App  AppRef `json:"app"`
+	Text string `json:"text"`
 }
 
 // AppCall asks the window to run a tool that a mounted App has registered.

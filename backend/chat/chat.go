@@ -68,6 +68,8 @@ type Snapshot struct {
 	// Nudges holds those still to be shown: pending and installed.
 	Nudges    []Nudge    `json:"nudges"`
 	AppStates []AppState `json:"appStates"`
+	// AppContexts holds what this process's Apps tell the model.
+	AppContexts []AppContext `json:"appContexts,omitempty"`
 	// Queue holds the messages that wait for the turn to end. Their IDs are the queue's own.
 	Queue []Item `json:"queue"`
 	// DemoURL is the demo site's page, in a demo chat.

@@ -23,6 +23,10 @@ const (
 	EventNudge EventType = "nudge"
 	// EventAppState carries AppState: new or changed.
 	EventAppState EventType = "appState"
+	// EventAppContexts carries AppContexts, all that the chat has. It is left out when empty.
+	EventAppContexts EventType = "appContexts"
+	// EventAppStorageCleared carries AppStorageID: the Apps that run with it should start again.
+	EventAppStorageCleared EventType = "appStorageCleared"
 	// EventAppCall carries AppCall, which waits for its answer.
 	EventAppCall EventType = "appCall"
 	// EventPins says that a pinned App was added, changed or removed.
@@ -46,7 +50,7 @@ const (
 // Event is one change. Seq counts up from 1 without gaps within a process.
 type Event struct {
 	Seq      int64     `json:"seq"`
-	Type     EventType `json:"type" ts_type:"'chat' | 'chatDeleted' | 'item' | 'rewound' | 'switched' | 'approval' | 'approvalClosed' | 'nudge' | 'appState' | 'appCall' | 'pins' | 'queue' | 'signIn' | 'servers' | 'sites' | 'directory' | 'skills' | 'settings'"`
+	Type     EventType `json:"type" ts_type:"'chat' | 'chatDeleted' | 'item' | 'rewound' | 'switched' | 'approval' | 'approvalClosed' | 'nudge' | 'appState' | 'appContexts' | 'appStorageCleared' | 'appCall' | 'pins' | 'queue' | 'signIn' | 'servers' | 'sites' | 'directory' | 'skills' | 'settings'"`
 	ChatID   string    `json:"chatId,omitempty"`
 	Chat     *Chat     `json:"chat,omitempty"`
 	Item     *Item     `json:"item,omitempty"`
@@ -56,4 +60,7 @@ type Event struct {
 	AppCall  *AppCall  `json:"appCall,omitempty"`
 	Queue    []Item    `json:"queue,omitempty"`
 	SignIn   *SignIn   `json:"signIn,omitempty"`
+
+	AppContexts  []AppContext `json:"appContexts,omitempty"`
+	AppStorageID int64        `json:"appStorageId,omitempty"`
 }

@@ -43,12 +43,20 @@ func (j *Journal) AddChat(draft chat.Chat) (added chat.Chat, err error) {
 
 // Begin leases a chat for a turn, and titles it if it has no title.
 func (j *Journal) Begin(chatID, title string) error {
-	return j.changeChat(chatID, func() error { return j.store.Lease(chatID, title) })
+	return j.changeChat(chatID, func() error {
+		if err := j.store.Lease(chatID, title); err != nil {
+			return err
+		}
+		j.AppContexts.answering[chatID] = true
+		return nil
+	})
 }
 
 // End gives up the lease that Begin took.
 func (j *Journal) End(chatID string) error {
+	defer j.AppContexts.settle(chatID)
 	return j.changeChat(chatID, func() error {
+		delete(j.AppContexts.answering, chatID)
 		if err := j.store.Release(chatID); err != nil {
 			return err
 		}

@@ -30,6 +30,9 @@ type Journal struct {
 	Due   *Due
 	Pins  Pins
 
+	AppContexts *AppContexts
+	AppStorage  AppStorage
+
 	store *store.Store
 	// listeners is complete before the journal is shared.
 	listeners []Listener
@@ -46,6 +49,7 @@ type Journal struct {
 // New returns a journal that writes to s.
 func New(s *store.Store) *Journal {
 	j := &Journal{Reader: &s.Reader, Bus: newBus(), Memos: s.Memos(), Loans: &Loans{}, Due: newDue(), store: s, printing: map[int64]printing{}}
+	j.AppContexts, j.AppStorage = newAppContexts(j), AppStorage{j}
 	j.Pins = Pins{j, s.Pins()}
 	return j
 }
@@ -81,6 +85,7 @@ func (j *Journal) Snapshot(chatID string) (chat.Snapshot, error) {
 	snapshot.Approvals, errs[2] = j.Approvals(chatID)
 	snapshot.Nudges, errs[3] = j.Nudges(chatID)
 	snapshot.AppStates, errs[4] = j.AppStates(chatID)
+	snapshot.AppContexts = j.AppContexts.of(chatID)
 	snapshot.Queue, errs[5] = j.Queue(chatID)
 	return snapshot, errors.Join(errs[:]...)
 }

@@ -104,6 +104,7 @@ func (j *Journal) AnnounceQueue(chatID string) {
 
 // changeQueue returns only the error of write, so that a caller knows whether it took effect.
 func (j *Journal) changeQueue(chatID string, write func() ([]chat.Event, error)) error {
+	defer j.AppContexts.settle(chatID)
 	return j.record(func() ([]chat.Event, error) {
 		events, err := write()
 		if err != nil {

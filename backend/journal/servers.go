@@ -53,6 +53,7 @@ func (j *Journal) RemoveServer(name string) (removed chat.Server, err error) {
 	})
 	if err == nil {
 		j.tellServerRemoved()
+		j.AppStorage.scrub()
 	}
 	return removed, err
 }

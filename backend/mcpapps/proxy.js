@@ -29,7 +29,10 @@ function followTheme({ method, params, result }) {
 
 addEventListener("message", ({ source, origin, data }) => {
   // The App has reloaded itself, and its token is spent. Each load of this page brings a new one.
-  if (source === guest.contentWindow && data === "dowser/spent") return location.reload();
+  // The window says when to load it: what the App wrote last must be saved first.
+  if (source === guest.contentWindow && data === "dowser/spent")
+    return isPreview ? location.reload() : notifyHost("guest-spent");
+  if (source === parent && data?.method === `${RESERVED}reload`) return location.reload();
   if (data?.jsonrpc !== "2.0" || String(data.method).startsWith(RESERVED)) return;
   if (isPreview && (source === parent || !String(data.method).startsWith("dowser/"))) return;
   if (source === parent && origin === hostOrigin) {

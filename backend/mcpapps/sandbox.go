@@ -38,6 +38,8 @@ type Guest struct {
 	HTML func() (string, error)
 	// Agreed lists the devices that the user lets this server's Apps use.
 	Agreed []string
+	// Storage is nil if the App has only the web view's localStorage. Apps with different ones never share an origin.
+	Storage *Storage
 }
 
 // Frame tells the window how to show one App.
@@ -56,6 +58,8 @@ type Frame struct {
 	Granted map[string]any `json:"granted" ts_type:"Record<string, Record<string, never>>"`
 	// Allow is the frame's allow attribute, to be set before it loads.
 	Allow string `json:"allow"`
+	// Storage is set if the App's localStorage lasts.
+	Storage *FrameStorage `json:"storage,omitempty"`
 }
 
 // Sandbox serves Apps to the window: a trusted proxy page on one loopback
@@ -76,6 +80,7 @@ type Sandbox struct {
 type owner struct {
 	server     string
 	discovered bool
+	storageID  int64
 	// previews is set, alone, for the pages that replies hold.
 	previews bool
 }
@@ -95,6 +100,7 @@ type mount struct {
 	policy    string
 	devices   []string
 	isPreview bool
+	storage   *Storage
 	// forChatGPT gives the page window.openai.
 	forChatGPT bool
 
@@ -135,9 +141,16 @@ func (s *Sandbox) Mount(guest Guest) (Frame, error) {
 		}
 	}
 
-	frame.URL, err = s.add(m, owner{server: guest.Server, discovered: guest.Discovered})
+	key := owner{server: guest.Server, discovered: guest.Discovered}
+	if guest.Storage != nil {
+		m.storage, key.storageID = guest.Storage, guest.Storage.ID
+	}
+	frame.URL, err = s.add(m, key)
 	if err != nil {
 		return Frame{}, err
+	}
+	if guest.Storage != nil {
+		frame.Storage = &FrameStorage{ID: guest.Storage.ID, Origin: m.origin.Origin()}
 	}
 	frame.Allow = allowAttribute(m.devices, s.Origin(), m.origin.Origin())
 	return frame, nil

@@ -91,6 +91,11 @@ func (s *Sandbox) serveGuest(w http.ResponseWriter, r *http.Request) {
 		refuse(w)
 		return
 	}
+	storage, err := m.storage.script()
+	if err != nil {
+		refuse(w)
+		return
+	}
 	if m.origin.maybeReused.Swap(false) {
 		w.Header().Set("Clear-Site-Data", `"cookies", "storage"`)
 	}
@@ -104,7 +109,7 @@ func (s *Sandbox) serveGuest(w http.ResponseWriter, r *http.Request) {
 	if m.forChatGPT {
 		prepare = withOpenAI
 	}
-	send(w, prepare(html)...)
+	send(w, prepare(html, storage)...)
 }
 
 func setPolicy(w http.ResponseWriter, policy string) {

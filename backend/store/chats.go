@@ -142,5 +142,5 @@ func (s *Store) Purge(before time.Time) error {
 			return purgeForms(tx, id)
 		}))
 	}
-	return errors.Join(err, s.scrubIfDue())
+	return errors.Join(err, s.ScrubIfDue())
 }

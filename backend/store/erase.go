@@ -14,12 +14,12 @@ func (s *Store) Scrub() error {
 	if err := s.Memos().SetMemo(scrubMemo, "due"); err != nil {
 		return err
 	}
-	return s.scrubIfDue()
+	return s.ScrubIfDue()
 }
 
-// scrubIfDue rewrites the whole file. SQLite's secure_delete would cost every
+// ScrubIfDue rewrites the whole file if words were deleted. SQLite's secure_delete would cost every
 // streamed reply, and leaves words in the search index and in pages that were split.
-func (s *Store) scrubIfDue() error {
+func (s *Store) ScrubIfDue() error {
 	var due bool
 	err := s.db.QueryRow("SELECT EXISTS (SELECT 1 FROM memos WHERE key = ?) AND NOT EXISTS (SELECT 1 FROM chats WHERE lease IS NOT NULL)", scrubMemo).Scan(&due)
 	if err != nil || !due {

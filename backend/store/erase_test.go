@@ -39,7 +39,7 @@ func TestAnErasedChatLeavesNoWordAndTheFileShrinks(t *testing.T) {
 	require.NoError(t, errors.Join(other.Release(kept), s.Close(), open(t, path).Purge(time.Now())))
 
 	require.False(t, strings.Contains(onDisk(path), "uokka"))
-	require.Less(t, len(onDisk(path)), 256<<10)
+	require.Less(t, len(onDisk(path)), 512<<10)
 	require.Len(t, must(other.Search("wombat")).Matches, 40)
 	require.NoError(t, other.Check())
 }

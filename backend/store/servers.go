@@ -22,11 +22,13 @@ func addServer(q querier, server chat.Server) error {
 		return err
 	}
 	// The App of a removed server can still be given a grant under its name.
-	_, err = q.Exec("DELETE FROM grants WHERE server = ?", server.Name)
-	return err
+	if _, err := q.Exec("DELETE FROM grants WHERE server = ?", server.Name); err != nil {
+		return err
+	}
+	return startAppStorage(q, server.Name)
 }
 
-// ChangeServer applies change to a server, which keeps its name. With another target it loses its grants.
+// ChangeServer applies change to a server, which keeps its name. With another target it loses its grants and its Apps' storage.
 func (s *Store) ChangeServer(name string, apply func(*chat.Server)) error {
 	return s.changeServer(name, apply, chat.Server.SameTarget)
 }
@@ -46,6 +48,12 @@ func (s *Store) changeServer(name string, apply func(*chat.Server), keepsGrants 
 		apply(&server)
 		if !keepsGrants(before, server) {
 			if _, err := tx.Exec("DELETE FROM grants WHERE server = ?", before.Name); err != nil {
+				return err
+			}
+		}
+		// The ID changes with a secret part of the address too, which the record does not show.
+		if !keepsGrants(before, server) || server.ID != before.ID {
+			if err := startAppStorage(tx, before.Name); err != nil {
 				return err
 			}
 		}
@@ -88,10 +96,13 @@ func (r *Reader) ChatServers(chatID string) ([]chat.Server, error) {
 		AND coalesce((SELECT active FROM chat_servers WHERE chat_id = ? AND server = name), all_chats) ORDER BY name`, chatID)
 }
 
-// RemoveServer removes a server with its grants, and with the nudges that installed it, so
+// RemoveServer removes a server with its grants, its Apps' storage and the nudges that installed it, so
 // that it can be offered again. It returns the server as it last was, and those nudges, closed.
 func (s *Store) RemoveServer(name string) (removed chat.Server, closed []chat.Nudge, err error) {
 	err = transact(s.db, func(tx *sql.Tx) error {
+		if err := dropAppStorage(tx, name); err != nil {
+			return err
+		}
 		removed, err = one(tx, func(rows *sql.Rows) (server chat.Server, err error) {
 			err = rows.Scan(orDefault{&server}, &server.Name)
 			return server, err

@@ -74,7 +74,7 @@ func (s *session) reportMissing(catalog chat.Catalog) error {
 	return nil
 }
 
-func (s *session) AppContext() (string, error) { return s.service.apps.Context(s.chatID) }
+func (s *session) AppContext() string { return s.service.apps.Context(s.chatID) }
 
 func (s *session) Say(text string) { s.reply.add(chat.KindAssistant, text) }
 

@@ -6,6 +6,7 @@ import { SkillsPanel } from "@/features/discovery/SkillsPanel";
 import { InstructionsPanel } from "@/features/instructions/InstructionsPanel";
 import { ModelPanel } from "@/features/models/ModelPanel";
 import { SearchPanel } from "@/features/search/SearchPanel";
+import { AppDataSection } from "@/features/servers/AppDataSection";
 import { GrantsSection } from "@/features/servers/GrantsSection";
 import { ServersPanel } from "@/features/servers/ServersPanel";
 import { AppearancePanel } from "@/features/settings/AppearancePanel";
@@ -15,6 +16,15 @@ import { api } from "@/shared/api";
 import { useSettings } from "@/shared/settings";
 import { IconButton } from "@/shared/ui";
 import { Dialog, DialogTitle } from "@/shared/ui/Dialog";
+
+function ServersAndData() {
+  return (
+    <>
+      <ServersPanel />
+      <AppDataSection />
+    </>
+  );
+}
 
 function ApprovalsPanel() {
   return (
@@ -30,7 +40,7 @@ const tabs = [
   { id: "agents", label: "Agents", Icon: Bot, Panel: AgentsPanel },
   { id: "instructions", label: "Instructions", Icon: ScrollText, Panel: InstructionsPanel },
   { id: "search", label: "Web search", Icon: Globe, Panel: SearchPanel },
-  { id: "servers", label: "Servers", Icon: Plug, Panel: ServersPanel },
+  { id: "servers", label: "Servers", Icon: Plug, Panel: ServersAndData },
   { id: "discovery", label: "Discovery", Icon: Radar, Panel: DiscoveryPanel },
   { id: "approvals", label: "Approvals", Icon: Hand, Panel: ApprovalsPanel },
   { id: "skills", label: "Skills", Icon: BookOpen, Panel: SkillsPanel },

@@ -7,6 +7,7 @@ import { AppStage } from "./AppStage";
 import { AppToolbar } from "./AppToolbar";
 import { DeviceConsent } from "./DeviceConsent";
 import { PinButton } from "./PinButton";
+import { StorageNotice } from "./StorageNotice";
 import { type AppOptions, useAppSession } from "./useAppSession";
 
 /** One load of an App, from its first byte to its teardown. */
@@ -44,6 +45,7 @@ export function RunningApp(options: AppOptions) {
             {frame?.asks?.length ? (
               <DeviceConsent item={item} devices={frame.asks} onAllowed={restart} />
             ) : null}
+            {frame?.storage && <StorageNotice storageId={frame.storage.id} onCleared={restart} />}
             {frame?.blocked?.length && mode === "inline" ? (
               <p className="wrap-anywhere line-clamp-2 text-faint text-xs">
                 Dowser does not let this App reach {frame.blocked.join(", ")}.

@@ -3,8 +3,9 @@ import type { AppBridge, McpUiHostCapabilities } from "@modelcontextprotocol/ext
 import { api, type Frame } from "@/shared/api";
 import { errorText } from "@/shared/errors";
 import { cancellable } from "./cancel";
-import { LatestWriter } from "./latest";
 import { confirmLink } from "./links";
+import { setModelContext } from "./modelContext";
+import { inOrder } from "./ordered";
 
 /** The specification's code for a request that the host or the user turns down. */
 const REFUSED = -32000;
@@ -49,11 +50,10 @@ export function serveRequests(bridge: AppBridge, itemId: number, lifetime: Abort
   bridge.onlistprompts = forward("prompts/list");
   bridge.oncreatesamplingmessage = forward("sampling/createMessage");
 
-  const modelContext = new LatestWriter((params: string) => api.SetAppContext(itemId, params));
-  bridge.onupdatemodelcontext = (params) => answer(modelContext.write(JSON.stringify(params)));
+  bridge.onupdatemodelcontext = (params) => answer(setModelContext(itemId, params));
   // A message often follows the context that it refers to, without waiting for the answer.
   bridge.onmessage = (params) =>
-    answer(modelContext.idle().then(() => api.SendAppMessage(itemId, JSON.stringify(params))));
+    answer(inOrder(itemId, () => api.SendAppMessage(itemId, JSON.stringify(params))));
   bridge.onsetviewstate = ({ state }) =>
     answer(api.SetAppViewState(itemId, state ? JSON.stringify(state) : ""));
 

@@ -11,6 +11,9 @@ import { callDelivery } from "./delivery";
 import { hostCapabilities, serveRequests } from "./handlers";
 import { fitHeight } from "./height";
 import { noteWorthKeeping } from "./liveApps";
+import { dropModelContext } from "./modelContext";
+import { inOrder } from "./ordered";
+import { prepareStorage } from "./storage";
 import { forgetTraffic } from "./traffic";
 import { WatchedTransport } from "./transport";
 
@@ -71,6 +74,9 @@ export class AppSession {
     noteAppActive(item.id);
     await this.bridge.connect(new WatchedTransport(item.id, proxy));
     this.sizeObserver.observe(iframe);
+    addEventListener("message", (event) => void this.reloadIfAsked(event), { signal: this.lifetime.signal });
+    await this.prepareLoad();
+    if (this.lifetime.signal.aborted) return;
     // Replacing adds nothing to the window's history, so Back cannot unload the App.
     proxy.location.replace(`${frame.url}#${new URLSearchParams({ host: location.origin })}`);
   }
@@ -102,10 +108,30 @@ export class AppSession {
     this.lifetime.abort();
     this.sizeObserver.disconnect();
     void this.bridge.close();
-    void api.CloseApp(this.item.id);
+    // After its last message, which is to go with its context.
+    void inOrder(this.item.id, () => api.CloseApp(this.item.id));
     noteAppGone(this.item.id);
     // The messages of an App that never started say why.
     if (this.started) forgetTraffic(this.item.id);
+  }
+
+  /** A new page gets all that earlier ones have saved, and the model forgets what they showed. */
+  private prepareLoad(): Promise<void> {
+    dropModelContext(this.item.id);
+    return prepareStorage(this.options.frame);
+  }
+
+  /** The proxy asks before it loads an App that has reloaded itself. */
+  private async reloadIfAsked({ source, data }: MessageEvent): Promise<void> {
+    const { iframe, frame } = this.options;
+    if (source !== iframe.contentWindow || asRecord(data).method !== "ui/notifications/sandbox-guest-spent")
+      return;
+    this.stop();
+    await this.prepareLoad();
+    iframe.contentWindow?.postMessage(
+      { method: "ui/notifications/sandbox-reload" },
+      new URL(frame.url).origin,
+    );
   }
 
   /** Runs after each handshake: an App that reloads itself needs its input and result again. */

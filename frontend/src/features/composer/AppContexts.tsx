@@ -7,26 +7,26 @@ import { Callout, CodeBlock, cx, useAction } from "@/shared/ui";
 
 /** A chip for each App whose context goes to the model with the next message. */
 export function AppContexts({ onRemoved }: { onRemoved: () => void }) {
-  const states = useChats((state) => state.snapshot?.appStates)?.filter(({ context }) => context);
+  const contexts = useChats((state) => state.snapshot?.appContexts);
   const titleOf = useServerTitle();
   const [openId, setOpenId] = useState<number>();
   const { error, run } = useAction();
-  if (!states?.length) return null;
-  const opened = states.find(({ app }) => app.itemId === openId);
+  if (!contexts?.length) return null;
+  const opened = contexts.find(({ app }) => app.itemId === openId);
 
   return (
     <section aria-label="Context from Apps" className="mb-2 flex flex-col gap-2">
       {error && <Callout tone="danger">{error}</Callout>}
-      {opened?.context && (
+      {opened && (
         <div data-testid="app-context-text">
-          <CodeBlock label={`Context from “${opened.app.title}”`} text={opened.context} compact />
+          <CodeBlock label={`Context from “${opened.app.title}”`} text={opened.text} compact />
         </div>
       )}
       <div className="flex max-h-16 flex-wrap items-center gap-1.5 overflow-y-auto px-1 py-0.5 text-xs">
         <span className="text-faint">
-          {states.length === 1 ? "Context from the App" : "Context from Apps"}
+          {contexts.length === 1 ? "Context from the App" : "Context from Apps"}
         </span>
-        {states.map(({ app }) => (
+        {contexts.map(({ app }) => (
           <span
             key={app.itemId}
             data-testid="app-context"

@@ -13,6 +13,7 @@ import {
   Select,
   useAction,
 } from "@/shared/ui";
+import { AppDataWarning } from "./AppDataSection";
 import { type LaunchTexts, launchTexts, readLaunch } from "./launch";
 
 const kinds = [
@@ -166,6 +167,7 @@ export function ServerForm({ server, onDone }: { server?: Server; onDone: () => 
           )}
         </Field>
       )}
+      {server && <AppDataWarning server={server.name} />}
       {error && <Callout tone="danger">{error}</Callout>}
       <div className="flex justify-end gap-2">
         <Button onClick={finish}>Cancel</Button>

@@ -208,7 +208,7 @@ export function ServerRow({ status }: { status: ServerStatus }) {
       {mode === "remove" && (
         <ConfirmDialog
           title={`Remove ${title}?`}
-          description={`Its tools leave every chat. Its saved secrets, sign-in and approvals are deleted${server.confinement ? ", and so is what it keeps in its own folder" : ""}.`}
+          description={`Its tools leave every chat. Its saved secrets, sign-in, approvals and App data are deleted${server.confinement ? ", and so is what it keeps in its own folder" : ""}.`}
           verb="Remove"
           onConfirm={() => api.RemoveServer(name).then(() => setTyped(undefined))}
           onClose={() => setMode(undefined)}

@@ -11,6 +11,7 @@ import type {
 } from "../../../wailsjs/go/models";
 
 // Generated from the Go types of the same names, which document them.
+export type AppContext = chat.AppContext;
 export type AppState = chat.AppState;
 export type Approval = chat.Approval;
 export type Catalog = chat.Catalog;
@@ -99,6 +100,8 @@ export type HostEvent = { seq: number; chatId?: string } & (
   | { type: "approval" | "approvalClosed"; approval: Approval }
   | { type: "nudge"; nudge: Nudge }
   | { type: "appState"; appState: AppState }
+  | { type: "appContexts"; appContexts?: AppContext[] }
+  | { type: "appStorageCleared"; appStorageId: number }
   | { type: "appCall"; appCall: AppCall }
   | { type: "signIn"; signIn: SignIn }
   | { type: "queue"; queue?: Item[] }

@@ -58,7 +58,7 @@ test("a snapshot ahead of its number is not wound back", () => {
 });
 
 test("each App keeps only its latest state, and a queue event without a list empties the queue", () => {
-  const state = (itemId: number, context: string) => ({ app: { itemId, server: "s", title: "t" }, context });
+  const state = (itemId: number, view: string) => ({ app: { itemId, server: "s", title: "t" }, view });
   const events: HostEvent[] = [
     { seq: 1, chatId: "a", type: "appState", appState: state(1, "old") },
     { seq: 2, chatId: "a", type: "appState", appState: state(2, "other") },
@@ -71,11 +71,13 @@ test("each App keeps only its latest state, and a queue event without a list emp
 });
 
 test("a rewind drops the item, all after it and their Apps' state", () => {
-  const appStates = [1, 3].map((itemId) => ({ app: { itemId, server: "s", title: "t" }, context: "c" }));
-  const before = { ...snapshot(0, item(1, "a"), item(2, "b"), item(3, "c")), appStates };
+  const appStates = [1, 3].map((itemId) => ({ app: { itemId, server: "s", title: "t" }, view: "v" }));
+  const appContexts = appStates.map(({ app }) => ({ app, text: "c" }));
+  const before = { ...snapshot(0, item(1, "a"), item(2, "b"), item(3, "c")), appStates, appContexts };
   const after = reduceSnapshot(before, { seq: 1, chatId: "a", type: "rewound", item: item(2, "b") });
   expect(after.items).toEqual([item(1, "a")]);
   expect(after.appStates).toEqual(appStates.slice(0, 1));
+  expect(after.appContexts).toEqual(appContexts.slice(0, 1));
 });
 
 test("a change to an item that is not loaded leaves no hole", () => {

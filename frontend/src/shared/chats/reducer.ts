@@ -54,6 +54,7 @@ export function reduceSnapshot(snapshot: Snapshot, event: HostEvent): Snapshot {
         ...next,
         items: next.items.filter(({ id }) => id < event.item.id),
         appStates: next.appStates.filter(({ app }) => app.itemId < event.item.id),
+        appContexts: next.appContexts?.filter(({ app }) => app.itemId < event.item.id),
       };
     case "item":
       // An item from before the loaded pages would leave a hole after itself.
@@ -71,6 +72,8 @@ export function reduceSnapshot(snapshot: Snapshot, event: HostEvent): Snapshot {
       const others = next.appStates.filter(({ app }) => app.itemId !== appState.app.itemId);
       return { ...next, appStates: [...others, appState].sort((a, b) => a.app.itemId - b.app.itemId) };
     }
+    case "appContexts":
+      return { ...next, appContexts: event.appContexts };
     case "queue":
       return { ...next, queue: event.queue ?? [] };
     default:
