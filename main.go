@@ -17,6 +17,9 @@ import (
 //go:embed build/appicon.png
 var icon []byte
 
+//go:embed build/linux/windowicon.png
+var smallIcon []byte
+
 func main() {
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "dowser-desktop:", err)
@@ -29,6 +32,6 @@ func run() error {
 		return errors.New("there is no display to open a window on; `dowser chat` works in a terminal")
 	}
 	w := window.Open(os.Environ(), version, os.Args[1:]...)
-	err := w.Run(window.Page{Assets: frontend.Assets(), Icon: icon, Bindings: bindings(w)})
+	err := w.Run(window.Page{Assets: frontend.Assets(), Icon: icon, SmallIcon: smallIcon, Bindings: bindings(w)})
 	return errors.Join(err, w.Close())
 }

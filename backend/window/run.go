@@ -17,6 +17,8 @@ import (
 type Page struct {
 	Assets fs.FS
 	Icon   []byte
+	// SmallIcon is for Linux, where it is decoded before the page can load.
+	SmallIcon []byte
 	// Bindings are the structs whose methods the page may call.
 	Bindings []any
 }
@@ -48,7 +50,7 @@ func (w *Window) Run(page Page) error {
 		// Wails shows it only over inputs and selected text.
 		EnableDefaultContextMenu: true,
 		// GPU compositing leaves the window blank with some drivers.
-		Linux: &linux.Options{Icon: page.Icon, ProgramName: "dowser", WebviewGpuPolicy: linux.WebviewGpuPolicyNever},
+		Linux: &linux.Options{Icon: page.SmallIcon, ProgramName: "dowser", WebviewGpuPolicy: linux.WebviewGpuPolicyNever},
 		Mac:   &mac.Options{OnUrlOpen: w.receiveLink, About: &mac.AboutInfo{Title: "Dowser", Message: "Version " + w.version, Icon: page.Icon}},
 	})
 }
