@@ -31,6 +31,7 @@ func (w *Window) Run(page Page) error {
 	}
 	prepareWebview()
 	setColourScheme(w.theme())
+	startNetworkProcess()
 	return wails.Run(&options.App{
 		Title:            "Dowser",
 		Width:            w.look.Width,
