@@ -43,8 +43,14 @@ func (a *App) StartupProblem() string {
 	return a.window.Problem().Error()
 }
 
-// Settings returns the settings, less the API key.
-func (a *App) Settings() settings.View { return a.host.Settings.View() }
+// Settings returns the settings, less the API key. The page asks for them together
+// with the StartupProblem, which is then the error.
+func (a *App) Settings() (settings.View, error) {
+	if a.host == nil {
+		return settings.View{}, a.window.Problem()
+	}
+	return a.host.Settings.View(), nil
+}
 
 // SetSetting saves one setting; an empty value resets it.
 func (a *App) SetSetting(key, value string) error {

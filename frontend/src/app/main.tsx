@@ -18,7 +18,10 @@ import "./styles.css";
 
 /** Connects to the backend, and returns what stands in the way, if anything. */
 async function connect(): Promise<string> {
-  const problem = await api.StartupProblem();
+  // Asked for side by side, since the first frame waits for both.
+  const asked = api.StartupProblem();
+  const settings = watchSettings().then(() => "", errorText);
+  const problem = await asked;
   if (problem) return problem;
   watchChats();
   prepareApps((chatId) => chatId === useChats.getState().activeId);
@@ -27,10 +30,10 @@ async function connect(): Promise<string> {
   watchForAttention();
   watchLook();
   // The first frame should have the right theme and empty state, but a locked keyring can hold the settings up.
-  await Promise.race([watchSettings(), new Promise((resolve) => setTimeout(resolve, 150))]);
-  return "";
+  return Promise.race([settings, new Promise<string>((resolve) => setTimeout(resolve, 150, ""))]);
 }
 
+document.documentElement.toggleAttribute("data-linux", navigator.userAgent.includes("Linux"));
 guardAgainstSlips();
 watchTheme();
 void connect()
