@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
@@ -19,7 +20,11 @@ import (
 	"github.com/dowser-app/dowser/backend/chats"
 	"github.com/dowser-app/dowser/backend/config"
 	"github.com/dowser-app/dowser/backend/host"
+	"github.com/dowser-app/dowser/internal/memory"
 )
+
+// launchTime is ample for the page to load and to read the chat list.
+const launchTime = 5 * time.Second
 
 // Window is the one window on a data folder.
 type Window struct {
@@ -60,6 +65,7 @@ func Open(environ []string, version string, args ...string) *Window {
 	}
 	w.background.Go(w.watchPage)
 	w.background.Go(w.tidyForms)
+	w.background.Go(w.freeLaunchMemory)
 	w.receiveLink(linkIn(args))
 	w.background.Go(func() { w.instance.answer(w.receiveLink) })
 	events := w.host.Events.Subscribe()
@@ -78,6 +84,15 @@ func Open(environ []string, version string, args ...string) *Window {
 func (w *Window) tidyForms() {
 	if err := w.host.Forms.Tidy(); err != nil {
 		fmt.Fprintln(os.Stderr, "dowser-desktop: old forms stay among the secrets:", err)
+	}
+}
+
+// freeLaunchMemory gives back what the launch has left behind. An idle program allocates too little to be collected.
+func (w *Window) freeLaunchMemory() {
+	select {
+	case <-w.lifetime.Done():
+	case <-time.After(launchTime):
+		memory.Free()
 	}
 }
 

@@ -12,7 +12,12 @@ const large = 8 << 20
 // of size bytes and that is large. The collector alone would first let the heap double.
 func Release(size int) {
 	if size >= large {
-		runtime.GC() // A pooled buffer, as of encoding/json, outlasts one collection.
-		debug.FreeOSMemory()
+		Free()
 	}
+}
+
+// Free gives all unused memory back to the system.
+func Free() {
+	runtime.GC() // A pooled buffer, as of encoding/json, outlasts one collection.
+	debug.FreeOSMemory()
 }

@@ -65,6 +65,8 @@ export const ChatRow = memo(function ChatRow({
   onError,
 }: ChatRowProps) {
   const [mode, setMode] = useState<"menu" | "rename">();
+  // An icon in each of a hundred rows takes megabytes, so a row gets its own once it could be seen.
+  const [visited, setVisited] = useState(false);
   const button = useRef<HTMLButtonElement>(null);
   const title = chatTitle(chat);
   const openMenu = () => startTransition(() => setMode("menu"));
@@ -105,6 +107,8 @@ export const ChatRow = memo(function ChatRow({
         selected && "bg-accent/12 text-ink",
         !selected && (active || mode ? "bg-fill text-ink" : "text-soft hover:bg-fill/60"),
       )}
+      onPointerEnter={() => setVisited(true)}
+      onFocus={() => setVisited(true)}
     >
       <button
         ref={button}
@@ -144,7 +148,7 @@ export const ChatRow = memo(function ChatRow({
           className="focus-visible:-outline-offset-2"
           onClick={openMenu}
         >
-          <Ellipsis className="size-3.5" />
+          {visited && <Ellipsis className="size-3.5" />}
         </IconButton>
       </div>
       <Suspense>{mode === "menu" && <ChatMenu chat={chat} amount={amount} onClosed={perform} />}</Suspense>
