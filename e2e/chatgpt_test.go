@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -39,7 +40,8 @@ func serveChatGPTShop(t *testing.T, stocked <-chan struct{}, declared, undeclare
 			})
 	}
 	for uri, page := range map[string]string{
-		"ui://widget/cart.html":   chatGPTPage,
+		// It is large enough to be sent in one piece.
+		"ui://widget/cart.html":   chatGPTPage + "<!--" + strings.Repeat(`"&amp;é `, 40_000) + "-->",
 		"ui://widget/broken.html": `<div id="root"></div><script type="module" src="` + undeclared + `/app.js"></script>`,
 	} {
 		meta := mcp.Meta{"openai/widgetPrefersBorder": true, "openai/widgetCSP": map[string]any{"connect_domains": []string{declared}}}

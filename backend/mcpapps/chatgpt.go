@@ -1,6 +1,7 @@
 package mcpapps
 
 import (
+	"cmp"
 	_ "embed" // for the two scripts
 	"encoding/json"
 	"maps"
@@ -159,13 +160,11 @@ func codeAddress(tag html.Token) string {
 // withOpenAI is withPrelude for a page that needs window.openai. It returns the parts of a
 // document that fills that object, and only then becomes the page.
 func withOpenAI(page string, more ...string) []string {
-	parts := withPrelude(page, append(more, chatGPTLookScript)...)
-	last := len(parts) - 1
-	start := strings.Join(parts[:last], "")
-	if parts[0] == "" {
-		start = "<!doctype html>" + start // Most of these pages are fragments, which ChatGPT completes.
-	}
+	doctype, scripts, rest := splitForPrelude(page, append(more, chatGPTLookScript))
+	// Most of these pages are fragments, which ChatGPT completes.
+	doctype = cmp.Or(doctype, "<!doctype html>")
 	// Cannot fail: they are strings. It escapes "<", so no text can end the script.
-	arguments, _ := json.Marshal([]string{start, parts[last]})
-	return []string{`<!doctype html><body style="margin: 0"><script>((start, page) => {`, chatGPTScript, "})(...", string(arguments), ")</script>"}
+	arguments, _ := json.Marshal([]string{doctype + scripts, rest})
+	script := inOnePiece("<script>((start, page) => {", chatGPTScript, "})(...", string(arguments), ")</script>")
+	return append([]string{`<!doctype html><body style="margin: 0">`}, script...)
 }
