@@ -98,6 +98,7 @@ func TestAPinnedAppOpensOnItsOwnAfterARestart(t *testing.T) {
 		w.Click("#say")
 		w.WaitText("#answer", "take it into a chat")
 	})
+	w.WaitText("@pin-message", "Explain this")
 	w.Click("@app-mode-fullscreen")
 	w.Wait("@app-stage[data-mode=fullscreen]")
 	w.Click("@app-mode-inline")

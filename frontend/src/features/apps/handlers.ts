@@ -2,6 +2,7 @@ import { type BaseContext, ProtocolError } from "@modelcontextprotocol/client";
 import type { AppBridge, McpUiHostCapabilities } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { api, type Frame } from "@/shared/api";
 import { errorText } from "@/shared/errors";
+import { noteUnsent } from "@/shared/pins";
 import { cancellable } from "./cancel";
 import { confirmLink } from "./links";
 import { setModelContext } from "./modelContext";
@@ -52,8 +53,10 @@ export function serveRequests(bridge: AppBridge, itemId: number, lifetime: Abort
 
   bridge.onupdatemodelcontext = (params) => answer(setModelContext(itemId, params));
   // A message often follows the context that it refers to, without waiting for the answer.
-  bridge.onmessage = (params) =>
-    answer(inOrder(itemId, () => api.SendAppMessage(itemId, JSON.stringify(params))));
+  bridge.onmessage = (params) => {
+    noteUnsent(itemId, params.content.map((block) => (block.type === "text" ? block.text : "")).join("\n"));
+    return answer(inOrder(itemId, () => api.SendAppMessage(itemId, JSON.stringify(params))));
+  };
   bridge.onsetviewstate = ({ state }) =>
     answer(api.SetAppViewState(itemId, state ? JSON.stringify(state) : ""));
 
