@@ -125,7 +125,12 @@ tasks:
     deps: [system]
     sources: ["*.go", "backend/**/*.go", go.mod, exclude: "**/*_test.go"]
     generates: [frontend/wailsjs/go/models.ts]
-    cmd: go run -tags bindings . -tsoutputtype interfaces >/dev/null
+    cmds:
+      - silent: true
+        cmd: >-
+          test -d frontend/wailsjs ||
+          echo "Compiling Dowser's Go code and SQLite. The first time takes a few minutes, and prints nothing after the downloads. The page and the window follow." >&2
+      - go run -tags bindings . -tsoutputtype interfaces >/dev/null
 
   screenshots:
     desc: Retake the recordings in docs/images (Linux)
@@ -136,10 +141,15 @@ tasks:
   build:window:
     internal: true
     deps: [frontend]
-    cmd: >-
-      go build -tags {{.WINDOW_TAGS}},production
-      -ldflags "{{.LDFLAGS}}{{if eq OS "windows"}} -H windowsgui{{end}}"
-      -o build/bin/dowser-desktop{{exeExt}} .
+    cmds:
+      - silent: true
+        cmd: >-
+          test -f build/bin/dowser-desktop{{exeExt}} ||
+          echo "Compiling the window. The first time takes up to a minute." >&2
+      - >-
+        go build -tags {{.WINDOW_TAGS}},production
+        -ldflags "{{.LDFLAGS}}{{if eq OS "windows"}} -H windowsgui{{end}}"
+        -o build/bin/dowser-desktop{{exeExt}} .
 
   dev:both:
     internal: true

@@ -11,11 +11,11 @@ set "TOOLS=%CD%\build\tools\task-%TASK_PIN%"
 set "TASK=%TOOLS%\task.exe"
 if exist "%TASK%" goto run
 
-echo Building Task %TASK_PIN% into build\tools. This happens once and takes a minute or two. 1>&2
+echo Building Task %TASK_PIN% into build\tools. This happens once and takes about a minute. 1>&2
 setlocal
 set "GOBIN=%TOOLS%"
 set "CGO_ENABLED=0"
-go install github.com/go-task/task/v3/cmd/task@%TASK_PIN% || exit /b 1
+go install "-gcflags=all=-N -l -dwarf=false" -gcflags=std= "-ldflags=-s -w" github.com/go-task/task/v3/cmd/task@%TASK_PIN% || exit /b 1
 endlocal
 
 :run
