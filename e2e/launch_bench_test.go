@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -82,29 +81,40 @@ func launchEnviron(b *testing.B) []string {
 }
 
 // BenchmarkLaunch compares Dowser, with 1,000 chats and 10 servers, with an empty
-// window, in alternate launches: the time to "window ready", and then idle memory and CPU.
+// window, in alternate launches: the time to "window ready", and idle memory and CPU.
 func BenchmarkLaunch(b *testing.B) {
-	const rounds, idleRounds = 11, 3
 	environ := launchEnviron(b)
-	var start, memory, cpu [2][]float64
-	for round := range rounds {
-		for i, name := range []string{"empty-window", "dowser-desktop"} {
-			pid, milliseconds, stop := launch(b, built(b, name), environ)
-			start[i] = append(start[i], milliseconds)
-			if round >= rounds-idleRounds {
+	programs := []string{built(b, "empty-window"), built(b, "dowser-desktop")}
+	b.Run("Time", func(b *testing.B) {
+		var start [2][]float64
+		for range 21 {
+			for i, program := range programs {
+				_, milliseconds, stop := launch(b, program, environ)
+				start[i] = append(start[i], milliseconds)
+				stop()
+			}
+		}
+		b.ReportMetric(0, "ns/op")
+		reportRatio(b, "ms", start)
+	})
+	b.Run("Idle", func(b *testing.B) {
+		var memory, cpu [2][]float64
+		for range 3 {
+			for i, program := range programs {
+				pid, _, stop := launch(b, program, environ)
 				time.Sleep(settling)
 				before := treeCPU(pid)
 				time.Sleep(watching)
-				cpu[i], memory[i] = append(cpu[i], 100*float64(treeCPU(pid)-before)/float64(watching)), append(memory[i], treeMiB(pid))
+				cpu[i] = append(cpu[i], 100*float64(treeCPU(pid)-before)/float64(watching))
+				memory[i] = append(memory[i], treeMiB(pid))
+				stop()
 			}
-			stop()
 		}
-	}
-	b.ReportMetric(0, "ns/op")
-	reportRatio(b, "ms", start)
-	reportRatio(b, "MiB", memory)
-	b.ReportMetric(median(cpu[1]), "idle-%CPU")
-	b.ReportMetric(median(cpu[0]), "baseline-idle-%CPU")
+		b.ReportMetric(0, "ns/op")
+		reportRatio(b, "MiB", memory)
+		b.ReportMetric(median(cpu[1]), "idle-%CPU")
+		b.ReportMetric(median(cpu[0]), "baseline-idle-%CPU")
+	})
 }
 
 // reportRatio takes the baseline's readings first.
@@ -133,49 +143,4 @@ func childrenOf(pid string) (children []string) {
 		children = append(children, strings.Fields(string(text))...)
 	}
 	return children
-}
-
-// BenchmarkRun compares `dowser run` with `opencode run`, in alternation: one
-// turn with one call to an HTTP MCP server, in wall time and peak resident memory.
-func BenchmarkRun(b *testing.B) {
-	const rounds = 5
-	model := scriptedmodel.Start(b, func(request scriptedmodel.Request) scriptedmodel.Reply {
-		if request.Last().Role == "user" && len(request.Tools) > 0 {
-			return call("echo", `{"text":"pong"}`)
-		}
-		return scriptedmodel.ByPrompt(nil)(request)
-	})
-	server := testserver.New()
-	address := server.Listen(b, server.Handler("")).URL
-	environ := slices.Concat(usedHome(b, model, 0, 0), openCode(b, model),
-		[]string{fmt.Sprintf(`OPENCODE_CONFIG_CONTENT={"mcp": {"test": {"type": "remote", "url": %q}}}`, address)})
-	run := func(args ...string) (output string, milliseconds, peakMiB float64) {
-		peak := filepath.Join(b.TempDir(), "peak")
-		// A child of this process would start with this process's own peak.
-		command := exec.Command("time", append([]string{"-f", "%M", "-o", peak}, args...)...)
-		command.Env, command.Dir = environ, b.TempDir()
-		began := time.Now()
-		text, err := command.Output()
-		milliseconds = time.Since(began).Seconds() * 1000
-		must(b, err)
-		kib, err := os.ReadFile(peak)
-		must(b, err)
-		_, err = fmt.Sscan(string(kib), &peakMiB)
-		must(b, err)
-		return string(text), milliseconds, peakMiB / 1024
-	}
-	run(built(b, "dowser"), "server", "add", "test", address)
-	var wall, memory [2][]float64
-	for round := range rounds + 1 {
-		for i, program := range []string{"opencode", built(b, "dowser")} {
-			output, milliseconds, peak := run(program, "run", "ping")
-			must(b, contains(output, "Result: pong"))
-			if round > 0 { // The first round fills caches.
-				wall[i], memory[i] = append(wall[i], milliseconds), append(memory[i], peak)
-			}
-		}
-	}
-	b.ReportMetric(0, "ns/op")
-	reportRatio(b, "ms", wall)
-	reportRatio(b, "MiB", memory)
 }
