@@ -17,6 +17,7 @@ const chatSteps = `
 	const find = selector => [...document.querySelectorAll(selector)];
 	const pause = ms => new Promise(done => setTimeout(done, ms));
 	const until = check => new Promise(done => {
+		if (check()) return done();
 		const observer = new MutationObserver(() => { if (check()) { observer.disconnect(); done() } });
 		observer.observe(document.body, {subtree: true, childList: true, attributes: true, characterData: true});
 	});
@@ -168,7 +169,7 @@ func benchmarkFirstWord(b *testing.B, reply string) {
 				await type("Go on");
 				await pause(300);
 				const wait = await timeFirstWord();
-				if (!retry()) await untilRetry();
+				await untilRetry();
 				return wait`, title)
 			times[title] = append(times[title], wait)
 		}
