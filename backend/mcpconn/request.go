@@ -49,8 +49,9 @@ func (c *Conn) ReadPage(ctx context.Context, uri string) (chat.AppPage, error) {
 	if err := c.Await(ctx); err != nil {
 		return chat.AppPage{}, err
 	}
-	defer c.abandonIfStuck(ctx)()
+	returned := c.abandonIfStuck(ctx)
 	page, err := mcpapps.ReadPage(ctx, c.session, uri)
+	returned() // Masking a large page takes time, for which the server is not to blame.
 	redactor := c.redactor()
 	if err != nil {
 		return chat.AppPage{}, fmt.Errorf("reading %s: %w", uri, redactor.Error(err))
