@@ -106,7 +106,7 @@ tasks:
 
   interop:
     desc: Run real agents, clients and servers against Dowser (Linux); flags for go test follow --
-    deps: [npm:e2e]
+    deps: [e2e:setup]
     cmd: build/interop {{.CLI_ARGS}}
 
   lint:
