@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dowser-app/dowser/internal/scriptedmodel"
 	"github.com/dowser-app/dowser/internal/testserver"
@@ -63,8 +66,7 @@ func BenchmarkRun(b *testing.B) {
 		return scriptedmodel.ByPrompt(nil)(request)
 	})
 	server := testserver.New()
-	address := server.Listen(b, server.Handler("")).URL
-	compare := func(b *testing.B, rounds int, peerSettings []string, peer ...string) {
+	compare := func(b *testing.B, rounds int, address string, peerSettings []string, peer ...string) {
 		environ := slices.Concat(usedHome(b, model, 0, 0), peerSettings)
 		timedRun(b, environ, built(b, "dowser"), "server", "add", "test", address)
 		var wall, memory [2][]float64
@@ -82,14 +84,18 @@ func BenchmarkRun(b *testing.B) {
 		reportRatio(b, "MiB", memory)
 	}
 	b.Run("OpenCode", func(b *testing.B) {
+		address := server.Listen(b, server.Handler("")).URL
 		settings := append(openCode(b, model), fmt.Sprintf(`OPENCODE_CONFIG_CONTENT={"mcp": {"test": {"type": "remote", "url": %q}}}`, address))
-		compare(b, 5, settings, "opencode", "run", "ping")
+		compare(b, 5, address, settings, "opencode", "run", "ping")
 	})
 	b.Run("Goose", func(b *testing.B) {
+		// A server with sessions refuses the protocol version in Goose's tools/list.
+		stateless := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server.Server }, &mcp.StreamableHTTPOptions{Stateless: true})
+		address := server.Listen(b, stateless).URL
 		settings := []string{
 			"GOOSE_PROVIDER=openai", "GOOSE_MODEL=scripted", "OPENAI_HOST=" + model.Origin, "OPENAI_API_KEY=dummy",
 			"GOOSE_DISABLE_KEYRING=1", "GOOSE_TELEMETRY_OFF=1", "GOOSE_MODE=auto",
 		}
-		compare(b, 11, settings, goose(b), "run", "--with-streamable-http-extension", address, "--text", "ping")
+		compare(b, 11, address, settings, goose(b), "run", "--with-streamable-http-extension", address, "--text", "ping")
 	})
 }
