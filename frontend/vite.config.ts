@@ -11,10 +11,22 @@ const woff2Only: Plugin = {
     id.endsWith("katex.min.css") ? css.replace(/,url\([^)]+\.(woff|ttf)\) format\("\w+"\)/g, "") : null,
 };
 
+// One character beyond Latin-1 makes the web view hold and parse a whole script as UTF-16.
+const asciiEntry: Plugin = {
+  name: "ascii-entry",
+  generateBundle(_, bundle) {
+    const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+    for (const chunk of Object.values(bundle)) {
+      if (chunk.type === "chunk" && chunk.isEntry)
+        chunk.code = chunk.code.replace(/[\u0080-\uffff]/g, escaped);
+    }
+  },
+};
+
 export default defineConfig({
-  plugins: [react(), tailwindcss(), woff2Only],
+  plugins: [react(), tailwindcss(), woff2Only, asciiEntry],
   resolve: { alias: { "@": fileURLToPath(new URL("./src", import.meta.url)) } },
   // As a module, the diagrams' worker loads only the kinds of diagram that it draws.
   worker: { format: "es" },
-  build: { reportCompressedSize: false },
+  build: { reportCompressedSize: false, modulePreload: { polyfill: false } },
 });
