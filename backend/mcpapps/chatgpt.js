@@ -59,7 +59,6 @@ function answer(id, method) {
 let context = {};
 /** The call's input and result as they came, by method. */
 const delivered = new Map();
-let callHasBegun = false;
 let started = false;
 
 /** Tells the App only what has changed: one that sets its state on every event would never settle. */
@@ -101,11 +100,7 @@ function onNotification(method, params) {
     case "ui/notifications/host-context-changed":
       followContext(params);
       break;
-    case "ui/notifications/tool-input-partial":
-      callHasBegun = true;
-      break;
     case "ui/notifications/tool-input":
-      callHasBegun = true;
       delivered.set(method, params);
       setGlobals({ toolInput: params.arguments ?? {} });
       break;
@@ -122,7 +117,6 @@ function onNotification(method, params) {
       break;
     }
     case "ui/notifications/tool-cancelled":
-      callHasBegun = true;
       giveUp(params.reason ?? "The call was stopped.");
       break;
   }
@@ -339,9 +333,8 @@ async function connect() {
   stateText = stringify(openai.widgetState);
   followContext(hostContext);
   notify("ui/notifications/initialized");
-  // The window sends what it has of the call before this answer. An App that was opened with no call gets nothing.
+  // The window sends what it has of the call before this answer.
   await request("ping");
-  if (!callHasBegun) startApp();
   if (started || document.querySelector("[role=status]")) return;
   showNote(hostContext.toolInfo?.tool?._meta?.["openai/toolInvocation/invoking"] ?? "Waiting for the tool…");
 }
