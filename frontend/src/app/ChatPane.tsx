@@ -1,6 +1,6 @@
 import { lazy, type RefObject } from "react";
 import { AgentButton } from "@/features/agents/AgentButton";
-import { McpAppView } from "@/features/apps";
+import { McpAppView, useAppIsFullscreen } from "@/features/apps";
 import { AppContexts, Composer, Queue, ResourceButton } from "@/features/composer";
 import { Nudges, SilenceHint } from "@/features/discovery";
 import { FileViewer, FolderButton } from "@/features/folder";
@@ -72,6 +72,7 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
   );
   const nudges = useChats((state) => state.snapshot?.nudges);
   const setup = useSetup();
+  const fullscreen = useAppIsFullscreen();
   const settingsProblem = useSettings((view) => view?.problem);
 
   return (
@@ -106,13 +107,16 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
           onSettled={focusComposer}
         />
       )}
-      <Nudges
-        key={activeId}
-        running={chat?.running ?? false}
-        nudges={nudges ?? []}
-        onPickTool={onPickTool}
-        onSettled={focusComposer}
-      />
+      {/* Nudges can wait, and in a small window they would leave a full-screen App no room. */}
+      <div className={fullscreen ? "hidden" : "contents"}>
+        <Nudges
+          key={activeId}
+          running={chat?.running ?? false}
+          nudges={nudges ?? []}
+          onPickTool={onPickTool}
+          onSettled={focusComposer}
+        />
+      </div>
       {/* The nudges give up all their room before these begin to scroll. */}
       <div data-testid="cards" className="peer column min-h-0 overflow-y-auto">
         <div className="mb-2 grid gap-2 empty:hidden">
