@@ -1,6 +1,10 @@
 package main
 
-import "github.com/dowser-app/dowser/backend/chat"
+import (
+	"encoding/json"
+
+	"github.com/dowser-app/dowser/backend/chat"
+)
 
 // Pins lists the pinned Apps, the oldest first.
 func (a *Apps) Pins() ([]chat.Pin, error) { return a.host.Apps.Pins() }
@@ -24,7 +28,7 @@ func (a *Apps) PinLink(appID int64) (string, error) {
 }
 
 // LinkPin gives a pinned App the server that has taken the name of its own.
-func (a *Apps) LinkPin(appID int64) error { return a.host.Apps.LinkPin(appID) }
+func (a *Apps) LinkPin(appID int64) error { return a.host.Apps.LinkPin(a.window.Context(), appID) }
 
 // RefreshPin makes a pinned App's call again, and returns when that has ended.
 func (a *Apps) RefreshPin(appID int64) error { return a.host.Apps.Refresh(a.window.Context(), appID) }
@@ -32,6 +36,14 @@ func (a *Apps) RefreshPin(appID int64) error { return a.host.Apps.Refresh(a.wind
 // RefreshPinIfHarmless is RefreshPin that does nothing unless the tool only reads and needs no approval.
 func (a *Apps) RefreshPinIfHarmless(appID int64) error {
 	return a.host.Apps.RefreshIfHarmless(a.window.Context(), appID)
+}
+
+// CallOnOpening is AppRequest for the tools/call of a pinned App that the user has not touched since it loaded.
+func (a *Apps) CallOnOpening(appID int64, requestID, paramsJSON string) (string, error) {
+	ctx, done := a.host.Apps.Cancellable(a.window.Context(), requestID)
+	defer done()
+	result, err := a.host.Apps.CallOnOpening(ctx, appID, json.RawMessage(paramsJSON))
+	return string(result), err
 }
 
 // StopRefresh ends a pinned App's call.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +24,8 @@ type pageServer struct {
 	delay atomic.Int64
 	// lastResult is when the tool last returned, in Unix microseconds.
 	lastResult atomic.Int64
+	// hold keeps calls from finishing while a test has it locked.
+	hold sync.RWMutex
 }
 
 // connectPage starts a pageServer whose App is page, with ui as its _meta.ui, and adds it to Dowser.
@@ -33,6 +36,8 @@ func (w *window) connectPage(name, page string, ui map[string]any) *pageServer {
 	server := mcp.NewServer(&mcp.Implementation{Name: name}, nil)
 	mcp.AddTool(server, &mcp.Tool{Name: "show", Meta: mcp.Meta{"ui": map[string]any{"resourceUri": uri}}},
 		func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
+			site.hold.RLock()
+			defer site.hold.RUnlock()
 			time.Sleep(time.Duration(site.delay.Load()))
 			site.lastResult.Store(time.Now().UnixMicro())
 			text := fmt.Sprintf("Result %d.", site.calls.Add(1))

@@ -3,7 +3,10 @@
 package e2e
 
 import (
+	"sync"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/dowser-app/dowser/e2e/webdriver"
 )
@@ -121,4 +124,52 @@ func TestAPinnedAppOpensOnItsOwnAfterARestart(t *testing.T) {
 	w.Click("@confirm")
 	w.WaitGone("@pin-row")
 	w.Wait("#composer:focus")
+}
+
+func TestAPinnedAppRepeatsNothingAndLosesNothingUnasked(t *testing.T) {
+	t.Parallel()
+	const callsOnLoad = `<script>addEventListener("message", ({data}) => data.params?.content && call.onclick())</script>`
+	w := open(t, "DOWSER_APPROVAL_MODE=auto")
+	hands := w.hands()
+	site := w.connectPage("board", counterApp+callsOnLoad, map[string]any{})
+	w.showPage("board", 0)
+	w.InApp(func() { w.WaitText("#answer", "Result 2.") })
+	w.Click("@app-pin")
+
+	t.Log("the App's own call waits for a yes as it opens, and not after a click")
+	w.Click("@pin-row")
+	w.WaitText("@approval", "as it opens")
+	require.EqualValues(t, 2, site.calls.Load())
+	w.Click("@approve-deny")
+	w.InApp(func() {
+		w.WaitText("#answer", "denied")
+		w.Click("#call")
+		w.WaitText("#answer", "Result 3.")
+	})
+
+	t.Log("a double click runs the tool once")
+	w.Eval(nil, `document.querySelector(arguments[0]).dataset.old = ""`, css("@app-view"))
+	hands.doubleClick("@pin-refresh")
+	w.Wait("@app-view[data-state=ready]:not([data-old])")
+	w.WaitGone("@pin-refresh[aria-disabled]")
+	require.EqualValues(t, 4, site.calls.Load())
+
+	t.Log("a result that finds the user at work waits")
+	site.hold.Lock()
+	release := sync.OnceFunc(site.hold.Unlock)
+	defer release()
+	w.Click("@pin-refresh")
+	w.InApp(func() {
+		w.Click("#more")
+		w.WaitText("#answer", "{}")
+	})
+	release()
+	w.Wait("@pin-outdated")
+	w.resize(720, 520)
+	w.keepPicture("pin-outdated")
+	w.InApp(func() { w.WaitText("#result", "Result 4.") })
+	w.Eval(nil, `document.querySelector(arguments[0]).dataset.old = ""`, css("@app-view"))
+	w.Click("@pin-outdated")
+	w.Wait("@app-view[data-state=ready]:not([data-old])")
+	w.InApp(func() { w.WaitText("#result", "Result 5.") })
 }

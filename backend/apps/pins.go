@@ -1,6 +1,7 @@
 package apps
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -90,8 +91,9 @@ func (s *Service) Unpin(appID int64) error {
 	return nil
 }
 
-// LinkPin gives a pinned App the server that has taken the name of its own.
-func (s *Service) LinkPin(appID int64) error {
+// LinkPin gives a pinned App the server that has taken the name of its own, and that server's page.
+// The old page could read the new server's localStorage. If no page can be read, nothing changes.
+func (s *Service) LinkPin(ctx context.Context, appID int64) error {
 	server, link, err := s.journal.Pins.Server(appID)
 	switch {
 	case err != nil:
@@ -100,8 +102,23 @@ func (s *Service) LinkPin(appID int64) error {
 		return linkError(link)
 	case link != chat.PinServerReplaced:
 		return nil
+	case server.Disabled:
+		return linkError(chat.PinServerOff)
 	}
-	return s.journal.Pins.Link(appID, server.ID)
+	return s.lifetime.Do(ctx, func(ctx context.Context) error {
+		app, err := s.find(appID)
+		if err != nil {
+			return err
+		}
+		page, err := s.toolbox.Repeats.PageFrom(ctx, server, app)
+		if err != nil {
+			return fmt.Errorf("that server did not give this App's page: %w", err)
+		}
+		if err := s.journal.Pins.ChangeCall(appID, func(item *chat.Item) { item.Call.App.Page = page }); err != nil {
+			return err
+		}
+		return s.journal.Pins.Link(appID, server.ID)
+	})
 }
 
 // checkLink says why a pinned App cannot reach its server, if so.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/journal"
+	"github.com/dowser-app/dowser/backend/mcpapps"
 	"github.com/dowser-app/dowser/backend/store"
 	"github.com/dowser-app/dowser/backend/toolresult"
 	"github.com/dowser-app/dowser/internal/hosttest"
@@ -194,7 +195,7 @@ func TestAPinReachesOnlyTheServerThatItCameFrom(t *testing.T) {
 	expect(chat.PinServerOff, "switched off")
 	require.NoError(t, f.Servers.Remove("test"))
 	expect(chat.PinServerRemoved, "removed")
-	require.ErrorContains(t, f.Apps.LinkPin(f.id), "removed")
+	require.ErrorContains(t, f.Apps.LinkPin(t.Context(), f.id), "removed")
 	other := f.AddServer()
 	other.Add(boardTool("Board", true), f.run)
 	expect(chat.PinServerReplaced, "replaced")
@@ -202,8 +203,39 @@ func TestAPinReachesOnlyTheServerThatItCameFrom(t *testing.T) {
 	require.ErrorContains(t, err, "replaced")
 	require.Empty(t, other.Calls())
 
-	require.NoError(t, f.Apps.LinkPin(f.id))
+	other.RemoveResources(testserver.PageURI)
+	require.ErrorContains(t, f.Apps.LinkPin(t.Context(), f.id), "did not give this App's page")
+	expect(chat.PinServerReplaced, "replaced")
+	oldPage := f.pinned().Item.Call.App.Page
+	other.AddResource(&mcp.Resource{Name: "chart", URI: testserver.PageURI}, func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: testserver.PageURI, MIMEType: mcpapps.MIMEType, Text: "<p>another"}}}, nil
+	})
+	require.NoError(t, f.Apps.LinkPin(t.Context(), f.id))
+	require.NotEqual(t, oldPage, f.pinned().Item.Call.App.Page, "the old server's page must not get the new one's storage")
 	require.Equal(t, "north 3", f.open())
+}
+
+func TestAPinnedAppsOwnCallOnOpeningAsksIfItMayChangeSomething(t *testing.T) {
+	t.Parallel()
+	f := startPinned(t, false, "DOWSER_APPROVAL_MODE=auto")
+	call := func() error {
+		_, err := f.Apps.CallOnOpening(t.Context(), f.id, []byte(`{"name":"board"}`))
+		return err
+	}
+	require.Contains(t, f.answer(chat.DecisionOnce, call).Warning, "may change something")
+	f.answer(chat.DecisionAlways, call)
+	require.NoError(t, call())
+	require.EqualValues(t, 4, f.runs.Load())
+	require.Equal(t, "north 1", f.open(), "the yes was not for a refresh")
+
+	f.redefine(boardTool("Another board", false), f.run)
+	question, ended := f.ask(call)
+	require.NoError(t, f.Tools.Answer(question.ID, chat.DecisionDeny))
+	require.ErrorContains(t, hosttest.Receive(t, ended), "denied")
+	require.EqualValues(t, 4, f.runs.Load())
+
+	f.redefine(boardTool("A board that reads", true), f.run)
+	require.NoError(t, call())
 }
 
 func TestAPinnedAppsRequestsNeedAYesOfTheirOwn(t *testing.T) {

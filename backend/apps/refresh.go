@@ -9,6 +9,7 @@ import (
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/toolbox"
+	"github.com/dowser-app/dowser/internal/lifetime"
 )
 
 var errRefreshing = errors.New("this App is being refreshed already")
@@ -29,6 +30,25 @@ func (s *Service) RefreshIfHarmless(ctx context.Context, appID int64) error {
 		return err
 	}
 	return s.refresh(ctx, appID, s.toolbox.Repeats.Unasked)
+}
+
+// CallOnOpening serves the tools/call of a pinned App that the user has not touched since it loaded.
+// A tool that may change something waits for approval, whatever approval_mode says.
+func (s *Service) CallOnOpening(ctx context.Context, appID int64, params json.RawMessage) (json.RawMessage, error) {
+	return lifetime.Within(ctx, s.lifetime, func(ctx context.Context) (json.RawMessage, error) {
+		if err := s.checkLink(appID); err != nil {
+			return nil, err
+		}
+		pinned, err := s.Pinned(appID)
+		if err != nil {
+			return nil, err
+		}
+		params, err := toolbox.ParseArguments(params)
+		if err != nil {
+			return nil, err
+		}
+		return s.toolbox.Repeats.OnOpening(ctx, pinned.Instance(), params)
+	})
 }
 
 // StopRefresh ends a pinned App's call, or withdraws the question about it.

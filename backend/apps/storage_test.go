@@ -182,6 +182,6 @@ func TestAPinSharesTheStorageOfItsOwnServerOnly(t *testing.T) {
 	f.AddServer()
 	showWithNote(f)
 	requireNote(false, pinnedBefore, pin(second), takenBetween)
-	require.NoError(t, f.Apps.LinkPin(pinnedBefore))
+	require.NoError(t, f.Apps.LinkPin(t.Context(), pinnedBefore))
 	requireNote(true, pinnedBefore, take(pinnedBefore))
 }

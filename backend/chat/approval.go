@@ -99,7 +99,8 @@ const (
 	ApprovalAgentSignIn ApprovalKind = "agentSignIn"
 	// ApprovalPin asks to pin Server to the protocol version in Scope, and to run its tool again.
 	ApprovalPin ApprovalKind = "pin"
-	// ApprovalRefresh asks to make a pinned App's call again. DecisionAlways covers that pin.
+	// ApprovalRefresh asks to make a pinned App's call again or, if Caller is app, to let the
+	// App make a call as it opens. DecisionAlways covers that pin.
 	ApprovalRefresh ApprovalKind = "refresh"
 )
 

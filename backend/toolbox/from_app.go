@@ -23,14 +23,7 @@ const (
 // RequestFromApp serves an App's request, which reaches only its own server in its own chat.
 func (t *Toolbox) RequestFromApp(ctx context.Context, app chat.AppInstance, method string, params json.RawMessage) (json.RawMessage, error) {
 	if method == "tools/call" {
-		var call struct {
-			Name      string
-			Arguments json.RawMessage
-		}
-		if err := json.Unmarshal(params, &call); err != nil {
-			return nil, fmt.Errorf("the parameters of %s: %w", method, err)
-		}
-		return t.callFromApp(ctx, app, call.Name, call.Arguments)
+		return t.callFromApp(ctx, app, params, t.approveFromApp)
 	}
 	if method != "tools/list" {
 		return t.Request(ctx, appAsker(app), method, params)
@@ -59,24 +52,40 @@ func appsGrant(chatID string, tool entry) chat.Grant {
 	return chat.Grant{ChatID: chatID, Server: tool.Server, Subject: appSubject, Fingerprint: fingerprint(tools)}
 }
 
-// callFromApp asks the user once per server and chat, and when its tools change.
-// The call stays out of the transcript.
-func (t *Toolbox) callFromApp(ctx context.Context, app chat.AppInstance, toolName string, arguments json.RawMessage) (json.RawMessage, error) {
-	arguments, err := ParseArguments(arguments)
+// appApprover returns once the call that approval describes may run.
+type appApprover func(ctx context.Context, tool entry, approval chat.Approval) error
+
+// approveFromApp asks the user once per server and chat, and when its tools change.
+func (t *Toolbox) approveFromApp(ctx context.Context, tool entry, approval chat.Approval) error {
+	if t.options.Policy(approval.ChatID).Auto {
+		return nil
+	}
+	return t.ask(ctx, appsGrant(approval.ChatID, tool), approval)
+}
+
+// callFromApp serves tools/call. The call stays out of the transcript.
+func (t *Toolbox) callFromApp(ctx context.Context, app chat.AppInstance, params json.RawMessage, approve appApprover) (json.RawMessage, error) {
+	var call struct {
+		Name      string
+		Arguments json.RawMessage
+	}
+	if err := json.Unmarshal(params, &call); err != nil {
+		return nil, fmt.Errorf("the parameters of tools/call: %w", err)
+	}
+	arguments, err := ParseArguments(call.Arguments)
 	if err != nil {
 		return nil, err
 	}
-	tool, err := t.find(ctx, app.ChatID, chat.CatalogName(app.Server, toolName), chat.CallerApp)
+	tool, err := t.find(ctx, app.ChatID, chat.CatalogName(app.Server, call.Name), chat.CallerApp)
 	if err != nil {
 		return nil, err
 	}
-	if !t.options.Policy(app.ChatID).Auto {
-		if err := t.ask(ctx, appsGrant(app.ChatID, tool), chat.Approval{
-			ChatID: app.ChatID, ItemID: app.ID, Caller: chat.CallerApp, Server: tool.Server,
-			CatalogName: tool.CatalogName, Title: tool.Title, Arguments: arguments,
-		}); err != nil {
-			return nil, fmt.Errorf("%s: %w", tool.Name, err)
-		}
+	approval := chat.Approval{
+		ChatID: app.ChatID, ItemID: app.ID, Caller: chat.CallerApp, Server: tool.Server,
+		CatalogName: tool.CatalogName, Title: tool.Title, Arguments: arguments,
+	}
+	if err := approve(ctx, tool, approval); err != nil {
+		return nil, fmt.Errorf("%s: %w", tool.Name, err)
 	}
 	if chat.IsChat(app.ChatID) {
 		t.options.Observe(app.ChatID, tool.Name, arguments)

@@ -16,6 +16,12 @@ import (
 // ErrNotRepeated reports that a call was left alone, since it may change something or would need approval.
 var ErrNotRepeated = errors.New("this call runs again only when the user asks")
 
+const (
+	mayChangeWarning = "Its server does not say that this tool only reads, so running it again may change something."
+	// openingScope sets a yes to an App's own call apart from one to a refresh with the same tool.
+	openingScope = "when the App opens"
+)
+
 // Repeats makes the calls of pinned Apps again.
 type Repeats struct{ toolbox *Toolbox }
 
@@ -33,7 +39,7 @@ func (r Repeats) OnRequest(ctx context.Context, app chat.AppInstance, arguments 
 			CatalogName: tool.CatalogName, Title: tool.Title, Arguments: arguments,
 		}
 		if !isReadOnly(tool.definition) {
-			approval.Warning = "Its server does not say that this tool only reads, so running it again may change something."
+			approval.Warning = mayChangeWarning
 		}
 		return r.toolbox.ask(ctx, grant, approval)
 	})
@@ -58,6 +64,31 @@ func (r Repeats) Unasked(ctx context.Context, app chat.AppInstance, arguments js
 		return chat.Item{}, err
 	}
 	return r.call(ctx, app, arguments, check)
+}
+
+// OnOpening serves the tools/call of a pinned App that the user has not touched yet. Each opening would repeat
+// such a call, so one that may change something needs a yes of its own, whatever approval_mode says.
+func (r Repeats) OnOpening(ctx context.Context, app chat.AppInstance, params json.RawMessage) (json.RawMessage, error) {
+	return r.toolbox.callFromApp(ctx, app, params, func(ctx context.Context, tool entry, approval chat.Approval) error {
+		if isReadOnly(tool.definition) {
+			return r.toolbox.approveFromApp(ctx, tool, approval)
+		}
+		grant := tool.grant(app.ChatID, openingScope)
+		grant.ChatID = app.ChatID
+		approval.Kind, approval.Warning = chat.ApprovalRefresh, mayChangeWarning
+		return r.toolbox.ask(ctx, grant, approval)
+	})
+}
+
+// PageFrom stores the page that a server has for a pinned App which is not yet its own, and returns the digest.
+func (r Repeats) PageFrom(ctx context.Context, server chat.Server, app chat.AppInstance) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
+	defer cancel()
+	conn := r.toolbox.options.Pool.Revive(server)
+	if err := conn.Await(ctx); err != nil {
+		return "", err
+	}
+	return r.toolbox.storePage(ctx, conn, app.ResourceURI)
 }
 
 // allowed reports whether a tool runs with no question, by approval_mode or by a grant for all chats or for this pin.

@@ -14,8 +14,10 @@ interface PinState {
   problem: string;
   /** The pinned App that is shown in place of a chat, or 0. */
   openId: number;
-  /** The latest refresh of each pin. */
-  refreshes: Record<number, { running?: boolean; error?: string }>;
+  /** The latest refresh of each pin. One that failed while its pin was not open is `unseen`. */
+  refreshes: Record<number, { running?: boolean; error?: string; unseen?: boolean }>;
+  /** Whether the user has clicked or typed in the open pin since it was opened, or its last refresh began. */
+  used: boolean;
   /** The start of the last message that the open pin had no chat for. */
   unsent: string;
   /** The pin that the user is asked about before it is erased. */
@@ -28,6 +30,7 @@ export const usePins = create<PinState>(() => ({
   problem: "",
   openId: Number(sessionStorage.getItem(OPEN_KEY)),
   refreshes: {},
+  used: false,
   unsent: "",
 }));
 const { getState: get, setState: set } = usePins;
@@ -41,7 +44,12 @@ export function pinOfScope(chatId: string): Pin | undefined {
 export function openPin(id: number): void {
   if (id) void openChat("");
   sessionStorage.setItem(OPEN_KEY, String(id));
-  set({ openId: id, unsent: "" });
+  set({ openId: id, unsent: "", used: false });
+}
+
+/** Notes a click or a key in an App, if that App is the open pin. */
+export function notePinUsed(appId: number): void {
+  if (appId === get().openId && !get().used) set({ used: true });
 }
 
 /** Tells the user of a message that an App tried to send, if that App is the open pin. */
@@ -63,9 +71,16 @@ export function forgetPin(id: number): void {
 /** Makes a pin's call again with one of Go's ways to do so, unless that is under way. */
 export async function refreshPin(id: number, call = api.RefreshPin): Promise<void> {
   if (get().refreshes[id]?.running) return;
-  set({ refreshes: { ...get().refreshes, [id]: { running: true } } });
+  set({ refreshes: { ...get().refreshes, [id]: { running: true } }, used: false });
   const error = await call(id).then(() => undefined, errorText);
-  set({ refreshes: { ...get().refreshes, [id]: { error } } });
+  set({ refreshes: { ...get().refreshes, [id]: { error, unseen: Boolean(error) && id !== get().openId } } });
+}
+
+/** Refreshes a pin that has just been opened, if that is harmless and would not hide a failure. */
+export function refreshOnOpening(id: number): void {
+  const last = get().refreshes[id];
+  if (last?.unseen) set({ refreshes: { ...get().refreshes, [id]: { error: last.error } } });
+  else void refreshPin(id, api.RefreshPinIfHarmless);
 }
 
 let newestRead = 0;

@@ -2,6 +2,7 @@ import { type BaseContext, ProtocolError } from "@modelcontextprotocol/client";
 import type { AppBridge, McpUiHostCapabilities } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { api, type Frame } from "@/shared/api";
 import { errorText } from "@/shared/errors";
+import { isPinnedApp } from "@/shared/pinIds";
 import { noteUnsent } from "@/shared/pins";
 import { cancellable } from "./cancel";
 import { confirmLink } from "./links";
@@ -35,13 +36,25 @@ function refuse(error: unknown): never {
 
 const answer = (work: Promise<unknown>) => work.then(() => ({}), refuse);
 
-/** Answers an App's requests. Go decides, from the item alone, what they reach and whether the user must agree. */
-export function serveRequests(bridge: AppBridge, itemId: number, lifetime: AbortSignal): void {
+/**
+ * Answers an App's requests. Go decides what they reach and whether the user must agree.
+ * `touched` says whether the user has clicked or typed in the App since it loaded.
+ */
+export function serveRequests(
+  bridge: AppBridge,
+  itemId: number,
+  lifetime: AbortSignal,
+  touched: () => boolean,
+): void {
+  const send = (requestId: string, method: string, params: string) =>
+    method === "tools/call" && isPinnedApp(itemId) && !touched()
+      ? api.CallOnOpening(itemId, requestId, params)
+      : api.AppRequest(itemId, requestId, method, params);
   const forward =
     (method: string) =>
     (params: unknown, { mcpReq }: BaseContext) =>
       cancellable(mcpReq.signal, lifetime, (requestId) =>
-        api.AppRequest(itemId, requestId, method, JSON.stringify(params ?? {})),
+        send(requestId, method, JSON.stringify(params ?? {})),
       ).then(JSON.parse, refuse);
   bridge.oncalltool = forward("tools/call");
   bridge.setRequestHandler("tools/list", ({ params }, context) => forward("tools/list")(params, context));

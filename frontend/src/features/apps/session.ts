@@ -43,6 +43,7 @@ export class AppSession {
   private readonly sizeObserver = new ResizeObserver(() => this.refreshContext());
   private readonly lifetime = new AbortController();
   private item: Item;
+  private transport?: WatchedTransport;
   private deliver?: (item: Item) => void;
   private withdrawTools?: () => void;
   private started = false;
@@ -62,7 +63,7 @@ export class AppSession {
       if (fitted) options.onHeight(fitted);
     });
     this.bridge.onrequestdisplaymode = async ({ mode }) => ({ mode: options.onDisplayMode(mode) });
-    serveRequests(this.bridge, item.id, this.lifetime.signal);
+    serveRequests(this.bridge, item.id, this.lifetime.signal, () => this.transport?.touched ?? false);
   }
 
   /** Loads the proxy page. The bridge listens first, so that it misses no message. */
@@ -72,7 +73,8 @@ export class AppSession {
     if (!proxy) throw new Error("its frame has left the page");
     forgetTraffic(item.id);
     noteAppActive(item.id);
-    await this.bridge.connect(new WatchedTransport(item.id, proxy));
+    this.transport = new WatchedTransport(item.id, proxy);
+    await this.bridge.connect(this.transport);
     this.sizeObserver.observe(iframe);
     addEventListener("message", (event) => void this.reloadIfAsked(event), { signal: this.lifetime.signal });
     await this.prepareLoad();

@@ -1,6 +1,7 @@
 import type { JSONRPCMessage } from "@modelcontextprotocol/client";
 import { PostMessageTransport } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { asRecord } from "@/shared/json";
+import { notePinUsed } from "@/shared/pins";
 import { noteAppActive } from "@/shared/watchdog";
 import { noteWorthKeeping } from "./liveApps";
 import { noteMessage } from "./traffic";
@@ -18,6 +19,9 @@ const changes: readonly unknown[] = [
 
 /** The channel to an App's proxy frame, as seen by the inspector, the watchdog and the list of live Apps. */
 export class WatchedTransport extends PostMessageTransport {
+  /** Whether the user has clicked or typed in the App. */
+  touched = false;
+
   constructor(
     private readonly itemId: number,
     private readonly proxy: Window,
@@ -31,6 +35,9 @@ export class WatchedTransport extends PostMessageTransport {
     noteAppActive(this.itemId);
     noteMessage(this.itemId, "app", data);
     this.watchForChange(data);
+    if (asRecord(data).method !== "dowser/active") return;
+    this.touched = true;
+    notePinUsed(this.itemId);
   };
 
   private watchForChange(message: unknown): void {

@@ -2,7 +2,7 @@ import { MessageSquarePlus, PinOff, RefreshCw } from "lucide-react";
 import { type ComponentType, type ReactNode, useEffect, useRef } from "react";
 import { type AppState, api, type Item, type Pin } from "@/shared/api";
 import { useChats } from "@/shared/chats";
-import { askToUnpin, refreshPin, usePins } from "@/shared/pins";
+import { askToUnpin, refreshOnOpening, refreshPin, usePins } from "@/shared/pins";
 import { Button, Callout, IconButton, useAction } from "@/shared/ui";
 import { useFileDrop } from "@/shared/useFileDrop";
 import { useAge } from "./age";
@@ -48,7 +48,7 @@ interface PinViewProps {
 
 /** A pinned App, in place of a chat. Give it the pin's id as its key. */
 export function PinView({ pin, AppView, teardown, questions, onOpenChat }: PinViewProps) {
-  const { item, load, state, error, restart } = usePinnedApp(pin, teardown);
+  const { item, load, state, outdated, error, restart } = usePinnedApp(pin, teardown);
   const refresh = usePins(({ refreshes }) => refreshes[pin.id]);
   const unsent = usePins((pins) => pins.unsent);
   const brokenLink = useBrokenLink(pin);
@@ -60,7 +60,7 @@ export function PinView({ pin, AppView, teardown, questions, onOpenChat }: PinVi
 
   useEffect(() => {
     pane.current?.focus();
-    void refreshPin(pin.id, api.RefreshPinIfHarmless);
+    refreshOnOpening(pin.id);
   }, [pin.id]);
 
   const take = async () => {
@@ -72,6 +72,7 @@ export function PinView({ pin, AppView, teardown, questions, onOpenChat }: PinVi
       throw cause;
     }
   };
+  const reload = () => void teardown().then(restart);
   const refreshLabel = item && !item.call?.readOnly ? "Run again" : "Refresh";
 
   return (
@@ -84,12 +85,18 @@ export function PinView({ pin, AppView, teardown, questions, onOpenChat }: PinVi
       <header className="flex h-11 shrink-0 items-center gap-1 border-b border-line pr-3 pl-5">
         <h1 className="mr-2 truncate font-medium">{pin.name}</h1>
         <Progress pin={pin} />
+        {outdated && (
+          <Button variant="primary" data-testid="pin-outdated" onClick={reload}>
+            Show the new result
+          </Button>
+        )}
         <Button
           variant="ghost"
           data-testid="pin-refresh"
           busy={refresh?.running}
           disabled={Boolean(brokenLink)}
-          onClick={() => refreshPin(pin.id)}
+          // A quick tool has finished by the second half of a double click.
+          onClick={({ detail }) => detail < 2 && refreshPin(pin.id)}
         >
           {!refresh?.running && <RefreshCw className="size-3.5" />}
           {refreshLabel}
@@ -110,9 +117,7 @@ export function PinView({ pin, AppView, teardown, questions, onOpenChat }: PinVi
         </IconButton>
       </header>
       <div className="grid max-h-2/5 shrink-0 gap-2 overflow-y-auto px-5 pt-3 empty:hidden">
-        {brokenLink && (
-          <ServerNotice pin={pin} link={brokenLink} onLinked={() => void teardown().then(restart)} />
-        )}
+        {brokenLink && <ServerNotice pin={pin} link={brokenLink} onLinked={reload} />}
         {refresh?.error && !brokenLink && (
           <Callout tone="danger" data-testid="pin-error">
             The App was not refreshed, and shows its last result. {refresh.error}

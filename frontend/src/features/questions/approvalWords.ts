@@ -38,6 +38,14 @@ export function wordsFor(approval: Approval): Words {
     };
   }
   const call = { detail: `Tool: ${approval.catalogName}`, request: requestText(approval) };
+  if (approval.kind === "refresh" && approval.caller === "app") {
+    return {
+      ...call,
+      question: `Let this App run “${name}” as it opens?`,
+      once: "Run once",
+      always: "Run whenever I open this App",
+    };
+  }
   if (approval.caller === "app") {
     return {
       ...call,
