@@ -1,8 +1,10 @@
 package cli_test
 
 import (
+	"context"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
@@ -26,4 +28,16 @@ func TestTheTerminalSaysWhichToolsHaveApps(t *testing.T) {
 	}}})
 	events := u.run("", "run", "--json", "--approval-mode=auto", "draw").expect(0, `"text":"not an App`).stdout
 	require.JSONEq(t, `["test__chart"]`, gjson.Get(events, "..#(has_app==true)#.tool").Raw)
+}
+
+func TestAPersonsOwnCallPrintsAnEmbeddedPage(t *testing.T) {
+	u := newUser(t)
+	server := testserver.New()
+	server.Add(&mcp.Tool{Name: "page"}, func(context.Context, string) *mcp.CallToolResult {
+		page := &mcp.ResourceContents{URI: "ui://test/card", MIMEType: "text/html", Text: "<p>a card"}
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.EmbeddedResource{Resource: page}}}
+	})
+	u.run("", "server", "add", "test", server.Listen(t, server.Handler("")).URL).expect(0)
+	u.run("", "call", "test__page").expect(0, "<p>a card")
+	u.run("", "run", "/tool test__page").expect(0, "<p>a card")
 }

@@ -85,7 +85,7 @@ func (p *program) printResult(item chat.Item, asJSON bool) error {
 		return callError(item)
 	}
 	if !asJSON {
-		p.Out.Line(console.Plain, toolresult.ForModel(item.Call))
+		p.Out.Line(console.Plain, toolresult.ForUser(item.Call))
 		if item.Call.App != nil {
 			p.Err.Line(console.Dim, "This tool has an App, which shows when you call it in the Dowser window.")
 		}

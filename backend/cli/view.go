@@ -72,7 +72,7 @@ func (v textView) toolResult(item chat.Item) {
 	case item.Status != chat.StatusDone:
 		v.progress.Linef(console.Yellow, "  %s: %s", item.Status, console.OneLine(chat.WithoutHTML(toolresult.ForModel(call)), remarkLimit))
 	case byUser:
-		v.answer.Line(console.Plain, toolresult.ForModel(call))
+		v.answer.Line(console.Plain, toolresult.ForUser(call))
 	case call.App != nil:
 		v.progress.Line(console.Dim, "  "+console.OneLine(toolresult.ForModel(call), remarkLimit))
 	}

@@ -35,9 +35,13 @@ func Text(result json.RawMessage) string {
 // ForModel is the call's result as a model gets it. The structured content of
 // an App's result is for the App alone, as the specification of Apps says,
 // and that of a built-in tool is for Dowser. Embedded pages are left out.
-func ForModel(c *chat.ToolCall) string {
+func ForModel(c *chat.ToolCall) string { return render(c, WithoutPages(c.Result)) }
+
+// ForUser is ForModel for a person who made the call in a terminal, and so gets its embedded pages too.
+func ForUser(c *chat.ToolCall) string { return render(c, c.Result) }
+
+func render(c *chat.ToolCall, result json.RawMessage) string {
 	isBuiltIn := c.Server == "" && c.Agent == ""
-	result := WithoutPages(c.Result)
 	if !isBuiltIn && (c.App == nil || c.App.DataForModel) {
 		return Text(result)
 	}
