@@ -14,7 +14,7 @@ func TestEmbeddedPagesAreLeftOut(t *testing.T) {
 		"NOTE", `"[The embedded page ui://a is left out. It is not shown to the user either.]"`,
 	)
 	for given, want := range map[string]string{
-		` { "content" : [ PAGE, {"type":"text","text":"see ui://a"} , PAGE ] } `:                     `{"content":[BLOCK,{"type":"text","text":"see ui://a"},BLOCK]}`,
+		`{ "content" : [ PAGE, {"type":"text","text":"see ui://a"} , PAGE ] }`:                       `{"content":[BLOCK,{"type":"text","text":"see ui://a"},BLOCK]}`,
 		`{"content":[{"type":"resource","resource":{"blob":"PHA+","uri":"ui:\/\/a"}}]}`:              `{"content":[BLOCK]}`,
 		`{"structuredContent":{"n":1,"result":[PAGE]},"content":[PAGE]}`:                             `{"structuredContent":{"n":1,"result":[{"type":"resource","resource":{"uri":"ui://a","mimeType":"text/html","text":NOTE}}]},"content":[BLOCK]}`,
 		`{"content":[{"type":"resource","resource":{"uri":"file:///ui://a","text":"<p>"}}]}`:         "",
