@@ -55,11 +55,12 @@ func TestAppsKeepTheirStorage(t *testing.T) {
 		w.Eval(nil, `ask("ui/set-view-state", {state: {tab: 2}}); ask("ui/update-model-context", {structuredContent: {tab: 2}})`)
 	})
 	w.Wait("@app-context")
+	w.Eval(nil, `addEventListener("message", ({data}) => { window.reloaded ||= data.method === "ui/notifications/initialized" })`)
 	w.InApp(func() {
 		w.Eval(nil, `setTimeout(() => { localStorage.large = "é".repeat(1e6); window.lastWords = "to reload"; location.reload() }, 300)`)
 	})
 	w.WaitGone("@app-context")
-	w.waitTrue(`document.querySelector('@app-view').dataset.state === "ready"`)
+	w.waitTrue(`window.reloaded === true`)
 	w.InApp(func() {
 		w.waitTrue(`found.left === "to reload" && found.large.length === 1e6 && context.viewState.tab === 2`)
 		w.Eval(nil, `localStorage.count++`)
