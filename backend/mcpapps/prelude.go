@@ -41,8 +41,8 @@ func splitForPrelude(html string, more []string) (doctype, scripts, rest string)
 	return html[:start], "<script>" + script.String() + "</script>", html[start:]
 }
 
-// maxStreamed is the size up to which HTML is parsed as it arrives.
-const maxStreamed = 256 << 10
+// maxStreamed is the size up to which HTML is parsed as it arrives. A smaller page loads sooner that way.
+const maxStreamed = 512 << 10
 
 // inOnePiece returns HTML that has the effect of parts, and that a web view parses quickly however large it is.
 //
