@@ -37,8 +37,8 @@ type Service struct {
 
 	sandbox   *lifetime.Lazy[*mcpapps.Sandbox]
 	rates     rates
-	running   runningRequests
-	refreshes refreshes
+	requests  underWay[string]
+	refreshes underWay[int64]
 }
 
 // New returns a service whose sandbox starts when it is first needed.

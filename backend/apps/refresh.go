@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/dowser-app/dowser/backend/chat"
@@ -82,40 +81,4 @@ func (s *Service) refresh(ctx context.Context, appID int64, repeat func(context.
 			item.Call, item.Attachments, item.CreatedAt = fresh.Call, fresh.Attachments, time.Now().UnixMilli()
 		})
 	})
-}
-
-// refreshes holds the way to stop each pinned App's call that is under way.
-type refreshes struct {
-	mu    sync.Mutex
-	stops map[int64]context.CancelFunc
-}
-
-// begin reports whether the App had no call under way.
-func (r *refreshes) begin(appID int64, stop context.CancelFunc) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.stops[appID] != nil {
-		return false
-	}
-	if r.stops == nil {
-		r.stops = map[int64]context.CancelFunc{}
-	}
-	r.stops[appID] = stop
-	return true
-}
-
-func (r *refreshes) end(appID int64) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	delete(r.stops, appID)
-}
-
-func (r *refreshes) stop(chosen func(appID int64) bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for appID, stop := range r.stops {
-		if chosen(appID) {
-			stop()
-		}
-	}
 }

@@ -2,7 +2,7 @@ import type { Tool } from "@modelcontextprotocol/client";
 import type { AppBridge } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { type AppCall, api, onEvents } from "@/shared/api";
 import { errorText } from "@/shared/errors";
-import { LatestWriter } from "./latest";
+import { inOrder } from "./ordered";
 import { noteProblem } from "./traffic";
 
 const MAX_PAGES = 64;
@@ -31,13 +31,14 @@ async function runCall(bridge: AppBridge, { id, name, arguments: input }: AppCal
 export function offerAppTools(bridge: AppBridge, itemId: number): (() => void) | undefined {
   if (!bridge.getAppCapabilities()?.tools) return undefined;
   let offered = true;
-  const store = new LatestWriter((tools: Tool[]) => api.SetAppTools(itemId, JSON.stringify(tools)));
-  const reader = new LatestWriter<void>(async () => {
+  const store = (tools: Tool[]) =>
+    inOrder(bridge, () => api.SetAppTools(itemId, JSON.stringify(tools)), "tools");
+  const read = async () => {
     const tools = offered ? await listTools(bridge) : [];
-    if (offered) await store.write(tools);
-  });
+    if (offered) await store(tools);
+  };
   const refresh = () =>
-    reader.write().catch((error) => {
+    inOrder(read, read, "read").catch((error) => {
       if (offered) noteProblem(itemId, `The model cannot use this App’s tools. ${errorText(error)}`);
     });
 
@@ -53,6 +54,6 @@ export function offerAppTools(bridge: AppBridge, itemId: number): (() => void) |
     stopListening();
     bridge.removeNotificationHandler("notifications/tools/list_changed");
     // This fails only if the chat is gone, and its tools with it.
-    store.write([]).catch(() => undefined);
+    store([]).catch(() => undefined);
   };
 }

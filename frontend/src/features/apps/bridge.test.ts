@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import type { Item, ToolCall } from "@/shared/api";
 import { callDelivery } from "./delivery";
-import { LatestWriter } from "./latest";
 import { confirmLink, useLinkQuestions } from "./links";
 import { noteMessage, useTraffic } from "./traffic";
 
@@ -38,20 +37,6 @@ test("an App hears each stage of its call once", () => {
 
 test("a call that was stopped while the model wrote it has no input", () => {
   expect(delivered(["cancelled", { arguments: {} }])).toEqual([["cancelled", expect.anything()]]);
-});
-
-test("of the writes that wait the last wins, also after a failure", async () => {
-  const written: number[] = [];
-  const later: Promise<void>[] = [];
-  const writer: LatestWriter<number> = new LatestWriter(async (value) => {
-    written.push(value);
-    if (value > 1) return;
-    later.push(writer.write(2), writer.write(3));
-    throw new Error("full");
-  });
-  await expect(writer.write(1)).rejects.toThrow("full");
-  await Promise.all(later);
-  expect(written).toEqual([1, 3]);
 });
 
 test("a link is shown as the browser reads it, and goes with its App", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { inOrder } from "./ordered";
+import { inOrder, whenIdle } from "./ordered";
 
 test("an App's calls keep their order past a failure, and only neighbours of one kind merge", async () => {
   const made: string[] = [];
@@ -17,4 +17,20 @@ test("an App's calls keep their order past a failure, and only neighbours of one
   ]);
   expect(made).toEqual(["second", "message", "third", "close"]);
   expect(results.map(({ status }) => status === "rejected")).toEqual([false, false, true, false, false]);
+});
+
+test("of the writes that wait the last wins, also after a failure", async () => {
+  const written: number[] = [];
+  const write = (value: number) => inOrder(written, () => send(value), "write");
+  async function send(value: number) {
+    await new Promise((resolve) => setTimeout(resolve));
+    written.push(value);
+    if (value > 1) return;
+    void write(2);
+    void write(3);
+    throw new Error("full");
+  }
+  await expect(write(1)).rejects.toThrow("full");
+  await whenIdle(written);
+  expect(written).toEqual([1, 3]);
 });

@@ -2,7 +2,7 @@ import { create } from "zustand";
 import { api, type Frame } from "@/shared/api";
 import { errorText } from "@/shared/errors";
 import { asRecord } from "@/shared/json";
-import { LatestWriter } from "./latest";
+import { inOrder, whenIdle } from "./ordered";
 
 type Change = [key: string, value: string | null];
 
@@ -12,17 +12,12 @@ export const useStorageProblems = create<Record<number, string | undefined>>(() 
 /** Saves the changes to one server's localStorage, one write at a time. */
 class StorageWriter {
   private unsaved = new Map<string, string | null>();
-  private readonly writer = new LatestWriter<void>(() => this.save());
 
   constructor(private readonly id: number) {}
 
   add(changes: Change[]): void {
     for (const [key, value] of changes) this.unsaved.set(key, value);
-    void this.writer.write();
-  }
-
-  idle(): Promise<void> {
-    return this.writer.idle();
+    void inOrder(this, () => this.save(), "save");
   }
 
   private async save(): Promise<void> {
@@ -61,5 +56,5 @@ export async function prepareStorage({ storage }: Frame): Promise<void> {
   addEventListener("message", receive);
   const writer = writersByOrigin.get(storage.origin) ?? new StorageWriter(storage.id);
   writersByOrigin.set(storage.origin, writer);
-  await writer.idle();
+  await whenIdle(writer);
 }
