@@ -20,6 +20,8 @@ export function loadBridge() {
 export function takeFrame(itemId: number): Promise<Frame> {
   const frame = early.get(itemId) ?? api.OpenApp(itemId);
   early.delete(itemId);
+  // A row can come before its event. A frame prepared after that would serve the next load, on outdated terms.
+  newestItem = Math.max(newestItem, itemId);
   return frame;
 }
 
