@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -55,17 +54,11 @@ type fittedImage struct {
 	err    error
 }
 
-// imageList is the images of a message or a result, and the text that goes with them.
-type imageList struct {
-	images *[]llm.Image
-	text   *string
-}
-
 // fit makes the images of messages ones that a provider takes: one bad image
 // would cost the whole request. It returns what the user should know of that.
 func (f fittedImages) fit(messages []llm.Message) (notices []string) {
-	lists := latestFirst(messages)
-	size, isTrimmed := keepLatest(lists)
+	slots := llm.ImageSlots(messages)
+	size, isTrimmed := keepLatest(slots)
 	if isTrimmed {
 		notices = append(notices, fmt.Sprintf("The model sees only the latest %d images of this chat.", maxImages))
 	}
@@ -73,22 +66,22 @@ func (f fittedImages) fit(messages []llm.Message) (notices []string) {
 	if size > maxImagesBase64 {
 		limit = maxImagesBase64 / maxImages
 	}
-	for _, list := range lists {
+	for _, slot := range slots {
 		var kept []llm.Image
-		for _, image := range *list.images {
+		for _, image := range *slot.Images {
 			fitted := f.get(imageWithin{image.Data, limit})
 			if fitted.err != nil {
-				*list.text += fmt.Sprintf("\n[An image is left out: %v.]", fitted.err)
+				*slot.Text += fmt.Sprintf("\n[An image is left out: %v.]", fitted.err)
 				notices = append(notices, fmt.Sprintf("An image is not sent to the model: %v.", fitted.err))
 				continue
 			}
 			if fitted.scaled {
-				*list.text += "\n[An image is scaled down, so its pixel positions are not the original's.]"
+				*slot.Text += "\n[An image is scaled down, so its pixel positions are not the original's.]"
 				notices = append(notices, "The model sees large images scaled down.")
 			}
 			kept = append(kept, fitted.Image)
 		}
-		*list.images = kept
+		*slot.Images = kept
 	}
 	return notices
 }
@@ -110,35 +103,17 @@ func fitImage(image imageWithin) fittedImage {
 	return fittedImage{Image: sent, scaled: fitted.Scaled, err: err}
 }
 
-func latestFirst(messages []llm.Message) []imageList {
-	var lists []imageList
-	add := func(images *[]llm.Image, text *string) {
-		if len(*images) > 0 {
-			lists = append(lists, imageList{images, text})
-		}
-	}
-	for i := range messages {
-		message := &messages[i]
-		add(&message.Images, &message.Text)
-		for j := range message.Calls {
-			add(&message.Calls[j].Images, &message.Calls[j].Result)
-		}
-	}
-	slices.Reverse(lists)
-	return lists
-}
-
 // keepLatest leaves maxImages, and returns the most that they take once each fits by itself.
-func keepLatest(lists []imageList) (size int, isTrimmed bool) {
+func keepLatest(slots []llm.ImageSlot) (size int, isTrimmed bool) {
 	room := maxImages
-	for _, list := range lists {
-		if extra := len(*list.images) - room; extra > 0 {
-			*list.images = (*list.images)[extra:]
-			*list.text += fmt.Sprintf("\n[Images left out to save room: %d]", extra)
+	for _, slot := range slots {
+		if extra := len(*slot.Images) - room; extra > 0 {
+			*slot.Images = (*slot.Images)[extra:]
+			*slot.Text += fmt.Sprintf("\n[Images left out to save room: %d]", extra)
 			isTrimmed = true
 		}
-		room -= len(*list.images)
-		for _, image := range *list.images {
+		room -= len(*slot.Images)
+		for _, image := range *slot.Images {
 			size += min(len(image.Data), picture.MaxBase64)
 		}
 	}

@@ -59,21 +59,20 @@ func (a *attempt) prepareTools() {
 	}
 }
 
-// An imageSlot is a list of images, with the text that goes with it.
-type imageSlot struct {
-	images *[]Image
-	text   *string
+// An ImageSlot is a list of images, with the text that goes with it.
+type ImageSlot struct {
+	Images *[]Image
+	Text   *string
 }
 
-// imageSlots returns the places in the request that hold images, the latest first.
-func (a *attempt) imageSlots() []imageSlot {
-	var slots []imageSlot
+// ImageSlots returns the places in messages that hold images, the latest first.
+func ImageSlots(messages []Message) []ImageSlot {
+	var slots []ImageSlot
 	add := func(images *[]Image, text *string) {
 		if len(*images) > 0 {
-			slots = append(slots, imageSlot{images, text})
+			slots = append(slots, ImageSlot{images, text})
 		}
 	}
-	messages := a.request.Messages
 	for i := range slices.Backward(messages) {
 		message := &messages[i]
 		for j := range slices.Backward(message.Calls) {
@@ -86,9 +85,9 @@ func (a *attempt) imageSlots() []imageSlot {
 
 func (a *attempt) prepareImages() {
 	count := int64(0)
-	for _, slot := range a.imageSlots() {
+	for _, slot := range ImageSlots(a.request.Messages) {
 		var kept []Image
-		for _, image := range slices.Backward(*slot.images) {
+		for _, image := range slices.Backward(*slot.Images) {
 			notice := a.whyNotSent(image, count)
 			if notice == "" {
 				kept = append(kept, image)
@@ -97,9 +96,9 @@ func (a *attempt) prepareImages() {
 				a.notices = append(a.notices, notice)
 			}
 		}
-		if len(kept) < len(*slot.images) {
+		if len(kept) < len(*slot.Images) {
 			slices.Reverse(kept)
-			*slot.images, *slot.text = kept, joinTexts(*slot.text, imagesLeftOut)
+			*slot.Images, *slot.Text = kept, joinTexts(*slot.Text, imagesLeftOut)
 		}
 	}
 }

@@ -86,8 +86,8 @@ func (a *attempt) blamedTool(refusal *failure) (_ Tool, found bool) {
 // imageRemedy leaves out the images that were refused: all, the oldest, or one.
 func (a *attempt) imageRemedy(refusal *failure) []lesson {
 	var images []Image // The latest is first.
-	for _, slot := range a.imageSlots() {
-		for _, image := range slices.Backward(*slot.images) {
+	for _, slot := range ImageSlots(a.request.Messages) {
+		for _, image := range slices.Backward(*slot.Images) {
 			images = append(images, image)
 		}
 	}
