@@ -22,15 +22,16 @@ import "C"
 import (
 	"os"
 	"runtime"
+	"slices"
 )
 
 // startNetworkProcess lets WebKit's network process load while Wails builds the window.
 // It would otherwise start together with the web process, which then waits for it.
 // Call it on the goroutine that calls wails.Run.
 func startNetworkProcess() {
-	// GTK starts here, and would take Wayland where Wails is about to choose X11.
-	if os.Getenv("WAYLAND_DISPLAY") != "" && os.Getenv("XDG_SESSION_TYPE") != "wayland" {
-		return
+	// GTK starts here, before Wails chooses X11 for these sessions. It would take any Wayland desktop that it finds.
+	if os.Getenv("GDK_BACKEND") == "" && slices.Contains([]string{"", "unspecified", "x11"}, os.Getenv("XDG_SESSION_TYPE")) {
+		_ = os.Setenv("GDK_BACKEND", "x11") // It fails only for a malformed name.
 	}
 	runtime.LockOSThread() // GTK and WebKit stay on the thread that started them.
 	C.start_network_process()

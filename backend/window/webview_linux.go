@@ -140,7 +140,8 @@ func prepareWebview() {
 // quadrupled. The web process reads these options from its environment as it starts, and a
 // value that the user has set stays.
 func limitHeapGrowth() {
-	for name, value := range map[string]string{"JSC_smallHeapGrowthFactor": "1.5", "JSC_heapGrowthMaxIncrease": "0.5"} {
+	// WebKit reads numbers by the user's locale. Where that has a decimal comma, "1.5" is read as 1.
+	for name, value := range map[string]string{"JSC_smallHeapGrowthFactor": "15e-1", "JSC_heapGrowthMaxIncrease": "5e-1"} {
 		if os.Getenv(name) == "" {
 			_ = os.Setenv(name, value) // It fails only for a malformed name.
 		}
