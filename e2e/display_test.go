@@ -192,6 +192,12 @@ func TestDisplaySizeAndTheme(t *testing.T) {
 func TestDisplayKeepsABoundedNumberOfApps(t *testing.T) {
 	t.Parallel()
 	const apps, untouched = 16, 5
+	uses := []string{
+		`note.dispatchEvent(new KeyboardEvent("keydown"))`,
+		`note.dispatchEvent(new Event("drop"))`,
+		`result.style = "height: 5px; overflow: auto"; result.append("A line"); result.scrollTop = 5`,
+		`note.onwheel = event => event.preventDefault(); note.dispatchEvent(new WheelEvent("wheel", {cancelable: true}))`,
+	}
 	w := open(t)
 	server := w.connectPage("page", displayPage, map[string]any{})
 	for row := range apps {
@@ -201,7 +207,7 @@ func TestDisplayKeepsABoundedNumberOfApps(t *testing.T) {
 			w.waitTrue(`[3, 4].includes(document.querySelectorAll('@app-frame').length)`)
 		}
 		if row >= untouched {
-			w.inAppAt(row, func() { w.Eval(nil, `note.value = "kept"; note.dispatchEvent(new KeyboardEvent("keydown"))`) })
+			w.inAppAt(row, func() { w.Eval(nil, `note.value = "kept"; `+uses[row%len(uses)]) })
 		}
 	}
 	// Two or three are on screen or next to it, and eight more are kept.

@@ -20,6 +20,16 @@
   // Should this App hang on a click or a key, the window knows whom to pause.
   for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => notify("active", {}), true);
 
+  // A new load would lose where the App was scrolled or zoomed to, and what was dropped on it.
+  let changed = false;
+  const noteChange = () => {
+    if (!changed) notify("changed", {});
+    changed = true;
+  };
+  for (const type of ["scroll", "drop"]) addEventListener(type, noteChange, true);
+  const noteZoom = (event) => event.defaultPrevented && noteChange();
+  addEventListener("wheel", (event) => setTimeout(noteZoom, 0, event), { capture: true, passive: true });
+
   // The window hears no key that is pressed here. The page may keep one Escape for itself, but not two in a row.
   let keptEscape = false;
   const passEscape = (event) => {

@@ -3,7 +3,7 @@ import { type AppState, api, type Item } from "@/shared/api";
 import { RowContext } from "@/shared/row";
 import { AppNotice } from "./AppNotice";
 import { useDisplayMode } from "./displayMode";
-import { useMayRun } from "./liveApps";
+import { noteWorthKeeping, useMayRun } from "./liveApps";
 import { RunningApp } from "./RunningApp";
 import { useAppHeight } from "./useAppHeight";
 import type { Ending } from "./useAppSession";
@@ -25,6 +25,10 @@ export function McpAppView({ item, state }: { item: Item; state?: AppState }) {
   // The row stays mounted after the App must stop, so that the App can be told before its frame is removed.
   const running = !ending && !state?.paused;
   useEffect(() => (running ? hold() : undefined), [running, hold]);
+
+  // Only its handshake says whether an App offers the model tools. One that has ended offers none.
+  const toolsFrom = running ? item.call?.catalogName : undefined;
+  useEffect(() => noteWorthKeeping(item.id, { toolsFrom }), [item.id, toolsFrom]);
 
   if (state?.paused) {
     return (

@@ -10,7 +10,7 @@ export interface LiveApp {
   inUse: boolean;
   /** It has done more than show its result, so a new load would lose or repeat something. */
   changed?: boolean;
-  /** Set if it offers the model tools: the catalog name of the tool whose App it is. */
+  /** Set if it offers the model tools, or is still starting and may: the catalog name of the tool whose App it is. */
   toolsFrom?: string;
 }
 

@@ -144,7 +144,7 @@ export class AppSession {
     this.deliver(this.item);
     this.withdrawTools?.();
     this.withdrawTools = offerAppTools(this.bridge, this.item.id);
-    if (this.withdrawTools) noteWorthKeeping(this.item.id, { toolsFrom: this.item.call?.catalogName });
+    noteWorthKeeping(this.item.id, { toolsFrom: this.withdrawTools && this.item.call?.catalogName });
     this.options.onReady(this.bridge.getAppCapabilities()?.availableDisplayModes);
   }
 

@@ -64,7 +64,7 @@ export function noteProblem(itemId: number, text: string): void {
 export function noteMessage(itemId: number, from: Sender, message: unknown): void {
   const { id, method, params, result, error } = asRecord(message);
   const fields = asRecord(params);
-  if (method === "dowser/active" || method === "dowser/escape") return;
+  if (method === "dowser/active" || method === "dowser/changed" || method === "dowser/escape") return;
   if (method === "dowser/csp-violation") {
     add(itemId, "blocked", { label: asString(fields.directive), text: asText(fields.blocked), failed: true });
   } else if (method === "dowser/error") {

@@ -6,9 +6,10 @@ import { noteAppActive } from "@/shared/watchdog";
 import { noteWorthKeeping } from "./liveApps";
 import { noteMessage } from "./traffic";
 
-// A click or a key in the App, and the requests, in either direction, whose outcome a new load would lose or repeat.
+// What the user does in the App, and the requests, in either direction, whose outcome a new load would lose or repeat.
 const changes: readonly unknown[] = [
   "dowser/active",
+  "dowser/changed",
   "tools/call",
   "sampling/createMessage",
   "ui/download-file",
