@@ -83,6 +83,15 @@ func TestTheListGroupsArchivesSelectsAndFollows(t *testing.T) {
 	w.WaitText("@shelf-archive", "(2)")
 	assert.Zero(t, w.Count(row("3")))
 
+	t.Log("older chats are drawn as the list is scrolled")
+	assert.Zero(t, w.Count(row("399")))
+	w.Until("the oldest chat is drawn", func() error {
+		w.Eval(nil, `document.querySelector("[data-testid=chat-rows]").scrollTop = 1e6`)
+		return contains(w.Text("@chat-rows"), "Topic 399")
+	})
+	w.Quit()
+	w.Start()
+
 	t.Log("the list follows a chat that is far down, and one that is archived")
 	openByPalette := func(words string) {
 		w.Click("@open-palette")

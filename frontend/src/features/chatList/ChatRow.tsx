@@ -65,7 +65,7 @@ export const ChatRow = memo(function ChatRow({
   onError,
 }: ChatRowProps) {
   const [mode, setMode] = useState<"menu" | "rename">();
-  // An icon in each of a hundred rows takes megabytes, so a row gets its own once it could be seen.
+  // An icon in each of many rows takes megabytes, so a row gets its own once it could be seen.
   const [visited, setVisited] = useState(false);
   const button = useRef<HTMLButtonElement>(null);
   const title = chatTitle(chat);

@@ -6,6 +6,7 @@ import { focusComposer } from "@/shared/focusComposer";
 import { Button, Callout } from "@/shared/ui";
 import { ChatRow, type RowSignal } from "./ChatRow";
 import { dateGroup, useToday } from "./dates";
+import { ListEnd } from "./ListEnd";
 import { SelectionBar } from "./SelectionBar";
 import { shelves } from "./shelves";
 import type { Change } from "./useChanges";
@@ -172,14 +173,7 @@ export function ChatRows({ shelf, onShelf, onOpen, onChange, onError }: ChatRows
           ))}
         </ul>
         {dated.length > to && (
-          <Button
-            variant="ghost"
-            data-testid="older-chats"
-            className="w-full"
-            onClick={() => show(from, to + pageSize)}
-          >
-            Show older chats
-          </Button>
+          <ListEnd key={to} scroller={scroller} onNear={() => show(from, to + Math.min(to, pageSize))} />
         )}
       </div>
       {amount > 0 && (

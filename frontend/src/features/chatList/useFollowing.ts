@@ -2,10 +2,11 @@ import { type RefObject, useEffect, useEffectEvent, useState } from "react";
 import type { Chat, Shelf } from "@/shared/api";
 import { shelfOf, useChats } from "@/shared/chats";
 
-/** Start-up must not slow down as chats pile up, so rows are drawn this many at a time. */
+/** Start-up must not slow down as chats pile up, so rows are drawn at most this many at a time. */
 export const pageSize = 100;
 
-const firstPage = { from: 0, to: pageSize };
+// Enough to fill the window at its first size.
+const firstPage = { from: 0, to: 30 };
 
 /**
  * Keeps the list on the open chat: when one is opened, gets a message or comes back to the main list, its
