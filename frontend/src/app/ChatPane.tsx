@@ -77,7 +77,7 @@ export function ChatPane({ composer, focusComposer, onOpenSettings, onPickTool }
 
   return (
     // Whatever does not fit leaves by the top, so that Send and Stop stay.
-    <main className="flex min-w-0 flex-1 flex-col justify-end">
+    <main className="flex h-full min-w-0 flex-1 flex-col justify-end">
       <header className="flex h-11 shrink-0 items-center gap-2 border-b border-line px-5">
         <h1 className="flex-1 truncate font-medium">{chatTitle(chat)}</h1>
         {!chat?.demo && <TokenUse usage={chat?.setup.usage} />}

@@ -42,7 +42,7 @@ export function Sidebar({
 }: SidebarProps) {
   const hasPins = usePins(({ pins, problem }) => pins.length > 0 || problem !== "");
   return (
-    <aside className="flex w-48 shrink-0 flex-col border-r border-line bg-panel min-[900px]:w-60">
+    <aside className="flex h-full w-48 shrink-0 flex-col border-r border-line bg-panel min-[900px]:w-60">
       <div className="flex h-11 shrink-0 items-center px-2">
         <SidebarButton data-testid="new-chat" shortcut="N" onClick={() => onOpenChat("")}>
           <SquarePen className="text-soft" />

@@ -125,6 +125,7 @@ export function Window() {
   );
   const { run, error, clearError } = useCommandRunner(controls);
 
+  // The sidebar and the pane state their own height. WebKit repaints a stretched box whenever anything in it changes.
   return (
     <div className="flex h-full">
       <div className={fullscreen || sidebarHidden ? "hidden" : "contents"}>

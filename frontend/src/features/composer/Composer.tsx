@@ -47,7 +47,10 @@ export function Composer({ inputRef, children }: ComposerProps) {
 
   function send() {
     setHeld("");
-    if (sendable && !busy && !reading) act(sendDraft);
+    if (!sendable || busy || reading) return;
+    act(sendDraft);
+    // WebKit repaints the whole window when the text that holds the caret goes. Emptying the box puts the caret back.
+    if (text) getSelection()?.removeAllRanges();
   }
 
   function submit(event: FormEvent) {

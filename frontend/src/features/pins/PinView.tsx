@@ -80,7 +80,7 @@ export function PinView({ pin, AppView, teardown, questions, onOpenChat }: PinVi
       ref={pane}
       tabIndex={-1}
       data-testid="pin-view"
-      className="flex min-w-0 flex-1 flex-col outline-none"
+      className="flex h-full min-w-0 flex-1 flex-col outline-none"
     >
       <header className="flex h-11 shrink-0 items-center gap-1 border-b border-line pr-3 pl-5">
         <h1 className="mr-2 truncate font-medium">{pin.name}</h1>

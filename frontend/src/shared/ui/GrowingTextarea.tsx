@@ -11,10 +11,13 @@ export function GrowingTextarea({ ref, className, onKeyDown, ...rest }: Componen
   const area = useRef<HTMLTextAreaElement>(null);
   useImperativeHandle(ref, () => area.current as HTMLTextAreaElement, []);
 
+  const fitted = useRef("");
   useLayoutEffect(() => {
     const element = area.current;
     if (!element) return;
-    element.style.height = "";
+    // Measuring from one line lays out all that is around it again, which text that has only grown does not need.
+    if (!element.value.startsWith(fitted.current)) element.style.height = "";
+    fitted.current = element.value;
     if (!rest.value) return;
     element.style.height = `${element.scrollHeight + element.offsetHeight - element.clientHeight}px`;
   }, [rest.value]);
