@@ -97,8 +97,7 @@ func startAppStorage(q querier, server string) error {
 
 // dropAppStorage deletes a server's storage. If that held anything, a scrub is due.
 func dropAppStorage(q querier, server string) error {
-	_, err := q.Exec(`INSERT OR REPLACE INTO memos (key, value) SELECT ?, 'due'
-		WHERE EXISTS (SELECT 1 FROM app_storages JOIN app_storage_entries ON storage = id WHERE server = ?)`, scrubMemo, server)
+	err := scrubIf(q, "EXISTS (SELECT 1 FROM app_storages JOIN app_storage_entries ON storage = id WHERE server = ?)", server)
 	if err != nil {
 		return err
 	}

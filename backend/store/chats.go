@@ -126,11 +126,13 @@ func (s *Store) Purge(before time.Time) error {
 	ids, err := list(s.db, scanValue[string], "SELECT id FROM chats WHERE deleted_at < ?", before.UnixMilli())
 	for _, id := range ids {
 		err = errors.Join(err, transact(s.db, func(tx *sql.Tx) error {
+			// An empty chat is not worth rewriting the file for.
+			const hasWords = `EXISTS (SELECT 1 FROM chats WHERE id = ?1 AND title != '') OR EXISTS (SELECT 1 FROM items WHERE chat_id = ?1)
+				OR EXISTS (SELECT 1 FROM memos WHERE key = '` + DraftPrefix + `' || ?1 AND value != '')`
+			if err := scrubIf(tx, hasWords, id); err != nil {
+				return err
+			}
 			for _, statement := range []string{
-				// An empty chat is not worth rewriting the file for.
-				`INSERT OR REPLACE INTO memos (key, value) SELECT '` + scrubMemo + `', 'due' FROM chats WHERE id = ?1
-				AND (title != '' OR EXISTS (SELECT 1 FROM items WHERE chat_id = ?1)
-				OR EXISTS (SELECT 1 FROM memos WHERE key = '` + DraftPrefix + `' || ?1 AND value != ''))`,
 				`DELETE FROM app_pages WHERE digest IN (SELECT page FROM items WHERE chat_id = ?1)
 				AND NOT EXISTS (SELECT 1 FROM items WHERE page = digest AND chat_id != ?1) AND NOT EXISTS (SELECT 1 FROM pins WHERE page = digest)`,
 				"DELETE FROM grants WHERE chat_id = ?", "DELETE FROM memos WHERE key = '" + DraftPrefix + "' || ?", "DELETE FROM chats WHERE id = ?",

@@ -8,10 +8,16 @@ import (
 // scrubMemo is set from the moment that words are deleted until no byte of them is left, so that a kill between loses nothing.
 const scrubMemo = "scrub"
 
+// scrubIf makes a scrub due if an SQL condition holds.
+func scrubIf(q querier, condition string, args ...any) error {
+	_, err := q.Exec("INSERT OR REPLACE INTO memos (key, value) SELECT '"+scrubMemo+"', 'due' WHERE "+condition, args...)
+	return err
+}
+
 // Scrub takes all that was deleted or overwritten out of the database's files.
 // While any process runs a turn, it leaves that to the next Purge.
 func (s *Store) Scrub() error {
-	if err := s.Memos().SetMemo(scrubMemo, "due"); err != nil {
+	if err := scrubIf(s.db, "TRUE"); err != nil {
 		return err
 	}
 	return s.ScrubIfDue()

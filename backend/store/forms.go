@@ -34,7 +34,7 @@ func (m Memos) StaleSecretForms(before time.Time) ([]string, error) {
 // purgeForms removes a chat's forms, and has their words scrubbed from the files.
 func purgeForms(tx *sql.Tx, chatID string) error {
 	pattern := FormPrefix + chatID + "/*"
-	if _, err := tx.Exec("INSERT OR REPLACE INTO memos (key, value) SELECT ?, 'due' FROM memos WHERE key GLOB ? LIMIT 1", scrubMemo, pattern); err != nil {
+	if err := scrubIf(tx, "EXISTS (SELECT 1 FROM memos WHERE key GLOB ?)", pattern); err != nil {
 		return err
 	}
 	_, err := tx.Exec("DELETE FROM memos WHERE key GLOB ?", pattern)

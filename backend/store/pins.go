@@ -141,7 +141,7 @@ func (p Pins) Remove(appID int64) error {
 		if _, err := tx.Exec("DELETE FROM grants WHERE chat_id = ?", scope); err != nil {
 			return err
 		}
-		if _, err := tx.Exec("INSERT OR REPLACE INTO memos (key, value) VALUES (?, 'due')", scrubMemo); err != nil {
+		if err := scrubIf(tx, "TRUE"); err != nil {
 			return err
 		}
 		return errors.Join(dropPageIfUnused(tx, page), purgeForms(tx, scope))
