@@ -78,8 +78,29 @@ func TestForwardBatchesByFrame(t *testing.T) {
 				next++
 			}
 		})
-		if next != frames*perFrame || batches < frames || batches > frames+1 {
+		if next != frames*perFrame || batches < frames || batches > frames+promptBatches {
 			t.Errorf("%d events came in %d batches over %d frames", next, batches, frames)
+		}
+	})
+}
+
+func TestForwardDoesNotHoldUpAQuickAnswer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		source := &queue{ready: make(chan struct{}, 1)}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		began := time.Now()
+		go func() {
+			for range 3 {
+				source.push(chat.Event{})
+				time.Sleep(2 * lull)
+			}
+		}()
+
+		var sent []time.Duration
+		forward(ctx, source, func([]chat.Event) { sent = append(sent, time.Since(began).Round(time.Millisecond)) })
+		if want := []time.Duration{lull, 3 * lull, frame}; !slices.Equal(sent, want) {
+			t.Errorf("batches went at %v, want %v", sent, want)
 		}
 	})
 }
