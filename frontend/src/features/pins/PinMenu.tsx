@@ -7,7 +7,7 @@ const items = [
 ] as const;
 
 /** What can be done with a pinned App from the list. */
-export type PinAction = (typeof items)[number][0];
+type PinAction = (typeof items)[number][0];
 
 /** The open menu of a pinned App's row. */
 export default function PinMenu({ onClosed }: { onClosed: (action?: PinAction) => void }) {

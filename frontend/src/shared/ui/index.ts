@@ -13,6 +13,7 @@ export { CodeArea, type ControlProps, Field, Input, Select, TextInput } from "./
 export { GrowingTextarea } from "./GrowingTextarea";
 export { moveFocus } from "./moveFocus";
 export { Section } from "./Section";
+export { SidebarRow } from "./SidebarRow";
 export { Spinner } from "./Spinner";
 export { Switch } from "./Switch";
 export { useAction } from "./useAction";
