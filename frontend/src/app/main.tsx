@@ -1,4 +1,5 @@
-import { StrictMode } from "react";
+import { type ReactNode, StrictMode } from "react";
+import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 import { prepareApps } from "@/features/apps";
 import { api } from "@/shared/api";
@@ -33,33 +34,36 @@ async function connect(): Promise<string> {
   return Promise.race([settings, new Promise<string>((resolve) => setTimeout(resolve, 150, ""))]);
 }
 
+function page(problem: string): ReactNode {
+  return (
+    <StrictMode>
+      <Boundary
+        fallback={(text) => (
+          <Problem
+            title="The window ran into a problem"
+            text={text}
+            advice="Your chats are saved. Close Dowser and open it again."
+          />
+        )}
+      >
+        {problem ? (
+          <Problem
+            title="Dowser cannot start"
+            text={problem}
+            advice="Put this right, then open Dowser again."
+          />
+        ) : (
+          <Window />
+        )}
+      </Boundary>
+    </StrictMode>
+  );
+}
+
 document.documentElement.toggleAttribute("data-linux", navigator.userAgent.includes("Linux"));
 guardAgainstSlips();
 watchTheme();
-void connect()
-  .catch(errorText)
-  .then((problem) => {
-    createRoot(document.getElementById("root") as HTMLElement).render(
-      <StrictMode>
-        <Boundary
-          fallback={(text) => (
-            <Problem
-              title="The window ran into a problem"
-              text={text}
-              advice="Your chats are saved. Close Dowser and open it again."
-            />
-          )}
-        >
-          {problem ? (
-            <Problem
-              title="Dowser cannot start"
-              text={problem}
-              advice="Put this right, then open Dowser again."
-            />
-          ) : (
-            <Window />
-          )}
-        </Boundary>
-      </StrictMode>,
-    );
-  });
+const connected = connect().catch(errorText);
+const root = createRoot(document.getElementById("root") as HTMLElement);
+// Drawn at once: React's scheduler would first let the web view do its other work.
+void connected.then((problem) => flushSync(() => root.render(page(problem))));
