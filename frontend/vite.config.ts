@@ -11,6 +11,14 @@ const woff2Only: Plugin = {
     id.endsWith("katex.min.css") ? css.replace(/,url\([^)]+\.(woff|ttf)\) format\("\w+"\)/g, "") : null,
 };
 
+// Tailwind resets ::before, ::after and ::backdrop too. The page's own styles use none of them,
+// yet the web view would work out their styles for every element.
+const resetElementsOnly: Plugin = {
+  name: "reset-elements-only",
+  transform: (css, id) =>
+    id.endsWith(".css") ? css.replace(/\*(,\s*::?(before|after|backdrop)){3}/g, "*") : null,
+};
+
 // One character beyond Latin-1 makes the web view hold and parse a whole script as UTF-16.
 const asciiEntry: Plugin = {
   name: "ascii-entry",
@@ -24,7 +32,7 @@ const asciiEntry: Plugin = {
 };
 
 export default defineConfig({
-  plugins: [react(), tailwindcss(), woff2Only, asciiEntry],
+  plugins: [react(), tailwindcss(), woff2Only, resetElementsOnly, asciiEntry],
   resolve: { alias: { "@": fileURLToPath(new URL("./src", import.meta.url)) } },
   // As a module, the diagrams' worker loads only the kinds of diagram that it draws.
   worker: { format: "es" },
