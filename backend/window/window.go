@@ -93,6 +93,7 @@ func (w *Window) freeLaunchMemory() {
 	case <-w.lifetime.Done():
 	case <-time.After(launchTime):
 		memory.Free()
+		trimNativeHeap()
 	}
 }
 

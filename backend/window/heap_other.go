@@ -1,0 +1,5 @@
+//go:build !linux || !(production || dev)
+
+package window
+
+func trimNativeHeap() {}
