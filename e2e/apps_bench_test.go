@@ -103,6 +103,7 @@ func benchmarkAppStart(b *testing.B, toolDelay time.Duration, bareHasLength bool
 func BenchmarkHundredApps(b *testing.B) {
 	const apps, used, stretch = 100, 30, 20
 	idle := idleMiB(b)
+	uncache(b, program)
 	w := open(b)
 	w.connectPage("page", officialPage(b, "budget-allocator"), map[string]any{})
 	noted, err := os.ReadFile(filepath.Join(w.dir, "pid"))
@@ -135,7 +136,9 @@ func BenchmarkHundredApps(b *testing.B) {
 
 // idleMiB is the memory of an idle Dowser, as BenchmarkLaunch reads it.
 func idleMiB(b *testing.B) float64 {
-	pid, _, stop := launch(b, built(b, "dowser-desktop"), launchEnviron(b))
+	shipped := built(b, "dowser-desktop")
+	uncache(b, shipped)
+	pid, _, stop := launch(b, shipped, launchEnviron(b))
 	defer stop()
 	time.Sleep(settling + watching)
 	return treeMiB(pid)

@@ -28,6 +28,16 @@ func built(b *testing.B, name string) string {
 	return path
 }
 
+// uncache makes the next launch read a program from the disk, as after a restart of the computer.
+// Linux maps a file that was just written in larger pieces, which would count as memory that the program uses.
+func uncache(b *testing.B, program string) {
+	file, err := os.Open(program)
+	must(b, err)
+	defer file.Close()
+	must(b, file.Sync())
+	must(b, unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED))
+}
+
 // usedHome returns the environment of a Dowser with this many chats and HTTP servers.
 func usedHome(b *testing.B, model *scriptedmodel.Server, chats, servers int) []string {
 	environ := []string{
@@ -101,6 +111,7 @@ func BenchmarkLaunch(b *testing.B) {
 		var memory, cpu [2][]float64
 		for range 3 {
 			for i, program := range programs {
+				uncache(b, program)
 				pid, _, stop := launch(b, program, environ)
 				time.Sleep(settling)
 				before := treeCPU(pid)
