@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,6 +41,48 @@ func (w *window) vault() string {
 func (w *window) waitSendAndStopOnScreen() {
 	w.t.Helper()
 	w.waitTrue(`['@send', '@stop', '@composer'].map(box).every(({x, y, right, bottom}) => x >= 0 && y >= 0 && right <= innerWidth && bottom <= innerHeight)`)
+}
+
+func TestTheMessageBoxFitsItsText(t *testing.T) {
+	t.Parallel()
+	w, _ := openWithModel(t, replies{})
+	// heights types each text at the caret, without giving the box the focus again.
+	heights := func(texts ...string) (after []int) {
+		w.Eval(&after, `return (async () => {
+			const after = [];
+			for (const text of arguments[0]) {
+				document.execCommand("insertText", false, text);
+				await null;
+				after.push(document.getElementById("composer").offsetHeight);
+			}
+			return after;
+		})()`, texts)
+		return after
+	}
+	w.Click("@composer")
+	oneLine := heights("a")[0]
+
+	t.Log("it grows with its text, and shrinks at the next key once it is wider")
+	w.Eval(nil, `document.getElementById("composer").style.width = "200px"`)
+	require.Greater(t, heights(strings.Repeat(" word", 14))[0], 3*oneLine/2)
+	w.Eval(nil, `document.getElementById("composer").style.width = ""`)
+	require.Equal(t, oneLine, heights("s")[0])
+
+	t.Log("after a message it has one line, and the caret")
+	require.Greater(t, heights("\nand\nmore")[0], oneLine)
+	w.Type("@composer", webdriver.Enter)
+	w.WaitText("@transcript", "You said")
+	require.Equal(t, oneLine, heights("next")[0])
+	w.waitValue("@composer", "next")
+
+	t.Log("keys that add no line leave its height alone, at any zoom")
+	for range 3 {
+		var before float64
+		w.Eval(&before, `return innerWidth`)
+		w.pressThroughX(xEquals)
+		w.waitTrue(fmt.Sprint("innerWidth < ", before))
+		require.Len(t, slices.Compact(heights("\n", "a", "b", "c", "d", "e", "f")), 1)
+	}
 }
 
 func TestTypingIsKeptAndFitsAtAnyZoom(t *testing.T) {

@@ -11,14 +11,17 @@ export function GrowingTextarea({ ref, className, onKeyDown, ...rest }: Componen
   const area = useRef<HTMLTextAreaElement>(null);
   useImperativeHandle(ref, () => area.current as HTMLTextAreaElement, []);
 
-  const fitted = useRef("");
+  const fitted = useRef({ text: "", width: 0 });
   useLayoutEffect(() => {
     const element = area.current;
     if (!element) return;
     // Measuring from one line lays out all that is around it again, which text that has only grown does not need.
-    if (!element.value.startsWith(fitted.current)) element.style.height = "";
-    fitted.current = element.value;
-    if (!rest.value) return;
+    const width = rest.value ? element.offsetWidth : 0;
+    const hasOnlyGrown = element.value.startsWith(fitted.current.text) && width <= fitted.current.width;
+    fitted.current = { text: element.value, width };
+    if (!hasOnlyGrown) element.style.height = "";
+    // Under zoom, the two heights are rounded apart by up to a pixel.
+    if (!rest.value || element.scrollHeight - element.clientHeight <= 1) return;
     element.style.height = `${element.scrollHeight + element.offsetHeight - element.clientHeight}px`;
   }, [rest.value]);
 
