@@ -192,10 +192,11 @@ func TestDisplaySizeAndTheme(t *testing.T) {
 func TestDisplayKeepsABoundedNumberOfApps(t *testing.T) {
 	t.Parallel()
 	const apps, untouched = 16, 5
+	const scroll = `result.style = "height: 5px; overflow: auto"; result.append("A line"); result.scrollTop = 5`
 	uses := []string{
 		`note.dispatchEvent(new KeyboardEvent("keydown"))`,
 		`note.dispatchEvent(new Event("drop"))`,
-		`result.style = "height: 5px; overflow: auto"; result.append("A line"); result.scrollTop = 5`,
+		`result.dispatchEvent(new WheelEvent("wheel")); ` + scroll,
 		`note.onwheel = event => event.preventDefault(); note.dispatchEvent(new WheelEvent("wheel", {cancelable: true}))`,
 	}
 	w := open(t)
@@ -206,7 +207,10 @@ func TestDisplayKeepsABoundedNumberOfApps(t *testing.T) {
 			// Of the Apps that have only shown a result, one is kept out of view.
 			w.waitTrue(`[3, 4].includes(document.querySelectorAll('@app-frame').length)`)
 		}
-		if row >= untouched {
+		if row < untouched {
+			// A page that scrolls by itself has not been used.
+			w.inAppAt(row, func() { w.Eval(nil, scroll) })
+		} else {
 			w.inAppAt(row, func() { w.Eval(nil, `note.value = "kept"; `+uses[row%len(uses)]) })
 		}
 	}

@@ -1,6 +1,7 @@
 // Runs in an App's page before the App. It is served as one line, so a comment must have a line to itself.
 (() => {
   const MAX_REPORTS = 200;
+  const WHEEL_SCROLL_MS = 2000;
   const MAX_TEXT = 2000;
   const proxy = parent;
   const text = (value) => String(value).slice(0, MAX_TEXT);
@@ -26,9 +27,15 @@
     if (!changed) notify("changed", {});
     changed = true;
   };
-  for (const type of ["scroll", "drop"]) addEventListener(type, noteChange, true);
-  const noteZoom = (event) => event.defaultPrevented && noteChange();
-  addEventListener("wheel", (event) => setTimeout(noteZoom, 0, event), { capture: true, passive: true });
+  addEventListener("drop", noteChange, true);
+  let lastWheel = Number.NEGATIVE_INFINITY;
+  const noteWheel = (event) => {
+    lastWheel = performance.now();
+    setTimeout(() => event.defaultPrevented && noteChange());
+  };
+  addEventListener("wheel", noteWheel, { capture: true, passive: true });
+  // A page that scrolls by itself would do so again.
+  addEventListener("scroll", () => performance.now() - lastWheel < WHEEL_SCROLL_MS && noteChange(), true);
 
   // The window hears no key that is pressed here. The page may keep one Escape for itself, but not two in a row.
   let keptEscape = false;

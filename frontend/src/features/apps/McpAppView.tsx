@@ -26,9 +26,8 @@ export function McpAppView({ item, state }: { item: Item; state?: AppState }) {
   const running = !ending && !state?.paused;
   useEffect(() => (running ? hold() : undefined), [running, hold]);
 
-  // Only its handshake says whether an App offers the model tools. One that has ended offers none.
-  const toolsFrom = running ? item.call?.catalogName : undefined;
-  useEffect(() => noteWorthKeeping(item.id, { toolsFrom }), [item.id, toolsFrom]);
+  // An App offers the model no tools before its handshake, or once it has ended.
+  useEffect(() => noteWorthKeeping(item.id, { starting: running, toolsFrom: undefined }), [item.id, running]);
 
   if (state?.paused) {
     return (

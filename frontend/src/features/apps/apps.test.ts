@@ -61,6 +61,11 @@ test.each<[string, (id: number) => Partial<LiveApp>, number[]]>([
   ["the last eight that changed", () => ({ changed: true }), [92, 93, 94, 95, 96, 97, 98, 99]],
   ["one that changed long ago", (id) => ({ changed: id === 3 }), [3, 99]],
   ["the newest of each kind that offers tools", (id) => ({ toolsFrom: id < 50 ? "a" : "b" }), [49, 99]],
+  [
+    "one that offers tools, beside a newer one that is still starting",
+    (id) => ({ toolsFrom: id === 3 ? "a" : undefined, starting: id === 4 }),
+    [3, 4, 99],
+  ],
 ])("out of view, these Apps stay alive: %s", (_, describe, away) => {
   expect(afterHundredApps(describe).map(({ id }) => id)).toEqual([1000, ...away]);
 });

@@ -10,13 +10,15 @@ export interface LiveApp {
   inUse: boolean;
   /** It has done more than show its result, so a new load would lose or repeat something. */
   changed?: boolean;
-  /** Set if it offers the model tools, or is still starting and may: the catalog name of the tool whose App it is. */
+  /** Its handshake has yet to say whether it offers tools. */
+  starting?: boolean;
+  /** Set if it offers the model tools: the catalog name of the tool whose App it is. */
   toolsFrom?: string;
 }
 
 /** Whether unloading `app` would cost anything. Tools are no loss while a newer App of its kind offers them. */
 function matters(app: LiveApp, live: LiveApp[]): boolean {
-  if (app.changed) return true;
+  if (app.changed || app.starting) return true;
   if (!app.toolsFrom) return false;
   return !live.some(({ id, toolsFrom }) => toolsFrom === app.toolsFrom && id > app.id);
 }
@@ -48,7 +50,7 @@ const update = (change: (live: LiveApp[]) => LiveApp[]) =>
   useLiveApps.setState(({ live }) => ({ live: change(live) }));
 
 /** Notes what a running App would lose if it were unloaded, so that it is kept for longer. */
-export function noteWorthKeeping(id: number, reason: Pick<LiveApp, "changed" | "toolsFrom">): void {
+export function noteWorthKeeping(id: number, reason: Omit<LiveApp, "id" | "inUse">): void {
   update((live) => describeApp(live, id, reason));
 }
 

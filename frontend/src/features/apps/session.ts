@@ -144,7 +144,10 @@ export class AppSession {
     this.deliver(this.item);
     this.withdrawTools?.();
     this.withdrawTools = offerAppTools(this.bridge, this.item.id);
-    noteWorthKeeping(this.item.id, { toolsFrom: this.withdrawTools && this.item.call?.catalogName });
+    noteWorthKeeping(this.item.id, {
+      starting: false,
+      toolsFrom: this.withdrawTools && this.item.call?.catalogName,
+    });
     this.options.onReady(this.bridge.getAppCapabilities()?.availableDisplayModes);
   }
 
