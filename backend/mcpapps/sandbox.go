@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/dowser-app/dowser/internal/loopback"
@@ -73,23 +72,8 @@ type Sandbox struct {
 	closed  bool
 	origins map[owner]*guestOrigin
 	mounts  []*mount // oldest first
-}
-
-// owner keeps a discovered server out of the storage of a namesake that the
-// user added.
-type owner struct {
-	server     string
-	discovered bool
-	storageID  int64
-	// previews is set, alone, for the pages that replies hold.
-	previews bool
-}
-
-type guestOrigin struct {
-	*loopback.Server
-	// maybeReused is true until the first load of an origin that an earlier
-	// run may have given to another server.
-	maybeReused atomic.Bool
+	// retired has the hosts of the origins that were closed. A page from one may still run, so none is used again.
+	retired map[string]bool
 }
 
 // mount is one App or preview in one frame.
@@ -112,7 +96,7 @@ type mount struct {
 
 // Start opens the proxy origin. Guest origins open as Apps need them.
 func Start() (*Sandbox, error) {
-	s := &Sandbox{secret: rand.Text(), lifetime: tokenLifetime, origins: map[owner]*guestOrigin{}}
+	s := &Sandbox{secret: rand.Text(), lifetime: tokenLifetime, origins: map[owner]*guestOrigin{}, retired: map[string]bool{}}
 	var err error
 	if s.proxy, err = loopback.Serve(0, route(proxyPath, s.serveProxy)); err != nil {
 		return nil, fmt.Errorf("start the App sandbox: %w", err)
@@ -168,22 +152,6 @@ func (s *Sandbox) add(m *mount, key owner) (address string, err error) {
 		s.mounts = slices.Delete(s.mounts, 0, 1)
 	}
 	return s.Origin() + proxyPath + "?" + url.Values{"secret": {s.secret}, "mount": {m.id}}.Encode(), nil
-}
-
-// originOf needs s.mu held.
-func (s *Sandbox) originOf(key owner) (*guestOrigin, error) {
-	if s.closed {
-		return nil, ErrClosed
-	}
-	if s.origins[key] == nil {
-		server, apart, err := loopback.ServeApart(route(guestPath, s.serveGuest))
-		if err != nil {
-			return nil, fmt.Errorf("start the App's origin: %w", err)
-		}
-		s.origins[key] = &guestOrigin{Server: server}
-		s.origins[key].maybeReused.Store(!apart)
-	}
-	return s.origins[key], nil
 }
 
 // issue replaces the token of the mount with this id. It returns nil if there
