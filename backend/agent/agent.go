@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/dowser-app/dowser/backend/chat"
 	"github.com/dowser-app/dowser/backend/llm"
@@ -65,27 +66,28 @@ func (a *Agent) step(ctx context.Context, session chat.Session, tools []chat.Too
 		instructionTokens := a.fitInstructions(session)
 		offered := offerTools(tools, items, a.budget)
 		chatTokens := (len(summary.Text) + a.budget.weigh(items...)) / bytesPerToken
-		cut := cutPoint(items, a.budget)
-		canCompact := cut > 0 && compactions < maxCompactions
-		if !canCompact || instructionTokens+chatTokens+offered.tokens <= a.budget.requestTokens {
+		// Most requests fit, and so never need the walk through the chat that finds a cut.
+		cut := sync.OnceValue(func() int { return cutPoint(items, a.budget) })
+		canCompact := func() bool { return compactions < maxCompactions && cut() > 0 }
+		if instructionTokens+chatTokens+offered.tokens <= a.budget.requestTokens || !canCompact() {
 			calls, silent, err := a.ask(ctx, session, tools, offered, summary, items)
 			// Once the model has begun to answer, its next turn is the time to compact.
 			if !errors.Is(err, llm.ErrContextFull) || !silent {
 				return calls, silent, err
 			}
 			// Fewer tools lose nothing, since the model can search for the rest.
-			toolsAreTheCause := offered.tokens > chatTokens || !canCompact && offered.tokens > chatTokens/4
+			toolsAreTheCause := offered.tokens > chatTokens || !canCompact() && offered.tokens > chatTokens/4
 			if toolsAreTheCause && a.offerFewer(tools, items, offered) {
 				continue
 			}
-			if !canCompact && (a.budget.shortenAttached(items) || a.dropFolderFile(session)) {
+			if !canCompact() && (a.budget.shortenAttached(items) || a.dropFolderFile(session)) {
 				continue
 			}
-			if !canCompact {
+			if !canCompact() {
 				return nil, false, fmt.Errorf("%w; shorten %s, or choose a model with a larger context", err, a.whatToShorten(chatTokens))
 			}
 		}
-		if err := a.compact(ctx, session, summary, items, cut); err != nil {
+		if err := a.compact(ctx, session, summary, items, cut()); err != nil {
 			return nil, false, err
 		}
 		compactions++

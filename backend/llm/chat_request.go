@@ -9,10 +9,10 @@ import (
 // skipSignature is what Gemini takes in place of the signature of a call that it did not make.
 const skipSignature = "skip_thought_signature_validator"
 
-// chatMessage is a message of Chat Completions. Content is text, or a list of parts.
+// chatMessage is a message of Chat Completions that holds only text.
 type chatMessage struct {
 	Role       string `json:"role"`
-	Content    any    `json:"content"`
+	Content    string `json:"content"`
 	ToolCallID string `json:"tool_call_id,omitempty"`
 }
 
@@ -73,7 +73,7 @@ func (t Tool) describe() string {
 }
 
 func (a *attempt) chatMessages() []any {
-	messages := []any{}
+	messages := make([]any, 0, len(a.request.Messages)+1)
 	if !isBlank(a.request.System) {
 		messages = append(messages, chatMessage{Role: "system", Content: a.request.System})
 	}
@@ -91,7 +91,7 @@ func (a *attempt) chatMessages() []any {
 	return messages
 }
 
-func chatUserMessage(message Message) chatMessage {
+func chatUserMessage(message Message) any {
 	if len(message.Images) == 0 {
 		return chatMessage{Role: "user", Content: message.Text}
 	}
@@ -102,7 +102,7 @@ func chatUserMessage(message Message) chatMessage {
 	for _, image := range message.Images {
 		parts = append(parts, object{"type": "image_url", "image_url": object{"url": image.dataURL()}})
 	}
-	return chatMessage{Role: "user", Content: parts}
+	return object{"role": "user", "content": parts}
 }
 
 // chatAssistantMessage returns an object where the provider's own members may have to go back to it.
