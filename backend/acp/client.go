@@ -202,6 +202,7 @@ func (c *client) deaf() bool {
 }
 
 func (c *client) exitReason() error {
+	c.drain() // A write can fail before the end of its output has been read.
 	c.close()
 	if c.readErr != nil {
 		return fmt.Errorf("%s was stopped: %w", c.agent.Name, c.readErr)
@@ -210,11 +211,16 @@ func (c *client) exitReason() error {
 		c.agent.Name, c.process.State(), strings.Join(c.stderr, "\n"))))
 }
 
+// drain waits for the last output of an agent that is ending, and ends it if that takes long.
+func (c *client) drain() {
+	limit := time.AfterFunc(time.Second, c.process.Close)
+	defer limit.Stop()
+	c.readers.Wait()
+}
+
 func (c *client) close() {
-	if c.gone() { // Its last output may not have been read yet.
-		drained := time.AfterFunc(time.Second, c.process.Close)
-		c.readers.Wait()
-		drained.Stop()
+	if c.gone() {
+		c.drain()
 	}
 	c.process.Close()
 	c.readers.Wait()
